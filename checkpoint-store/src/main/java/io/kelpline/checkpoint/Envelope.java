@@ -17,7 +17,7 @@ import java.util.zip.CRC32C;
  */
 final class Envelope {
   private static final int MAGIC = 0x4B454C50; // KELP
-  private static final byte FORMAT = 1;
+  private static final byte FORMAT = 2;
   private static final int HEADER = 10;
 
   private Envelope() {}

@@ -25,7 +25,7 @@ public record FileRecord(
     Status status,
     long rows,
     long rescuedRows,
-    @Nullable String reason,
+    @Nullable Reason reason,
     Times times,
     long tableVersion,
     @Nullable Content content,
@@ -52,7 +52,7 @@ public record FileRecord(
     return with(status, rows, rescuedRows, reason, tableVersion, content, goneAt);
   }
 
-  public FileRecord withoutRows(Status status, @Nullable String reason) {
+  public FileRecord withoutRows(Status status, @Nullable Reason reason) {
     return with(status, 0, 0, reason, tableVersion, content, goneAt);
   }
 
@@ -60,7 +60,7 @@ public record FileRecord(
       Status status,
       long rows,
       long rescuedRows,
-      @Nullable String reason,
+      @Nullable Reason reason,
       long tableVersion,
       @Nullable Content content,
       @Nullable Instant goneAt) {

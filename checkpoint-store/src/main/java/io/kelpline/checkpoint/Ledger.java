@@ -28,13 +28,13 @@ public final class Ledger implements LedgerView, AutoCloseable {
 
   private final Scratch scratch;
   private final Database database;
-  private final @Nullable Upkeep upkeep;
+  private final @Nullable SnapshotSchedule schedule;
   private boolean closed;
 
-  private Ledger(Scratch scratch, Database database, @Nullable Upkeep upkeep) {
+  private Ledger(Scratch scratch, Database database, @Nullable SnapshotSchedule schedule) {
     this.scratch = scratch;
     this.database = database;
-    this.upkeep = upkeep;
+    this.schedule = schedule;
   }
 
   /**
@@ -52,22 +52,22 @@ public final class Ledger implements LedgerView, AutoCloseable {
     CheckpointOptions.ALL.forEach(options::get);
     Chain chain = Chain.trace(storage, committed);
     chain.claimEpoch(storage);
-    Recovery recovery = new Recovery(storage, chain);
+    SnapshotChoice choice = new SnapshotChoice(storage, chain);
     Scratch scratch = Scratch.create(localDir, Scratch.Owner.DRIVER);
-    Restored restored = restore(storage, chain, recovery, scratch, options);
+    Restored restored = restore(storage, chain, choice, scratch, options);
     Database database = restored.database();
     Uploader uploader =
         new Uploader(storage, committed.epoch(), restored.snapshot(), options, metrics);
-    Pruner pruner = new Pruner(storage, committed.epoch(), recovery.refused(), options);
-    Upkeep upkeep = new Upkeep(database, scratch, uploader, pruner, options, metrics);
-    Ledger ledger = new Ledger(scratch, database, upkeep);
+    Pruner pruner = new Pruner(storage, committed.epoch(), choice.refused(), options);
+    SnapshotSchedule schedule = new SnapshotSchedule(database, scratch, uploader, pruner, options, metrics);
+    Ledger ledger = new Ledger(scratch, database, schedule);
     metrics.gauge(
         Series.named("ledger_records", "File records in the ledger."),
         () -> (double) database.progress().records());
     metrics.gauge(
         Series.named("ledger_size_bytes", "Size of the ledger's local database."),
         ledger::sizeIfOpen);
-    upkeep.start();
+    schedule.start();
     return ledger;
   }
 
@@ -77,7 +77,7 @@ public final class Ledger implements LedgerView, AutoCloseable {
     Chain chain = Chain.trace(storage, committed);
     Scratch scratch = Scratch.create(localDir, Scratch.Owner.COPY);
     Restored restored =
-        restore(storage, chain, new Recovery(storage, chain), scratch, Options.defaults());
+        restore(storage, chain, new SnapshotChoice(storage, chain), scratch, Options.defaults());
     return new Ledger(scratch, restored.database(), null);
   }
 
@@ -99,21 +99,21 @@ public final class Ledger implements LedgerView, AutoCloseable {
   public static void verify(CheckpointStorage storage, RecordId committed) throws IOException {
     Chain chain = Chain.trace(storage, committed);
     List<Layout.Link> links =
-        chain.after(new Recovery(storage, chain).fromNewestSnapshot(Manifest::position));
+        chain.after(new SnapshotChoice(storage, chain).fromNewestSnapshot(Manifest::position));
     if (!links.isEmpty()) {
       Journal.read(storage, links.get(links.size() - 1));
     }
   }
 
   private static Restored restore(
-      CheckpointStorage storage, Chain chain, Recovery recovery, Scratch scratch, Options options)
+      CheckpointStorage storage, Chain chain, SnapshotChoice choice, Scratch scratch, Options options)
       throws IOException {
     Restored restored = null;
     try {
       NativeLibrary.load(scratch);
       Restorer restorer = new Restorer(storage, scratch);
       restored =
-          recovery.fromNewestSnapshot(
+          choice.fromNewestSnapshot(
               snapshot ->
                   new Restored(
                       new Database(restorer.restore(snapshot), snapshot, options, scratch.owner()),
@@ -143,11 +143,11 @@ public final class Ledger implements LedgerView, AutoCloseable {
    * @throws KelplineException if the local disk fails; the ledger must then be opened again
    */
   public void apply(JournalRecord record) {
-    if (upkeep == null) {
+    if (schedule == null) {
       throw new IllegalStateException("A copy of the ledger is read-only");
     }
     database.apply(record);
-    upkeep.advanced();
+    schedule.advanced();
   }
 
   /** The last record that was applied. */
@@ -166,12 +166,12 @@ public final class Ledger implements LedgerView, AutoCloseable {
   }
 
   @Override
-  public Cursor history(String path) {
+  public RecordCursor history(String path) {
     return new PagedCursor(last -> database.read(records -> records.history(path, last)));
   }
 
   @Override
-  public Cursor latestUnder(String prefix, String after) {
+  public RecordCursor latestUnder(String prefix, String after) {
     return new PagedCursor(
         last ->
             database.read(
@@ -179,7 +179,7 @@ public final class Ledger implements LedgerView, AutoCloseable {
   }
 
   @Override
-  public Cursor all() {
+  public RecordCursor all() {
     return new PagedCursor(last -> database.read(records -> records.all(last)));
   }
 
@@ -207,8 +207,8 @@ public final class Ledger implements LedgerView, AutoCloseable {
     closed = true;
     try (scratch;
         database) {
-      if (upkeep != null) {
-        upkeep.close();
+      if (schedule != null) {
+        schedule.close();
       }
     } catch (IOException e) {
       LOG.warn("Cannot clear the ledger's local folder: {}.", Outages.describe(e));
@@ -217,7 +217,7 @@ public final class Ledger implements LedgerView, AutoCloseable {
 
   /** Waits for the snapshot and the pruning that the applied records have made due. */
   void settle() {
-    Objects.requireNonNull(upkeep).settle();
+    Objects.requireNonNull(schedule).settle();
   }
 
   private double sizeIfOpen() {

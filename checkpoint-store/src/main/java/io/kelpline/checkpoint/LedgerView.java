@@ -14,16 +14,16 @@ public interface LedgerView {
   Optional<FileRecord> holderOf(String origin);
 
   /** The path's records, newest first. */
-  Cursor history(String path);
+  RecordCursor history(String path);
 
   /**
    * The latest record of each path that has the prefix and follows {@code after}, in UTF-8 byte
    * order.
    */
-  Cursor latestUnder(String prefix, String after);
+  RecordCursor latestUnder(String prefix, String after);
 
   /** Every record, by path and then sequence. */
-  Cursor all();
+  RecordCursor all();
 
   Optional<String> setting(String key);
 

@@ -6,7 +6,7 @@ import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor that holds nothing native, so neither a forgotten one nor a closed ledger can harm. */
-final class PagedCursor implements Cursor {
+final class PagedCursor implements RecordCursor {
   /** The records that follow one, or the first; none at the end. */
   interface Pages {
     List<FileRecord> after(@Nullable FileRecord last);

@@ -7,6 +7,9 @@ import java.util.List;
 /**
  * A {@link FileRecord} without its path, as the journal and the database store it. What neighbours
  * share comes first and the hashes last, which gives the compressor long matches.
+ *
+ * <p>One database holds values of formats 1 and 2, so each value says what it has: whatever format
+ * 1 could not hold is announced by a second byte of flags. Other records are alike in both.
  */
 final class RecordFormat {
   /** A status is stored as its place here. */
@@ -20,12 +23,37 @@ final class RecordFormat {
           Status.SUPERSEDED,
           Status.MISSING);
 
+  /** A cause is stored as its place here. */
+  private static final List<Cause> CAUSES =
+      List.of(
+          Cause.UNREADABLE,
+          Cause.EXHAUSTED_RESOURCES,
+          Cause.OTHER_FORMAT,
+          Cause.LEFT_OUT,
+          Cause.CHANGE_IGNORED,
+          Cause.UNEXPLAINED,
+          Cause.DELETED_UNREAD,
+          Cause.OVERWRITTEN_UNREAD,
+          Cause.SAME_BYTES,
+          Cause.RENAMED_FROM,
+          Cause.RENAMED_TO,
+          Cause.GREW,
+          Cause.REPLACED,
+          Cause.ADOPTED,
+          Cause.STAND_IN);
+
+  // The first byte of flags.
   private static final int STATUS_BITS = 0x07;
+  private static final int EXTENDED = 0x07; // In place of a status: the second byte follows.
   private static final int REASON = 0x08;
   private static final int GONE = 0x10;
   private static final int CONTENT = 0x20;
   private static final int RESUMABLE = 0x40;
   private static final int OTHER_ROW_SETS = 0x80;
+
+  // The second byte. With it, a reason has its cause.
+  private static final int EXTENDED_STATUS_BITS = 0x1F;
+  private static final int LAST_BLOCK_SEED = 0x20;
 
   private RecordFormat() {}
 
@@ -36,19 +64,29 @@ final class RecordFormat {
     long read = times.readAt().toEpochMilli();
     long admitted = times.admittedAt().toEpochMilli();
     long published = times.publishedAt().toEpochMilli();
-    out.octet(flags).number(record.sequence()).number(record.rescuedRows());
+    int status = STATUSES.indexOf(record.status());
+    Long seed = record.content() == null ? null : record.content().lastBlockSeed();
+    if (status >= EXTENDED || record.reason() != null || seed != null) {
+      out.octet(flags | EXTENDED).octet(status | (seed == null ? 0 : LAST_BLOCK_SEED));
+    } else {
+      out.octet(flags | status);
+    }
+    out.number(record.sequence()).number(record.rescuedRows());
     out.fixed(committed).number(committed - read).number(read - admitted);
     out.number(record.tableVersion()).number(record.rows()).number(record.size());
     out.number(admitted - published).number(published - times.completedAt().toEpochMilli());
     out.fixed(Fingerprint.bits(record.version())).fixed(Fingerprint.bits(record.origin()));
     if (record.reason() != null) {
-      out.text(record.reason());
+      out.octet(CAUSES.indexOf(record.reason().cause())).text(record.reason().text());
     }
     if (record.goneAt() != null) {
       out.number(record.goneAt().toEpochMilli() - committed);
     }
     if (record.content() != null) {
       out.fixed(record.content().digest());
+      if (seed != null) {
+        out.fixed(seed);
+      }
       if ((flags & OTHER_ROW_SETS) != 0) {
         out.number(record.content().rowSets().size());
         for (RowSet rows : record.content().rowSets()) {
@@ -61,6 +99,9 @@ final class RecordFormat {
 
   static FileRecord read(String path, Decoder in) {
     int flags = in.octet();
+    boolean extended = (flags & STATUS_BITS) == EXTENDED;
+    int extension = extended ? in.octet() : flags & STATUS_BITS;
+    Status status = STATUSES.get(extension & EXTENDED_STATUS_BITS);
     long sequence = in.number();
     long rescuedRows = in.number();
     Instant committed = Instant.ofEpochMilli(in.fixed());
@@ -73,16 +114,23 @@ final class RecordFormat {
     Times times = new Times(before(published, in.number()), published, admitted, read, committed);
     String version = Fingerprint.of(in.fixed());
     String origin = Fingerprint.of(in.fixed());
-    String reason = (flags & REASON) == 0 ? null : in.text();
+    Reason reason = null;
+    if ((flags & REASON) != 0) {
+      reason =
+          extended
+              ? new Reason(CAUSES.get(in.octet()), in.text())
+              : Format1Reasons.of(status, in.text());
+    }
     Instant goneAt = (flags & GONE) == 0 ? null : before(committed, -in.number());
     Content content = null;
     if ((flags & CONTENT) != 0) {
       long digest = in.fixed();
+      Long seed = (extension & LAST_BLOCK_SEED) == 0 ? null : in.fixed();
       List<RowSet> rowSets =
           (flags & OTHER_ROW_SETS) == 0
               ? List.of(new RowSet(path, version))
               : in.list(() -> new RowSet(in.text(), Fingerprint.of(in.fixed())));
-      content = new Content(digest, (flags & RESUMABLE) != 0, rowSets);
+      content = new Content(digest, seed, (flags & RESUMABLE) != 0, rowSets);
     }
     return new FileRecord(
         path,
@@ -90,7 +138,7 @@ final class RecordFormat {
         version,
         origin,
         size,
-        STATUSES.get(flags & STATUS_BITS),
+        status,
         rows,
         rescuedRows,
         reason,
@@ -106,8 +154,7 @@ final class RecordFormat {
   }
 
   private static int flags(FileRecord record) {
-    int flags = STATUSES.indexOf(record.status());
-    flags |= record.reason() == null ? 0 : REASON;
+    int flags = record.reason() == null ? 0 : REASON;
     flags |= record.goneAt() == null ? 0 : GONE;
     Content content = record.content();
     if (content != null) {

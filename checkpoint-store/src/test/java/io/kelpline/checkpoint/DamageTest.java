@@ -171,13 +171,13 @@ class DamageTest {
       })
   void aNewerFormatSaysToUpgrade(String name) throws IOException {
     byte[] bytes = pipeline.storage.read(name);
-    bytes[4] = 2;
+    bytes[4] = 3;
     ByteBuffer.wrap(bytes)
         .putInt(bytes.length - 4, Hashing.crc32c().hashBytes(bytes, 0, bytes.length - 4).asInt());
     pipeline.storage.write(name, bytes);
     assertThatThrownBy(() -> Ledger.verify(pipeline.storage, id(7)))
         .isExactlyInstanceOf(KelplineException.class)
-        .hasMessageContainingAll(name, "format 2", "Upgrade Kelpline");
+        .hasMessageContainingAll(name, "format 3", "Upgrade Kelpline");
     assertThatThrownBy(pipeline::checkCopy).isExactlyInstanceOf(KelplineException.class);
   }
 

@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Size;
+import net.jqwik.api.constraints.WithNull;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,10 +30,10 @@ class FormatTest {
   private static final String NAME = "journal/0000000002.0000000300-0000000002.0000000007";
   private static final FileRecord UNUSUAL =
       Samples.loaded("/é", 3, -2)
-          .withoutRows(Status.FAILED, "cut")
+          .withoutRows(Status.FAILED, new Reason(Cause.UNREADABLE, "cut"))
           .withTableVersion(-1)
           .withGoneAt(Samples.NOON.plusSeconds(60))
-          .withContent(new Content(9, false, List.of(new RowSet("/b", "00000000000000ff"))));
+          .withContent(new Content(9, null, false, List.of(new RowSet("/b", "00000000000000ff"))));
   private static final JournalRecord RECORD =
       new JournalRecord(
           new RecordId(2, 300),
@@ -43,7 +44,7 @@ class FormatTest {
               new Change.Forget("/f"),
               new Change.Setting("k", "v"),
               new Change.Setting("u", null)));
-  private static final Map<String, String> STORED =
+  private static final Map<String, String> FORMAT_1 =
       Map.of(
           "none",
               "4b454c50016e0000008404d804040e0a01042f616000000000019de368f6783c640e14e0124a"
@@ -66,6 +67,13 @@ class FormatTest {
                   + "c5070092fffe06637574d0a707370063000902042f620c00d0ff02042f6603026b0276040275"
                   + "da3d34d3");
 
+  // The same record: its reason has a second byte of flags (03) and a cause (00).
+  private static final String FORMAT_2 =
+      "4b454c50026e0000008604d804040e0a01042f616000000000019de368f6783c640e14e0124a"
+          + "06000000000000001f0000000000000001000000000000555401062fc3a9bf0306000000019de3"
+          + "68f6783c640100e0124a06ffffffffffffffc5fffffffffffffffe0006637574d0a70700000000"
+          + "0000000902042f6200000000000000ff02042f6603026b027604027580210bd1";
+
   @TempDir Path folder;
 
   @Test
@@ -74,14 +82,16 @@ class FormatTest {
             new LocalCheckpointStorage(folder),
             Options.defaults().with("checkpointCompression", "none"))
         .write(RECORD);
-    assertThat(folder.resolve(NAME)).hasBinaryContent(HexFormat.of().parseHex(STORED.get("none")));
+    assertThat(folder.resolve(NAME)).hasBinaryContent(HexFormat.of().parseHex(FORMAT_2));
+    assertThat(Journal.read(new LocalCheckpointStorage(folder), Layout.linkOf(NAME).orElseThrow()))
+        .isEqualTo(RECORD);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"none", "zstd", "snappy", "lz4"})
-  void theseBytesAreReadAsAJournalRecord(String codec) throws IOException {
+  void theseBytesOfFormat1AreReadAsAJournalRecord(String codec) throws IOException {
     CheckpointStorage storage = new LocalCheckpointStorage(folder);
-    storage.write(NAME, HexFormat.of().parseHex(STORED.get(codec)));
+    storage.write(NAME, HexFormat.of().parseHex(FORMAT_1.get(codec)));
     assertThat(Journal.read(storage, Layout.linkOf(NAME).orElseThrow())).isEqualTo(RECORD);
   }
 
@@ -137,7 +147,12 @@ class FormatTest {
 
   @Property(tries = 200, seed = "1")
   void anyRecordIsReadBackAsItWas(
-      @ForAll @Size(11) List<Long> n, @ForAll Status status, @ForAll boolean resumable) {
+      @ForAll @Size(11) List<Long> n,
+      @ForAll Status status,
+      @ForAll @WithNull(0.3) Cause cause,
+      @ForAll @WithNull(0.5) Long seed,
+      @ForAll boolean resumable) {
+    Reason reason = cause == null ? null : new Reason(cause, "");
     List<Instant> at = n.stream().map(Instant::ofEpochMilli).toList();
     FileRecord record =
         new FileRecord(
@@ -149,10 +164,10 @@ class FormatTest {
             status,
             n.get(4),
             n.get(5),
-            "",
+            reason,
             new Times(at.get(6), at.get(7), at.get(8), at.get(9), at.get(10)),
             n.get(6),
-            new Content(n.get(7), resumable, List.of()),
+            new Content(n.get(7), seed, resumable, List.of()),
             at.get(0));
     assertThat(
             RecordFormat.read(

@@ -125,7 +125,7 @@ class LedgerTest {
                         () -> Stream.generate(() -> read).forEach(Runnable::run),
                         task -> new Thread(task).start()))
             .toList();
-    Cursor leftOpen = ledger.all();
+    RecordCursor leftOpen = ledger.all();
     leftOpen.next();
     for (int i = 0; i < 60; i++) {
       driver.commit(1, swap);

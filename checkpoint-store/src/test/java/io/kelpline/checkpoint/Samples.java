@@ -16,7 +16,7 @@ final class Samples {
 
   static FileRecord loaded(String path, long sequence, long origin) {
     String version = Fingerprint.of(origin * 31 + sequence);
-    Content content = new Content(origin ^ 0x5555, true, List.of(new RowSet(path, version)));
+    Content content = new Content(origin ^ 0x5555, null, true, List.of(new RowSet(path, version)));
     return new FileRecord(
         path,
         sequence,
@@ -37,7 +37,7 @@ final class Samples {
     return new Change.Put(loaded(path, sequence, origin));
   }
 
-  static List<FileRecord> drain(Cursor cursor) {
+  static List<FileRecord> drain(RecordCursor cursor) {
     try (cursor) {
       return ImmutableList.copyOf(cursor);
     }

@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds the newest snapshot from which the journal leads to the committed record. */
-final class Recovery {
-  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+final class SnapshotChoice {
+  private static final Logger LOG = LoggerFactory.getLogger(SnapshotChoice.class);
 
   /** Uses a snapshot, or refuses it with a {@link DamagedCheckpointException}. */
   interface Attempt<T> {
@@ -24,7 +24,7 @@ final class Recovery {
   private final Chain chain;
   private final Map<RecordId, String> refused = new LinkedHashMap<>();
 
-  Recovery(CheckpointStorage storage, Chain chain) {
+  SnapshotChoice(CheckpointStorage storage, Chain chain) {
     this.storage = storage;
     this.chain = chain;
   }

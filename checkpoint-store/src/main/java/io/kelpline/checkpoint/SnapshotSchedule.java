@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes snapshots and prunes, on one background thread. A failure only makes a start slower. */
-final class Upkeep implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+final class SnapshotSchedule implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SnapshotSchedule.class);
   private static final long SNAPSHOT_CHANGES = 50_000;
   private static final long CLOSING_BATCHES = 20;
   private static final long CLOSING_CHANGES = 1_000;
@@ -44,7 +44,7 @@ final class Upkeep implements AutoCloseable {
   private volatile Database.Progress saved = new Database.Progress(RecordId.NONE, 0, 0, 0);
   private boolean prunable;
 
-  Upkeep(
+  SnapshotSchedule(
       Database database,
       Scratch scratch,
       Uploader uploader,
