@@ -1,14 +1,12 @@
 package io.kelpline.formats;
 
+import io.kelpline.core.TemporaryFile;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
-import org.apache.commons.compress.utils.BoundedSeekableByteChannelInputStream;
+import org.apache.commons.compress.utils.BoundedArchiveInputStream;
 
 /** A file's content where any piece of it can be read without a round trip. */
 final class LocalCopy extends FileView implements Closeable {
@@ -38,33 +36,30 @@ final class LocalCopy extends FileView implements Closeable {
 
   /** Copies to a private temporary file. A full disk is an outage, so it goes through the guard. */
   static LocalCopy onDisk(Guard file, InputStream content) throws IOException {
-    FileChannel disk =
-        file.call(
-            () ->
-                FileChannel.open(
-                    Files.createTempFile("kelpline-", ".unpacked"),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE));
+    TemporaryFile disk = file.call(() -> TemporaryFile.create(".unpacked"));
     try {
       byte[] chunk = new byte[64 << 10];
-      long size = 0;
-      for (int count; (count = content.read(chunk)) >= 0; size += count) {
-        ByteBuffer rest = ByteBuffer.wrap(chunk, 0, count);
-        while (rest.hasRemaining()) {
-          file.call(() -> disk.write(rest));
-        }
+      for (int count; (count = content.read(chunk)) >= 0; ) {
+        int length = count;
+        file.call(() -> disk.append(chunk, 0, length));
       }
       return new LocalCopy(
-          file,
-          size,
-          (from, to) ->
-              file.around(new BoundedSeekableByteChannelInputStream(from, to - from, disk)),
-          disk);
+          file, disk.size(), (from, to) -> file.around(piece(disk, from, to)), disk);
     } catch (IOException | RuntimeException e) {
       disk.close();
       throw e;
     }
+  }
+
+  private static InputStream piece(TemporaryFile disk, long from, long to) {
+    return new BoundedArchiveInputStream(from, to - from) {
+      @Override
+      protected int read(long position, ByteBuffer into) throws IOException {
+        int length = into.remaining();
+        disk.read(position, into.array(), into.arrayOffset() + into.position(), length);
+        return length;
+      }
+    };
   }
 
   @Override

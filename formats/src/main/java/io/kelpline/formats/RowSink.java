@@ -13,4 +13,10 @@ public interface RowSink {
    *     {@link OwnColumns}, only the rescued data is filled.
    */
   void accept(@Nullable Object[] row) throws IOException;
+
+  /**
+   * Hears that the reader is getting on, while it gives no rows and may fetch no bytes: when it
+   * only looks for new columns, skips records, or reads a local copy.
+   */
+  default void progressed() throws IOException {}
 }
