@@ -23,6 +23,8 @@
     <module>notifier</module>
     <module>checkpoint-store</module>
     <module>formats</module>
+    <module>tables</module>
+    <module>engine</module>
     <module>ingest-service</module>
     <module>cli</module>
     <module>benchmarks</module>
@@ -110,6 +112,16 @@
       <dependency>
         <groupId>io.kelpline</groupId>
         <artifactId>kelpline-formats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kelpline</groupId>
+        <artifactId>kelpline-tables</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kelpline</groupId>
+        <artifactId>kelpline-engine</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -8,46 +8,14 @@
   </parent>
   <artifactId>kelpline-ingest-service</artifactId>
 
-  <properties>
-    <aws.version>2.29.52</aws.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.kelpline</groupId>
-      <artifactId>kelpline-filer</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.kelpline</groupId>
-      <artifactId>kelpline-filer-hadoop</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.kelpline</groupId>
-      <artifactId>kelpline-notifier</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.kelpline</groupId>
-      <artifactId>kelpline-checkpoint-store</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.kelpline</groupId>
-      <artifactId>kelpline-formats</artifactId>
+      <artifactId>kelpline-engine</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql-kafka-0-10_2.13</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.delta</groupId>
-      <artifactId>delta-spark_4.1_2.13</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.delta</groupId>
-      <artifactId>delta-kernel-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.delta</groupId>
-      <artifactId>delta-kernel-defaults</artifactId>
     </dependency>
     <dependency>
       <groupId>io.kelpline</groupId>
@@ -63,61 +31,6 @@
         <exclusion>
           <groupId>org.lz4</groupId>
           <artifactId>lz4-java</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <!-- s3a://, with the five modules of the AWS SDK that it uses in place of the 641 MB bundle. -->
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-aws</artifactId>
-      <version>${hadoop.version}</version>
-      <scope>runtime</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>bundle</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>s3</artifactId>
-      <version>${aws.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>s3-transfer-manager</artifactId>
-      <version>${aws.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>apache-client</artifactId>
-      <version>${aws.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>kms</artifactId>
-      <version>${aws.version}</version>
-      <scope>runtime</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>netty-nio-client</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>sts</artifactId>
-      <version>${aws.version}</version>
-      <scope>runtime</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>software.amazon.awssdk</groupId>
-          <artifactId>netty-nio-client</artifactId>
         </exclusion>
       </exclusions>
     </dependency>

@@ -121,7 +121,7 @@ final class ChartTest {
 
   private void kelplineAcceptsTheExample(Manifests example) throws IOException {
     var orders = new ParsedConfig(folder, example.config("orders"));
-    Expect.equal("source", "/buckets/landing/orders", orders.pipeline().source().root());
+    Expect.equal("source", "/buckets/landing/orders", orders.pipeline().source().path());
     Expect.equal("master", "local[2]", orders.option("spark.master"));
     var clicks = new ParsedConfig(folder, example.config("clicks"));
     Expect.equal("table", "/buckets/lake/clicks", clicks.pipeline().table().path());
@@ -137,7 +137,7 @@ final class ChartTest {
   private void textStaysText(Manifests variants) throws IOException {
     String odd = "på vei/#1: $(id) {{ .Release.Name }}";
     var seven = new ParsedConfig(folder, variants.config("7"));
-    Expect.equal("source", "/buckets/landing/" + odd, seven.pipeline().source().root());
+    Expect.equal("source", "/buckets/landing/" + odd, seven.pipeline().source().path());
     Expect.equal("table", "/data/it's here", seven.pipeline().table().toString());
     Expect.equal("checkpoint", "s3a://state/seven", seven.pipeline().checkpoint().toString());
     Map.of(

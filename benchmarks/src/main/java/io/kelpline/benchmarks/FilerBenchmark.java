@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.filer.FilerStore;
 import io.kelpline.ingest.spec.PipelineSpec;
 import io.kelpline.servers.SeaweedServer;
@@ -103,7 +103,7 @@ final class FilerBenchmark {
   private static void requireListedWhole(FilerFolder folder) throws IOException {
     folder.send(Trickle.FIRST_FILE);
     long listed = 0;
-    try (var store = new FilerStore(Source.parse(folder.address()), Options.defaults());
+    try (var store = new FilerStore(Location.parseSource(folder.address()), Options.defaults());
         FileStore.Listing listing = store.list(folder.path())) {
       while (listing.next() != null) {
         listed++;

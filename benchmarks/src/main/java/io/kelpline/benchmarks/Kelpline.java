@@ -4,7 +4,7 @@ import com.google.common.base.Suppliers;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.ingest.Pipeline;
 import io.kelpline.ingest.SparkSessions;
 import io.kelpline.ingest.batch.Ingestor;
@@ -49,7 +49,7 @@ final class Kelpline implements AutoCloseable {
   static PipelineSpec spec(String source, Path table, Options options) {
     Location location = Location.parse("TABLE", table.toString());
     return new PipelineSpec(
-        Source.parse(source), location, PipelineSpec.defaultCheckpoint(location), options);
+        Location.parseSource(source), location, PipelineSpec.defaultCheckpoint(location), options);
   }
 
   SparkSession spark() {

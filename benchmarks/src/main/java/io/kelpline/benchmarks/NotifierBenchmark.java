@@ -6,7 +6,7 @@ import io.grpc.Server;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.filer.FilerStore;
 import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.PathFilter;
@@ -46,7 +46,7 @@ final class NotifierBenchmark {
   /** The rate of the second half, until the broker has them all. */
   private static double follow(int port, String kafka, int events) throws Exception {
     Options options = Options.defaults().with("filerGrpcPort", Integer.toString(port));
-    var source = new Source(List.of(SeaweedServer.HOST + ":" + port), Replay.FOLDER);
+    var source = Location.of(List.of(SeaweedServer.HOST + ":" + port), Replay.FOLDER);
     var topic = new Topic(kafka, "files", options);
     topic.ensureExists();
     var metrics = new Metrics();

@@ -77,7 +77,7 @@ class MistakesTest {
                               .replace("TAKEN", "127.0.0.1:" + taken.getLocalPort()))
                   .map(
                       word ->
-                          word.replace("IN", zone.source().root())
+                          word.replace("IN", zone.source().path())
                               .replace("TABLE", folder + "/table"))
                   .toArray());
 

@@ -2,7 +2,7 @@ package io.kelpline.hadoop;
 
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.filer.FilerEntry;
 import io.kelpline.filer.FilerFiles;
 import io.kelpline.filer.FilerOptions;
@@ -87,7 +87,7 @@ public final class SeaweedFileSystem extends FileSystem {
     }
     files =
         CONNECTIONS.computeIfAbsent(
-            new Connection(Source.parse(address).filers(), values),
+            new Connection(Location.parseSource(address).addresses(), values),
             key -> new FilerFiles(key.filers(), Options.of(key.options())));
     uri = URI.create(address);
     workingDirectory = new Path(address + "/");

@@ -1,6 +1,6 @@
 package io.kelpline.filer;
 
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoreEvent;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.StoredFile.Completeness;
@@ -12,11 +12,11 @@ import java.util.function.Consumer;
 
 /** Turns the filer's events into those of one source. */
 final class Changes {
-  private final Source source;
+  private final Location source;
   private final Namespace namespace;
   private final Filer filer;
 
-  Changes(Source source, Namespace namespace, Filer filer) {
+  Changes(Location source, Namespace namespace, Filer filer) {
     this.source = source;
     this.namespace = namespace;
     this.filer = filer;

@@ -4,8 +4,8 @@ import io.kelpline.core.KelplineException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.MoveTargets;
-import io.kelpline.core.store.Source;
 import io.kelpline.core.store.StoreEvent;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.VersionGoneException;
@@ -20,19 +20,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A folder on a SeaweedFS cluster, through any of its filers. The folder need not exist yet. */
 public final class FilerStore implements FileStore {
-  private final Source source;
+  private final Location source;
   private final Options options;
   private final Filers filers;
 
   /** Connects at the first use. */
-  public FilerStore(Source source, Options options) {
+  public FilerStore(Location source, Options options) {
     this.source = source;
     this.options = options;
-    this.filers = new Filers(source.filers(), options);
+    this.filers = new Filers(source.addresses(), options);
   }
 
   @Override
-  public Source source() {
+  public Location source() {
     return source;
   }
 
@@ -42,7 +42,7 @@ public final class FilerStore implements FileStore {
         filers.any(
             filer -> {
               new Diagnosis(filer, options).run();
-              return filer.lookup(source.root());
+              return filer.lookup(source.path());
             });
     if (root.isPresent() && !root.get().isFolder()) {
       throw new KelplineException(
@@ -66,7 +66,7 @@ public final class FilerStore implements FileStore {
   @Override
   public Listing list(String folder) throws IOException {
     Namespace namespace = namespace();
-    boolean inside = folder.equals(source.root()) || source.contains(folder);
+    boolean inside = folder.equals(source.path()) || source.contains(folder);
     boolean hasVersions = filers.any(filer -> namespace.hasVersions(filer, folder));
     Pages pages = new Pages(filers, folder, "");
     return new Listing() {
@@ -116,7 +116,7 @@ public final class FilerStore implements FileStore {
       return filers.any(filer -> read(filer, file, from, to, pin));
     } catch (VersionGoneException gone) {
       // Filers with stores of their own learn of each other's files a little late.
-      for (Filer peer : filers.inTurn().subList(1, source.filers().size())) {
+      for (Filer peer : filers.inTurn().subList(1, source.addresses().size())) {
         try {
           return read(peer, file, from, to, pin);
         } catch (VersionGoneException | FilerDownException e) {

@@ -7,7 +7,7 @@ import io.grpc.Status;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.servers.SeaweedServer;
 import io.kelpline.testkit.LandingZone;
 import io.kelpline.testkit.NeedsSeaweedFs;
@@ -124,7 +124,7 @@ class CheckTest {
   static AbstractThrowableAssert<?, ?> failure(String source, Map<String, String> options) {
     return assertThatThrownBy(
         () -> {
-          try (FilerStore store = new FilerStore(Source.parse(source), Options.of(options))) {
+          try (FilerStore store = new FilerStore(Location.parseSource(source), Options.of(options))) {
             store.check();
           }
         });

@@ -13,7 +13,7 @@ import io.grpc.Status;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.StreamObserver;
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoreEvent;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.StoredFile.Completeness;
@@ -87,7 +87,7 @@ class FaultyFilerTest {
     http.start();
     store =
         new FilerStore(
-            new Source(List.of("127.0.0.1:" + http.getAddress().getPort()), "/in"),
+            Location.of(List.of("127.0.0.1:" + http.getAddress().getPort()), "/in"),
             Options.of(Map.of("filerGrpcPort", "" + grpc.getPort(), "filerTimeout", "3s")));
   }
 

@@ -2,7 +2,7 @@ package io.kelpline.filer;
 
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.testkit.FileStoreContract;
 import io.kelpline.testkit.LandingZone;
 import io.kelpline.testkit.NeedsSeaweedFs;
@@ -15,7 +15,7 @@ class FilerStoreTest extends FileStoreContract {
   }
 
   @Override
-  protected FileStore open(Source source) {
+  protected FileStore open(Location source) {
     return new FilerStore(source, Options.defaults());
   }
 }

@@ -37,7 +37,7 @@ class HttpWritersTest {
   private final SeaweedServer server = SharedSeaweed.get();
   private final LandingZone zone = LandingZone.filer();
   private final FilerStore store = new FilerStore(zone.source(), Options.defaults());
-  private final Filers filers = new Filers(zone.source().filers(), Options.defaults());
+  private final Filers filers = new Filers(zone.source().addresses(), Options.defaults());
   private final RecordedWatch watch = RecordedWatch.of(store);
 
   @AfterEach
@@ -146,7 +146,7 @@ class HttpWritersTest {
       new Mutations(filers.current()).createIfAbsent(path, Wire.Node.newBuilder());
     }
 
-    assertThat(list(store, zone.source().root()).stream().map(Entry::path).sorted())
+    assertThat(list(store, zone.source().path()).stream().map(Entry::path).sorted())
         .containsExactlyElementsOf(paths.stream().sorted().toList());
     watch.awaitFile(zone.path("f2047"), 0);
     assertThat(watch.changes()).hasSize(2048);
@@ -189,7 +189,7 @@ class HttpWritersTest {
 
     watch.awaitFile(zone.path("z"), 1);
     assertThat(text(store, seen(PROVEN, "caf?.csv", 1))).isEqualTo("2");
-    assertThat(list(store, zone.source().root()))
+    assertThat(list(store, zone.source().path()))
         .extracting(Entry::path)
         .contains(zone.path("a"), zone.path("z"));
   }

@@ -52,8 +52,8 @@ class MountWriterTest {
         new ProcessBuilder(
                 SeaweedServer.find().orElseThrow().toString(),
                 "mount",
-                "-filer=" + zone.source().filers().get(0),
-                "-filer.path=" + zone.source().root(),
+                "-filer=" + zone.source().addresses().get(0),
+                "-filer.path=" + zone.source().path(),
                 "-dir=" + mount,
                 "-cacheDir=" + temp,
                 "-allowOthers=false",
@@ -134,7 +134,7 @@ class MountWriterTest {
     Files.createSymbolicLink(mount.resolve("link"), Path.of("uploaded"));
 
     assertThat(store.stat(zone.path("link"))).isEmpty();
-    assertThat(list(store, zone.source().root()))
+    assertThat(list(store, zone.source().path()))
         .extracting(Entry::path)
         .doesNotContain(zone.path("link"));
   }

@@ -16,13 +16,13 @@ class PathLockTest {
 
   @Test
   void aFrozenHolderLosesItsLockAndDoesNotWriteWhenItWakes() throws IOException {
-    try (Filers warm = new Filers(zone.source().filers(), Options.defaults())) {
+    try (Filers warm = new Filers(zone.source().addresses(), Options.defaults())) {
       // A JVM's first call loads gRPC, which may take longer than the lease.
       var unused = warm.current().clock();
     }
     Options shortLease = Options.of(Map.of("filerTimeout", "2s"));
-    try (Filers frozen = new Filers(zone.source().filers(), shortLease);
-        Filers other = new Filers(zone.source().filers(), Options.defaults());
+    try (Filers frozen = new Filers(zone.source().addresses(), shortLease);
+        Filers other = new Filers(zone.source().addresses(), Options.defaults());
         PathLock first = PathLock.acquire(frozen.current(), zone.path("0.json"));
         PathLock second = PathLock.acquire(other.current(), zone.path("0.json"))) {
       second.requireFreeToWrite();

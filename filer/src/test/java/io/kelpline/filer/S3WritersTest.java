@@ -110,7 +110,7 @@ class S3WritersTest {
     List<CompletedPart> parts = new ArrayList<>();
     parts.add(part("big", upload, 1, Arrays.copyOf(content, 9 << 20)));
     parts.add(part("big", upload, 2, Arrays.copyOfRange(content, 9 << 20, content.length)));
-    assertThat(list(store, zone.source().root())).isEmpty();
+    assertThat(list(store, zone.source().path())).isEmpty();
 
     s3.abortMultipartUpload(request -> request.bucket(bucket).key("aborted").uploadId(aborted));
     s3.completeMultipartUpload(
@@ -166,7 +166,7 @@ class S3WritersTest {
     put("schema.versions/v_1", "one");
 
     proven("schema.versions/v_1", 3);
-    assertThat(list(store, zone.source().root()))
+    assertThat(list(store, zone.source().path()))
         .containsExactly(new Entry.Folder(zone.path("schema.versions")));
   }
 

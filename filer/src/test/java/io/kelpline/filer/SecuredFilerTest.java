@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore.Pin;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.servers.SeaweedServer;
 import io.kelpline.testkit.NeedsSeaweedFs;
@@ -36,7 +36,7 @@ class SecuredFilerTest {
 
   @TempDir static Path temp;
   private static SeaweedServer server;
-  private static Source source;
+  private static Location source;
   private static Map<String, String> settings;
 
   @BeforeAll
@@ -78,7 +78,7 @@ class SecuredFilerTest {
             SeaweedServer.Settings.filerOnly()
                 .withSecurity(toml.toString())
                 .withFlags("-filer.encryptVolumeData", "-filer.saveToFilerLimit=100"));
-    source = new Source(List.of(server.filerAddress()), "/in");
+    source = Location.of(List.of(server.filerAddress()), "/in");
     settings =
         Map.of(
             "filerGrpcCa",
@@ -107,7 +107,7 @@ class SecuredFilerTest {
   @Test
   void readsEncryptedAndInlineFiles() throws IOException {
     try (FilerStore store = new FilerStore(source, Options.of(settings));
-        FilerFiles files = new FilerFiles(source.filers(), Options.of(settings));
+        FilerFiles files = new FilerFiles(source.addresses(), Options.of(settings));
         RecordedWatch watch = RecordedWatch.of(store)) {
       store.check();
       files.write("/in/long", 0644, BodyPublishers.ofString(LONG_TEXT));
@@ -128,7 +128,7 @@ class SecuredFilerTest {
 
   @Test
   void anExclusiveCreateIsEncryptedLikeAnyOtherFile() throws IOException {
-    try (FilerFiles files = new FilerFiles(source.filers(), Options.of(settings))) {
+    try (FilerFiles files = new FilerFiles(source.addresses(), Options.of(settings))) {
       files.createExclusively("/table/0.json", LONG_TEXT.getBytes(UTF_8));
 
       FilerEntry entry = files.lookup("/table/0.json").orElseThrow();
@@ -159,7 +159,7 @@ class SecuredFilerTest {
   @Test
   void aWriteNeedsItsOwnSecret() {
     try (FilerFiles files =
-        new FilerFiles(source.filers(), Options.of(without("filerJwtWriteSecret")))) {
+        new FilerFiles(source.addresses(), Options.of(without("filerJwtWriteSecret")))) {
       assertThatThrownBy(() -> files.write("/in/x", 0644, BodyPublishers.ofString("1")))
           .isInstanceOf(KelplineException.class)
           .hasMessageContaining("set filerJwtWriteSecret");

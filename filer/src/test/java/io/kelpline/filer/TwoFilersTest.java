@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.linesOf;
 import static org.awaitility.Awaitility.await;
 
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.servers.SeaweedServer;
 import io.kelpline.testkit.LandingZone;
@@ -35,8 +35,8 @@ class TwoFilersTest {
   private static SeaweedServer failing;
 
   private final String root = "/" + UUID.randomUUID();
-  private final Source both =
-      new Source(List.of(failing.filerAddress(), steady.filerAddress()), root);
+  private final Location both =
+      Location.of(List.of(failing.filerAddress(), steady.filerAddress()), root);
   private final LandingZone zone = LandingZone.filer(steady, root);
 
   @BeforeAll
@@ -111,8 +111,8 @@ class TwoFilersTest {
   @Test
   void aFileThatOneFilerDoesNotKnowYetIsReadFromTheOther() throws IOException {
     // A filer of another cluster stands for a peer that lags.
-    Source lagging =
-        new Source(List.of(SharedSeaweed.get().filerAddress(), steady.filerAddress()), root);
+    Location lagging =
+        Location.of(List.of(SharedSeaweed.get().filerAddress(), steady.filerAddress()), root);
     zone.put("a", "1");
     try (FilerStore writer = new FilerStore(zone.source(), Options.defaults());
         FilerStore reader = new FilerStore(lagging, Options.defaults())) {

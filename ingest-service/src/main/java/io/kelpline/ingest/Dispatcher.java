@@ -8,7 +8,7 @@ import io.kelpline.core.metrics.Series;
 import io.kelpline.core.notice.MalformedNoticeException;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.notice.NoticeJson;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.ingest.batch.Ingestor;
 import io.kelpline.ingest.reconcile.Reconciler;
 import io.kelpline.ingest.spec.IngestOptions;
@@ -39,7 +39,7 @@ final class Dispatcher implements NoticeStream.Handler {
 
   private static final int BACKFILL_FILES = 1_000;
 
-  private final Source source;
+  private final Location source;
   private final PathFilter filter;
   private final Duration minCommitInterval;
   private final Ingestor ingestor;

@@ -253,7 +253,7 @@ class LivePipelineTest {
     Rig rig = Rig.inFolder(folder);
     LandingZone outside = LandingZone.folder(folder.resolve("outside"));
     outside.put("secret.json", ids(666));
-    Files.createSymbolicLink(Path.of(rig.zone.path("link")), Path.of(outside.source().root()));
+    Files.createSymbolicLink(Path.of(rig.zone.path("link")), Path.of(outside.source().path()));
     StoredFile secret =
         new LocalStore(outside.source()).stat(outside.path("secret.json")).orElseThrow();
     try (Rig.Running running = rig.start();

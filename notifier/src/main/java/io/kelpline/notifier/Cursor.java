@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.store.Fingerprint;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Map;
@@ -29,7 +29,7 @@ final class Cursor {
   private final TopicPartition partition;
   private final String group;
 
-  Cursor(Topic topic, Source source) {
+  Cursor(Topic topic, Location source) {
     this.topic = topic;
     this.partition = new TopicPartition(topic.name(), 0);
     this.group =

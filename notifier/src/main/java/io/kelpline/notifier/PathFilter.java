@@ -2,7 +2,7 @@ package io.kelpline.notifier;
 
 import io.kelpline.core.options.Glob;
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoredFile;
 import java.time.Instant;
 import java.util.List;
@@ -26,14 +26,14 @@ public final class PathFilter {
           "~",
           "_$folder$");
 
-  private final Source source;
+  private final Location source;
   private final @Nullable Glob wanted;
   private final @Nullable Glob excluded;
   private final @Nullable Instant modifiedAfter;
   private final List<String> excludedPrefixes;
 
   /** The excluded folders, such as the table's, are absolute paths in the source's store. */
-  public PathFilter(Source source, Options options, List<String> excludedFolders) {
+  public PathFilter(Location source, Options options, List<String> excludedFolders) {
     this.source = source;
     this.wanted = options.find(NotifierOptions.PATH_GLOB_FILTER).orElse(null);
     this.excluded = options.find(NotifierOptions.EXCLUDE).orElse(null);
@@ -61,7 +61,7 @@ public final class PathFilter {
 
   /** False for a folder that can hold no accepted file, and so need not be listed. */
   public boolean enters(String folder) {
-    return folder.equals(source.root())
+    return folder.equals(source.path())
         || (source.contains(folder) && foldersAreOpen(folder + "/"));
   }
 

@@ -7,7 +7,7 @@ import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.FileStore;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoreEvent;
 import java.io.IOException;
 import java.time.Duration;
@@ -28,7 +28,7 @@ final class Subscription {
   private static final Duration STEADY = Duration.ofSeconds(10);
 
   private final FileStore store;
-  private final Source source;
+  private final Location source;
   private final Completion completion;
   private final Agenda agenda;
   private final Consumer<Notice> publisher;
@@ -147,7 +147,7 @@ final class Subscription {
   }
 
   void announceGap(Instant from, Instant to) {
-    publisher.accept(new Notice.Gap(source.store(), source.root(), Comparators.min(from, to), to));
+    publisher.accept(new Notice.Gap(source.store(), source.path(), Comparators.min(from, to), to));
   }
 
   private CancellationException stopped() {

@@ -104,7 +104,7 @@ class FolderNotifierTest {
         var reader = new TopicReader(topic)) {
       Files.delete(folder);
       await().atMost(PATIENCE).until(() -> running.notifier.waitingFor().isPresent());
-      assertThat(running.notifier.waitingFor().orElseThrow()).contains(zone.source().root());
+      assertThat(running.notifier.waitingFor().orElseThrow()).contains(zone.source().path());
       assertThat(running.metrics()).containsEntry("notifier_subscribed", 0.0);
       assertThat(running.notifier.isAlive()).isTrue();
 

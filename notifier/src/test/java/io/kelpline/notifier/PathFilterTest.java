@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -60,7 +60,7 @@ class PathFilterTest {
   void theNameOfTheSourceItselfDoesNotCount() {
     var filter =
         new PathFilter(
-            Source.parse("seaweedfs://filer/.old/_in"),
+            Location.parseSource("seaweedfs://filer/.old/_in"),
             Options.defaults().with("exclude", "**/_in/**"),
             List.of());
 

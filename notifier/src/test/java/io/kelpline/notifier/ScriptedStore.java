@@ -3,7 +3,7 @@ package io.kelpline.notifier;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Fingerprint;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoreEvent;
 import io.kelpline.core.store.StoredFile;
 import java.io.IOException;
@@ -24,7 +24,7 @@ import java.util.function.Consumer;
  * A store whose events come when, and in the order, that a test says, and whose lookups can fail.
  */
 final class ScriptedStore implements FileStore {
-  static final Source SOURCE = new Source(List.of("127.0.0.1:1"), "/in");
+  static final Location SOURCE = Location.of(List.of("127.0.0.1:1"), "/in");
 
   final Map<String, StoredFile> files = new ConcurrentSkipListMap<>();
   final Map<String, IOException> faults = new ConcurrentHashMap<>();
@@ -73,7 +73,7 @@ final class ScriptedStore implements FileStore {
   }
 
   @Override
-  public Source source() {
+  public Location source() {
     return SOURCE;
   }
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.FileStore.Pin;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoreEvent;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.VersionGoneException;
@@ -33,7 +33,7 @@ public abstract class FileStoreContract {
   /** An empty zone, beside whose root a test may make other folders. */
   protected abstract LandingZone newZone();
 
-  protected abstract FileStore open(Source source);
+  protected abstract FileStore open(Location source);
 
   /** Every entry of a folder. */
   public static List<Entry> list(FileStore store, String folder) throws IOException {
@@ -93,7 +93,7 @@ public abstract class FileStoreContract {
     StoredFile file = put("a.csv", "1");
     zone.put("day/b.csv", "2");
 
-    assertThat(list(store, zone.source().root()))
+    assertThat(list(store, zone.source().path()))
         .containsExactlyInAnyOrder(file, new Entry.Folder(zone.path("day")));
     assertThat(list(store, zone.path("nowhere"))).isEmpty();
     assertThat(list(store, file.path())).isEmpty();
@@ -245,7 +245,7 @@ public abstract class FileStoreContract {
 
   @Test
   void movesOnlyTheVersionThatWasNamedAndOverwritesNothing() throws IOException {
-    String target = zone.source().root() + "-archive/day/a.csv.gz";
+    String target = zone.source().path() + "-archive/day/a.csv.gz";
     StoredFile stale = put("a.csv.gz", "zero");
     StoredFile first = put("a.csv.gz", "one");
 
@@ -263,10 +263,10 @@ public abstract class FileStoreContract {
   }
 
   private LandingZone sibling(String suffix) {
-    Source source = zone.source();
+    Location source = zone.source();
     return source.isLocal()
-        ? LandingZone.folder(Path.of(source.root() + suffix))
-        : new FilerZone(source.filers().get(0), source.root() + suffix);
+        ? LandingZone.folder(Path.of(source.path() + suffix))
+        : new FilerZone(source.addresses().get(0), source.path() + suffix);
   }
 
   protected StoredFile put(String name, String content) throws IOException {

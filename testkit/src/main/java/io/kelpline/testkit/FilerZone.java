@@ -2,7 +2,7 @@ package io.kelpline.testkit;
 
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -19,14 +19,14 @@ final class FilerZone implements LandingZone {
 
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-  private final Source source;
+  private final Location source;
 
   FilerZone(String address, String root) {
-    this.source = new Source(List.of(address), root);
+    this.source = Location.of(List.of(address), root);
   }
 
   @Override
-  public Source source() {
+  public Location source() {
     return source;
   }
 
@@ -51,7 +51,7 @@ final class FilerZone implements LandingZone {
   }
 
   private void send(String method, String name, String query, byte[] body) {
-    URI uri = URI.create("http://" + source.filers().get(0) + PATH.escape(path(name)) + query);
+    URI uri = URI.create("http://" + source.addresses().get(0) + PATH.escape(path(name)) + query);
     HttpRequest request =
         HttpRequest.newBuilder(uri)
             .timeout(Duration.ofMinutes(1))

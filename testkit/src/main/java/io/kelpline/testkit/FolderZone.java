@@ -7,7 +7,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.kelpline.core.Outages;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -16,15 +16,15 @@ import java.util.UUID;
 
 /** A local landing zone. A put goes through a hidden name, as a careful writer's does. */
 final class FolderZone implements LandingZone {
-  private final Source source;
+  private final Location source;
 
   FolderZone(Path folder) {
     run(() -> Files.createDirectories(folder));
-    this.source = Source.parse(folder.toString());
+    this.source = Location.parseSource(folder.toString());
   }
 
   @Override
-  public Source source() {
+  public Location source() {
     return source;
   }
 

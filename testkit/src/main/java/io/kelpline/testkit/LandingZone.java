@@ -2,7 +2,7 @@ package io.kelpline.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.servers.SeaweedServer;
 import java.nio.file.Path;
 import java.util.UUID;
@@ -27,7 +27,7 @@ public interface LandingZone {
     return new FilerZone(server.filerAddress(), root);
   }
 
-  Source source();
+  Location source();
 
   /** The absolute path of a name in the store. */
   default String path(String name) {

@@ -9,7 +9,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.kelpline.core.local.LocalStore;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoreEvent;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.UnreadableFileException;
@@ -34,7 +34,7 @@ class LocalStoreTest extends FileStoreContract {
   }
 
   @Override
-  protected FileStore open(Source source) {
+  protected FileStore open(Location source) {
     return new LocalStore(source);
   }
 
@@ -54,7 +54,7 @@ class LocalStoreTest extends FileStoreContract {
 
       StoredFile last = watch.awaitFile(zone.path("last"), 1);
       assertThat(watch.changes()).extracting(StoredFile::path).containsOnly(last.path());
-      assertThat(list(store, zone.source().root())).containsExactly(stat("last"));
+      assertThat(list(store, zone.source().path())).containsExactly(stat("last"));
     }
     assertThat(list(store, zone.path("folder"))).isEmpty();
     for (String name : List.of("file", "folder/secret", "fifo")) {
@@ -94,7 +94,7 @@ class LocalStoreTest extends FileStoreContract {
       assertThat(text(store, acute)).isEqualTo("acute");
     }
     List<String> contents = new ArrayList<>();
-    for (Entry entry : list(store, list(store, zone.source().root()).get(0).path())) {
+    for (Entry entry : list(store, list(store, zone.source().path()).get(0).path())) {
       contents.add(text(store, (StoredFile) entry));
     }
     assertThat(contents).containsExactlyInAnyOrder("acute", "grave");

@@ -2,7 +2,7 @@ package io.kelpline.cli.command;
 
 import io.kelpline.core.Outages;
 import io.kelpline.core.ScratchFolder;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.servers.SeaweedServer;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class DemoZone implements AutoCloseable {
   private static final List<String> ITEMS = List.of("kelp", "nori", "dulse", "wakame", "kombu");
 
-  private final Source source;
+  private final Location source;
   private final @Nullable SeaweedServer server;
   private final HttpClient client =
       HttpClient.newBuilder()
@@ -31,7 +31,7 @@ final class DemoZone implements AutoCloseable {
   private final Random random = new Random();
   private long orders;
 
-  private DemoZone(Source source, @Nullable SeaweedServer server) {
+  private DemoZone(Location source, @Nullable SeaweedServer server) {
     this.source = source;
     this.server = server;
   }
@@ -41,20 +41,20 @@ final class DemoZone implements AutoCloseable {
     if (weed.isPresent()) {
       try {
         SeaweedServer server = SeaweedServer.start(weed.get(), scratch.resolve("seaweedfs"));
-        Source source = Source.parse("seaweedfs://" + server.filerAddress() + "/landing");
+        Location source = Location.parseSource("seaweedfs://" + server.filerAddress() + "/landing");
         err.println("Store: a real SeaweedFS, " + source);
         return new DemoZone(source, server);
       } catch (IOException e) {
         err.printf("%s did not start: %s.%n", weed.get(), Outages.describe(e));
       }
     }
-    Source source = Source.parse(Files.createDirectory(scratch.resolve("landing")).toString());
+    Location source = Location.parseSource(Files.createDirectory(scratch.resolve("landing")).toString());
     err.printf(
         "Store: the local folder %s. With `weed` on the PATH, the demo uses SeaweedFS.%n", source);
     return new DemoZone(source, null);
   }
 
-  Source source() {
+  Location source() {
     return source;
   }
 

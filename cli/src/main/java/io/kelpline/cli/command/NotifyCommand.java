@@ -13,7 +13,7 @@ import io.kelpline.core.local.LocalStore;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.filer.FilerStore;
 import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.PathFilter;
@@ -45,7 +45,7 @@ public final class NotifyCommand extends BaseCommand {
   int run(Options options) throws IOException {
     Topic topic = kafka.require(config, options);
     Optional<Endpoint> endpoint = http.find(config, HttpFlags.DEFAULT);
-    Source folder = Source.parse(config.require("source", source));
+    Location folder = Location.parseSource(config.require("source", source));
     CompletableFuture<Void> stop = Signals.stopRequested();
     var metrics = new Metrics();
     try (FileStore store =

@@ -1,7 +1,7 @@
 package io.kelpline.cli.config;
 
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.ingest.spec.PipelineSpec;
 import io.kelpline.ingest.storage.Location;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +26,6 @@ public final class PipelineArguments {
     String sourceText = config.require("source", source);
     Location location = Location.parse("TABLE", config.require("table", table));
     return new PipelineSpec(
-        Source.parse(sourceText), location, checkpoint.of(location, config), options);
+        Location.parseSource(sourceText), location, checkpoint.of(location, config), options);
   }
 }

@@ -68,7 +68,7 @@ final class FolderWatch implements Closeable {
   FolderWatch(LocalStore store, WatchedFolders.Registrar registrar, Consumer<StoreEvent> listener)
       throws IOException {
     this.store = store;
-    this.root = store.source().root();
+    this.root = store.source().path();
     this.registrar = registrar;
     this.listener = listener;
     this.service = Names.resolve(root).getFileSystem().newWatchService();

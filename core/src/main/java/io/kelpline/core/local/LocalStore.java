@@ -9,9 +9,9 @@ import static java.util.Objects.requireNonNull;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.MoveTargets;
 import io.kelpline.core.store.PinnedStream;
-import io.kelpline.core.store.Source;
 import io.kelpline.core.store.StoreEvent;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.UnreadableFileException;
@@ -45,16 +45,16 @@ import org.jspecify.annotations.Nullable;
 public final class LocalStore implements FileStore {
   private static final Set<OpenOption> READ_NO_LINK = Set.of(READ, NOFOLLOW_LINKS);
 
-  private final Source source;
+  private final Location source;
   private final Path root;
 
-  public LocalStore(Source source) {
+  public LocalStore(Location source) {
     this.source = source;
-    this.root = Names.resolve(source.root());
+    this.root = Names.resolve(source.path());
   }
 
   @Override
-  public Source source() {
+  public Location source() {
     return source;
   }
 
@@ -105,7 +105,7 @@ public final class LocalStore implements FileStore {
   @Override
   public Listing list(String folder) throws IOException {
     try {
-      return folder.equals(source.root()) || find(folder) instanceof Entry.Folder
+      return folder.equals(source.path()) || find(folder) instanceof Entry.Folder
           ? FolderListing.open(folder)
           : FolderListing.empty(folder);
     } catch (UnreadableFileException e) {

@@ -6,7 +6,7 @@ import java.time.Instant;
 
 /** A message on the topic. Notices are keyed by path and delivered at least once. */
 public sealed interface Notice extends Serializable {
-  /** See {@link io.kelpline.core.store.Source#store()}. */
+  /** See {@link io.kelpline.core.store.Location#store()}. */
   String store();
 
   String path();

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of one {@link Source}. Safe for many threads. A plain {@link IOException} is an outage
+ * The files of one source. Safe for many threads. A plain {@link IOException} is an outage
  * and says nothing about any file. Symbolic links below the root are neither files nor folders.
  */
 public interface FileStore extends Closeable {
@@ -27,7 +27,7 @@ public interface FileStore extends Closeable {
     @Nullable Entry next() throws IOException;
   }
 
-  Source source();
+  Location source();
 
   /**
    * Tries the store once, within seconds.

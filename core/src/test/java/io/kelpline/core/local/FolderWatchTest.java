@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoreEvent;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,7 +74,7 @@ class FolderWatchTest {
   }
 
   private void watch(WatchedFolders.Registrar registrar) {
-    LocalStore store = new LocalStore(Source.parse(root.toString()));
+    LocalStore store = new LocalStore(Location.parseSource(root.toString()));
     var unused =
         thread.submit(
             () -> {

@@ -26,7 +26,7 @@ public final class Deletions {
 
   /** An empty source may be an unmounted volume, so nothing follows from what it lacks. */
   public static boolean isEmpty(FileStore store) throws IOException {
-    try (FileStore.Listing root = store.list(store.source().root())) {
+    try (FileStore.Listing root = store.list(store.source().path())) {
       return root.next() == null;
     }
   }

@@ -107,7 +107,7 @@ class ReconcilerTest {
     rig.with("onDelete", "remove").with("ledgerRetention", "0");
     rig.zone.put("a.json", ids(1));
     rig.once();
-    Path source = Path.of(rig.zone.source().root());
+    Path source = Path.of(rig.zone.source().path());
     Files.move(source, folder.resolve("unmounted"));
     Files.createDirectory(source);
     rig.once();
@@ -125,7 +125,7 @@ class ReconcilerTest {
     rig.zone.put("empty.json", "");
     rig.with("cleanSource", "delete").once();
 
-    assertThat(new File(rig.zone.source().root()).list())
+    assertThat(new File(rig.zone.source().path()).list())
         .containsExactlyInAnyOrder("bad.json", "empty.json");
   }
 

@@ -11,7 +11,7 @@ import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.LocalCheckpointStorage;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Source;
+import io.kelpline.core.store.Location;
 import io.kelpline.ingest.Rig;
 import io.kelpline.ingest.spec.PipelineSpec;
 import io.kelpline.ingest.storage.DurableLocalFileSystem;
@@ -314,7 +314,7 @@ class RecoveryTest {
   void aFilerAtANewAddressNeedsTheUsersWord() throws IOException {
     var first = new Rig(LandingZone.filer(), Rig.tableIn(folder.resolve("second")));
     first.driver().close();
-    Source moved = Source.parse(first.zone.source().toString().replace("127.0.0.1", "localhost"));
+    Location moved = Location.parseSource(first.zone.source().toString().replace("127.0.0.1", "localhost"));
     var storage = new LocalCheckpointStorage(Path.of(first.checkpoint.path()));
     Function<Options, Recovery> start =
         options ->
@@ -334,7 +334,7 @@ class RecoveryTest {
     assertThat(file)
         .hasContent(
             "{\"format\":1,\"tableId\":\"%s\",\"filers\":[],\"root\":\"%s\"}"
-                .formatted(rig.version().tableId(), rig.zone.source().root()));
+                .formatted(rig.version().tableId(), rig.zone.source().path()));
 
     Files.writeString(file, "{\"format\":2}");
     assertThatThrownBy(rig::once).hasMessageContaining("later Kelpline");

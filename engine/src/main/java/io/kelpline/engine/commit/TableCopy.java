@@ -1,0 +1,107 @@
+package io.kelpline.engine.commit;
+
+import io.kelpline.checkpoint.CheckpointStorage;
+import io.kelpline.checkpoint.DamagedCheckpointException;
+import io.kelpline.checkpoint.Ledger;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.metrics.Metrics;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
+import io.kelpline.tables.delta.DeltaLog;
+import io.kelpline.tables.storage.CountedStorage;
+import io.kelpline.tables.storage.HadoopSettings;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a table with its own copy of the ledger: for commands, beside a running driver.
+ */
+public final class TableCopy implements AutoCloseable {
+  private final DeltaLog log;
+  private final Location checkpoint;
+  private final CheckpointStorage storage;
+  private final Path scratch;
+  private final TableVersion version;
+  private @Nullable Ledger ledger;
+
+  private TableCopy(
+      DeltaLog log,
+      Location checkpoint,
+      CheckpointStorage storage,
+      Path scratch,
+      TableVersion version) {
+    this.log = log;
+    this.checkpoint = checkpoint;
+    this.storage = storage;
+    this.scratch = scratch;
+    this.version = version;
+  }
+
+  public static TableCopy open(
+      Location table, Location checkpoint, Options options, ScratchFolder scratch)
+      throws IOException {
+    Configuration hadoop = HadoopSettings.of(options);
+    var log = new DeltaLog(table, hadoop);
+    TableVersion version =
+        log.latest()
+            .orElseThrow(
+                () ->
+                    new KelplineException(
+                        "There is no table at %s: check the path, or make it with `kelpline run`."
+                            .formatted(table)));
+    var storage = new CountedStorage(checkpoint, hadoop, new Metrics());
+    return new TableCopy(log, checkpoint, storage, scratch.resolve("ledger"), version);
+  }
+
+  public DeltaLog log() {
+    return log;
+  }
+
+  public TableVersion version() {
+    return version;
+  }
+
+  public CheckpointStorage storage() {
+    return storage;
+  }
+
+  public Location checkpoint() {
+    return checkpoint;
+  }
+
+  /** What the table is loaded from. */
+  public Location source() throws IOException {
+    return Identity.read(storage)
+        .filter(identity -> identity.tableId().equals(version.tableId()))
+        .orElseThrow(
+            () ->
+                new KelplineException(
+                    "The table %s has no checkpoint at %s. If it is elsewhere, name it with --checkpoint."
+                        .formatted(log.location(), checkpoint)))
+        .source();
+  }
+
+  /** The ledger as of this version, which is copied at the first call. */
+  public LedgerView ledger() throws IOException {
+    if (ledger == null) {
+      source();
+      try {
+        ledger = Ledger.openCopy(storage, scratch, version.lastRecord());
+      } catch (DamagedCheckpointException e) {
+        throw Recovery.damaged(checkpoint, e);
+      }
+    }
+    return ledger;
+  }
+
+  @Override
+  public void close() {
+    if (ledger != null) {
+      ledger.close();
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package io.kelpline.engine.read;
+
+import com.google.common.io.ByteStreams;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.formats.FileBytes;
+import io.kelpline.tables.storage.IoCount;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A version's bytes for a reader: from memory if they were fetched whole, else from the store. */
+public final class StoredBytes implements FileBytes {
+  private final FileStore store;
+  private final StoredFile file;
+  private final FileStore.Pin pin;
+  private final byte @Nullable [] fetched;
+  // Counted as they go: a stream that was kept would keep the last array that it filled.
+  private long streamedBytes;
+  private long streams;
+
+  private StoredBytes(
+      FileStore store, StoredFile file, FileStore.Pin pin, byte @Nullable [] fetched) {
+    this.store = store;
+    this.file = file;
+    this.pin = pin;
+    this.fetched = fetched;
+  }
+
+  public static StoredBytes streamed(FileStore store, StoredFile file, FileStore.Pin pin) {
+    return new StoredBytes(store, file, pin, null);
+  }
+
+  static StoredBytes fetched(FileStore store, StoredFile file, FileStore.Pin pin)
+      throws IOException {
+    byte[] bytes = new byte[Math.toIntExact(file.size())];
+    try (InputStream in = store.read(file, 0, bytes.length, pin)) {
+      ByteStreams.readFully(in, bytes);
+    }
+    return new StoredBytes(store, file, pin, bytes);
+  }
+
+  @Override
+  public String path() {
+    return file.path();
+  }
+
+  @Override
+  public String relativePath() {
+    return store.source().relative(file.path());
+  }
+
+  @Override
+  public long size() {
+    return file.size();
+  }
+
+  @Override
+  public Instant modifiedAt() {
+    return file.modifiedAt();
+  }
+
+  @Override
+  public InputStream open(long from, long to) throws IOException {
+    if (fetched != null) {
+      return new ByteArrayInputStream(fetched, (int) from, (int) (to - from));
+    }
+    InputStream stream = store.read(file, from, to, pin);
+    streams++;
+    return new ProxyInputStream(stream) {
+      @Override
+      protected void afterRead(int count) {
+        streamedBytes += Math.max(0, count);
+      }
+    };
+  }
+
+  /**
+   * Throws unless the version is still there. A reader that stopped early proved nothing, and what
+   * looked broken to it may have been another version's bytes.
+   */
+  void confirm() throws IOException {
+    if (fetched == null) {
+      try (InputStream last = store.read(file, file.size() - 1, file.size(), pin)) {
+        last.readAllBytes();
+      }
+    }
+  }
+
+  IoCount io() {
+    return fetched != null
+        ? IoCount.read(fetched.length)
+        : new IoCount(streamedBytes, streams, 0, 0);
+  }
+}

@@ -1,0 +1,126 @@
+package io.kelpline.engine.spec;
+
+import com.google.common.base.Splitter;
+import io.kelpline.core.options.Option;
+import io.kelpline.tables.Compression;
+import java.time.Duration;
+import java.util.List;
+
+/** The options of the Spark job, apart from those of the readers. */
+public final class IngestOptions {
+  /** What new content under a loaded name does. */
+  public enum OnChange {
+    APPEND,
+    REPLACE,
+    IGNORE
+  }
+
+  /** What deleting a loaded file does. */
+  public enum OnDelete {
+    KEEP,
+    REMOVE
+  }
+
+  /** What becomes of a file once it is loaded. */
+  public enum CleanSource {
+    OFF,
+    DELETE,
+    MOVE
+  }
+
+  public static final Option<Boolean> INCLUDE_EXISTING_FILES =
+      Option.flag(
+          "includeExistingFiles",
+          true,
+          "Whether to load the files that are there at the very first start.");
+  public static final Option<OnChange> ON_CHANGE =
+      Option.choice(
+          "onChange",
+          OnChange.class,
+          OnChange.APPEND,
+          "Other content under a loaded name: add its rows, replace that file's rows, or skip it.");
+  public static final Option<OnDelete> ON_DELETE =
+      Option.choice(
+          "onDelete", OnDelete.class, OnDelete.KEEP, "Whether a deleted file's rows stay.");
+  public static final Option<Integer> MAX_FILES_PER_TRIGGER =
+      Option.count("maxFilesPerTrigger", 10_000, "The most files in one commit.");
+  public static final Option<Long> MAX_BYTES_PER_TRIGGER =
+      Option.bytes(
+          "maxBytesPerTrigger", "1g", "The most input in one commit. A larger file goes alone.");
+  public static final Option<Duration> MIN_COMMIT_INTERVAL =
+      Option.duration(
+          "minCommitInterval",
+          "1s",
+          "An idle pipeline commits at once; a busy one starts a batch no more often than this.");
+  public static final Option<Duration> BACKFILL_INTERVAL =
+      Option.duration(
+          "backfillInterval",
+          "1h",
+          "The time between reconciling scans, and at least ten times the last scan's length.");
+  public static final Option<CleanSource> CLEAN_SOURCE =
+      Option.choice(
+          "cleanSource",
+          CleanSource.class,
+          CleanSource.OFF,
+          "Delete a file after its commit, or move it to archiveDir. Only the loaded version goes.");
+  public static final Option<String> ARCHIVE_DIR =
+      Option.text(
+          "archiveDir", null, "For cleanSource=move: a folder of the same store, outside SOURCE.");
+  public static final Option<Duration> LEDGER_RETENTION =
+      Option.duration(
+          "ledgerRetention", "30d", "How long a file that is gone from the store is remembered.");
+  public static final Option<List<String>> PARTITION_BY =
+      new Option<>(
+          "partitionBy",
+          null,
+          "column names, separated by commas",
+          text ->
+              Splitter.on(',')
+                  .trimResults()
+                  .omitEmptyStrings()
+                  .splitToStream(text)
+                  .distinct()
+                  .toList(),
+          "The partition columns of a new table. They are text unless schema or schemaHints types them.");
+  public static final Option<Compression> COMPRESSION =
+      Option.choice(
+          "compression",
+          Compression.class,
+          Compression.ZSTD,
+          "The codec of the table's data files.");
+  public static final Option<Duration> OUTAGE_DEADLINE =
+      Option.duration(
+          "outageDeadline",
+          "1m",
+          "How long --once waits for a store, Kafka or the table to come back. Without --once there is no end.");
+  public static final Option<Boolean> REBUILD_LEDGER =
+      Option.flag(
+          "rebuildLedger",
+          false,
+          "With an empty checkpoint, take the table's rows as loaded instead of refusing to start.");
+  public static final Option<Boolean> FILER_MOVED =
+      Option.flag(
+          "filerMoved",
+          false,
+          "Confirms that SOURCE's new address is the same SeaweedFS that the checkpoint knows.");
+
+  public static final List<Option<?>> ALL =
+      List.of(
+          INCLUDE_EXISTING_FILES,
+          ON_CHANGE,
+          ON_DELETE,
+          MAX_FILES_PER_TRIGGER,
+          MAX_BYTES_PER_TRIGGER,
+          MIN_COMMIT_INTERVAL,
+          BACKFILL_INTERVAL,
+          CLEAN_SOURCE,
+          ARCHIVE_DIR,
+          LEDGER_RETENTION,
+          PARTITION_BY,
+          COMPRESSION,
+          OUTAGE_DEADLINE,
+          REBUILD_LEDGER,
+          FILER_MOVED);
+
+  private IngestOptions() {}
+}

@@ -1,0 +1,88 @@
+package io.kelpline.engine.spec;
+
+import io.kelpline.core.UsageException;
+import io.kelpline.core.local.LocalStore;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.spec.IngestOptions.CleanSource;
+import io.kelpline.engine.spec.IngestOptions.OnDelete;
+import io.kelpline.filer.FilerStore;
+import io.kelpline.notifier.PathFilter;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One pipeline as the user described it. Making one checks that its parts go together. */
+public record PipelineSpec(Location source, Location table, Location checkpoint, Options options)
+    implements Serializable {
+
+  public PipelineSpec {
+    String tablePrefix = table + "/";
+    if ((checkpoint + "/").startsWith(tablePrefix)
+        && !checkpoint.toString().startsWith(tablePrefix + "_")) {
+      throw new UsageException(
+          "Delta's VACUUM would delete a checkpoint at %s: inside the table, its folder's name must start with _."
+              .formatted(checkpoint));
+    }
+    for (Location own : List.of(table, checkpoint)) {
+      if (own.pathIn(source).filter(path -> source.prefix().startsWith(path + "/")).isPresent()) {
+        throw new UsageException(
+            "SOURCE %s is inside %s, where Kelpline writes: choose another folder for one of them."
+                .formatted(source, own));
+      }
+    }
+    CleanSource clean = options.get(IngestOptions.CLEAN_SOURCE);
+    if (clean != CleanSource.OFF && options.get(IngestOptions.ON_DELETE) == OnDelete.REMOVE) {
+      throw new UsageException(
+          "cleanSource with onDelete=remove would take every loaded row out again: drop one of them.");
+    }
+    if (clean == CleanSource.MOVE) {
+      archive(source, options);
+    }
+  }
+
+  public static Location defaultCheckpoint(Location table) {
+    return table.child("_kelpline");
+  }
+
+  /** For {@code cleanSource=move}: the archive's path in the source's store. */
+  public String archive() {
+    return archive(source, options);
+  }
+
+  private static String archive(Location source, Options options) {
+    String text =
+        options
+            .find(IngestOptions.ARCHIVE_DIR)
+            .orElseThrow(
+                () -> new UsageException("cleanSource=move needs -o archiveDir=FOLDER as well."));
+    String address =
+        !source.isLocal() && text.startsWith("/")
+            ? "seaweedfs://" + source.addresses().get(0) + text
+            : text;
+    return Location.parse("archiveDir", address)
+        .pathIn(source)
+        .filter(path -> !(path + "/").startsWith(source.prefix()))
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "archiveDir %s must be in the same store as SOURCE, and outside it."
+                        .formatted(text)));
+  }
+
+  /** Which files are this pipeline's. Its own table and checkpoint never are. */
+  public PathFilter filter() {
+    List<String> own =
+        Stream.of(table, checkpoint).flatMap(folder -> folder.pathIn(source).stream()).toList();
+    return new PathFilter(source, options, own);
+  }
+
+  public FileStore openStore() {
+    return source.isLocal() ? new LocalStore(source) : new FilerStore(source, options);
+  }
+
+  public String sourceScheme() {
+    return source.isLocal() ? "file" : "seaweedfs";
+  }
+}

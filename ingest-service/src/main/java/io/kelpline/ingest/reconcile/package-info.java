@@ -1,8 +1,0 @@
-/**
- * Work on the source beside the stream: scans for what events missed, and clearing loaded files
- * away.
- */
-@NullMarked
-package io.kelpline.ingest.reconcile;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What a pipeline is to do: its source, table and checkpoint, and the options of the Spark job. */
-@NullMarked
-package io.kelpline.ingest.spec;
-
-import org.jspecify.annotations.NullMarked;

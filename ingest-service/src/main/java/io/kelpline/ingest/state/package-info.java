@@ -1,7 +1,0 @@
-/**
- * The pipeline's durable state: claiming a table, recovering its ledger, and committing to both.
- */
-@NullMarked
-package io.kelpline.ingest.state;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Where tables and checkpoints live: locations, Hadoop's settings, and the counting of I/O. */
-@NullMarked
-package io.kelpline.ingest.storage;
-
-import org.jspecify.annotations.NullMarked;

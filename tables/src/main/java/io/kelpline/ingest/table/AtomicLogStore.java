@@ -1,0 +1,181 @@
+package io.kelpline.ingest.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.delta.storage.HadoopFileSystemLogStore;
+import io.delta.storage.internal.S3LogStoreUtil;
+import io.kelpline.core.KelplineException;
+import io.kelpline.hadoop.SeaweedFileSystem;
+import io.kelpline.tables.storage.DurableLocalFileSystem;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * Writes a commit so that, of all processes that try one version, exactly one succeeds. Delta's own
+ * stores check and then rename, or lock within one JVM.
+ */
+public final class AtomicLogStore extends HadoopFileSystemLogStore {
+  static final List<String> SCHEMES = List.of("file", "seaweedfs", "s3a");
+
+  private static final String S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem";
+  private static final String CONDITIONAL_CREATE = "fs.option.create.conditional.overwrite";
+
+  public AtomicLogStore(Configuration configuration) {
+    super(configuration);
+  }
+
+  @Override
+  public void write(Path path, Iterator<String> lines, Boolean overwrite, Configuration conf)
+      throws IOException {
+    var buffer = new ByteArrayOutputStream();
+    while (lines.hasNext()) {
+      buffer.write(lines.next().getBytes(UTF_8));
+      buffer.write('\n');
+    }
+    writeWhole(path, buffer.toByteArray(), overwrite, conf);
+  }
+
+  /** Readers see all of the bytes or no file. */
+  static void writeWhole(Path path, byte[] bytes, boolean overwrite, Configuration conf)
+      throws IOException {
+    FileSystem fs = path.getFileSystem(conf);
+    if (isLocal(path)) {
+      writeLocally(java.nio.file.Path.of(path.toUri().getPath()), bytes, overwrite);
+    } else if (overwrite) {
+      try (OutputStream out = fs.create(path, true)) {
+        out.write(bytes);
+      }
+    } else if (fs instanceof SeaweedFileSystem filer) {
+      filer.createExclusively(path, bytes);
+    } else if (fs.hasPathCapability(path, CONDITIONAL_CREATE)) {
+      createConditionally(fs, path, bytes);
+    } else {
+      throw new KelplineException(
+          "%s cannot create a file exclusively, which commits to %s need. Drop the spark.hadoop.* option, or the setting in core-site.xml, that chose or changed it."
+              .formatted(fs.getClass().getName(), path.getParent().getParent()));
+    }
+  }
+
+  private static void writeLocally(java.nio.file.Path target, byte[] bytes, boolean overwrite)
+      throws IOException {
+    java.nio.file.Path draft =
+        target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID() + ".tmp");
+    try {
+      Files.write(draft, bytes, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);
+      if (overwrite) {
+        // Stock Hadoop keeps a checksum beside each file, which would no longer match.
+        Files.deleteIfExists(target.resolveSibling("." + target.getFileName() + ".crc"));
+        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+      } else {
+        Files.createLink(target, draft);
+      }
+    } finally {
+      Files.deleteIfExists(draft);
+    }
+    DurableLocalFileSystem.sync(requireNonNull(target.getParent()));
+  }
+
+  private static void createConditionally(FileSystem fs, Path path, byte[] bytes)
+      throws IOException {
+    FSDataOutputStreamBuilder<?, ?> file = fs.createFile(path);
+    file.must(CONDITIONAL_CREATE, true);
+    try (OutputStream out = file.build()) {
+      out.write(bytes);
+    } catch (IOException e) {
+      if (fs.exists(path)) {
+        throw new FileAlreadyExistsException(path.toString());
+      }
+      throw e;
+    }
+  }
+
+  /** A log holds days of commits, and only those since its last checkpoint are wanted. */
+  @Override
+  public Iterator<FileStatus> listFrom(Path first, Configuration conf) throws IOException {
+    FileSystem fs = first.getFileSystem(conf);
+    if (!first.getParent().getName().equals("_delta_log")) {
+      // VACUUM lists the table's other folders this way, and needs all that they hold.
+      return super.listFrom(first, conf);
+    } else if (isLocal(first)) {
+      return listLocally(fs, first);
+    } else if (fs instanceof SeaweedFileSystem filer) {
+      return filer.listFrom(first).iterator();
+    } else if (fs.getClass().getName().equals(S3A)
+        && fs.getConf().getInt("fs.s3a.list.version", 2) != 1) {
+      Path qualified = fs.makeQualified(first);
+      List<FileStatus> found =
+          Arrays.stream(S3LogStoreUtil.s3ListFromArray(fs, qualified, qualified.getParent()))
+              .filter(file -> file.getPath().getParent().equals(qualified.getParent()))
+              .filter(file -> file.getPath().getName().compareTo(first.getName()) >= 0)
+              .sorted(Comparator.comparing(file -> file.getPath().getName()))
+              .toList();
+      if (!found.isEmpty()) {
+        return found.iterator();
+      }
+    }
+    // This also tells an empty log from none.
+    return super.listFrom(first, conf);
+  }
+
+  private static Iterator<FileStatus> listLocally(FileSystem fs, Path first) throws IOException {
+    Path folder = first.getParent();
+    String from = first.getName();
+    List<FileStatus> found = new ArrayList<>();
+    // A listing is in no order, so it can show a commit and miss the one before. All up to the
+    // newest of one listing are there throughout the next.
+    String newest =
+        names(folder)
+            .filter(name -> Character.isDigit(name.charAt(0)))
+            .max(Comparator.naturalOrder())
+            .orElse("");
+    for (String name :
+        names(folder)
+            .filter(n -> n.compareTo(from) >= 0 && n.compareTo(newest) <= 0)
+            .sorted()
+            .toList()) {
+      try {
+        found.add(fs.getFileStatus(new Path(folder, name)));
+      } catch (FileNotFoundException e) {
+        // Cleaned up since the listing.
+      }
+    }
+    return found.iterator();
+  }
+
+  private static Stream<String> names(Path folder) throws FileNotFoundException {
+    String[] names = new File(folder.toUri().getPath()).list();
+    if (names == null) {
+      throw new FileNotFoundException(folder + " cannot be listed");
+    }
+    return Arrays.stream(names);
+  }
+
+  @Override
+  public Boolean isPartialWriteVisible(Path path, Configuration conf) {
+    return isLocal(path);
+  }
+
+  private static boolean isLocal(Path path) {
+    return "file".equals(path.toUri().getScheme());
+  }
+}

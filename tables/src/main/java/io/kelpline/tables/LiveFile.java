@@ -1,0 +1,7 @@
+package io.kelpline.tables;
+
+/** A data file as a version of the table has it, with what its format needs to remove it. */
+public interface LiveFile {
+  /** Without statistics, which are most of a file's size on the heap. */
+  DataFile file();
+}

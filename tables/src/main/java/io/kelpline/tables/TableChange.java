@@ -1,0 +1,17 @@
+package io.kelpline.tables;
+
+import java.util.List;
+
+/**
+ * What one commit does.
+ *
+ * @param base the table as it was when the work began
+ * @param layout the layout afterwards: the base's, or a wider one
+ */
+public record TableChange(
+    TableState base, TableLayout layout, List<DataFile> adds, List<LiveFile> removes) {
+
+  public static TableChange none(TableState base) {
+    return new TableChange(base, base.layout(), List.of(), List.of());
+  }
+}

@@ -1,0 +1,31 @@
+package io.kelpline.tables;
+
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
+
+/** How rows are laid out in a table: what a task needs to write a data file. Compared by value. */
+public interface TableLayout extends Serializable {
+  /** As users see it, with the format's metadata on its fields. */
+  StructType schema();
+
+  List<String> partitionColumns();
+
+  /** This layout with more columns or wider types. */
+  TableLayout widenedTo(StructType wider);
+
+  /**
+   * Whether data files written under another layout can be committed under this one: each of their
+   * columns, at any depth, has the same type, physical name and id here, and they meet every NOT
+   * NULL and partition column. Columns that they lack read as null.
+   */
+  boolean takesFilesOf(TableLayout written);
+
+  /** The columns of a data file, under their physical names and with their field ids. */
+  StructType fileSchema();
+
+  /** Where each column of {@link #fileSchema} is in a row of {@link #schema}. */
+  int[] filePositions();
+
+  String physicalName(String column);
+}

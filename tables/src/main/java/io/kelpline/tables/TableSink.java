@@ -1,0 +1,87 @@
+package io.kelpline.tables;
+
+import io.kelpline.checkpoint.RecordId;
+import io.kelpline.checkpoint.RowSet;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.store.Location;
+import io.kelpline.tables.parquet.DataFiles;
+import io.kelpline.tables.parquet.RowRemoval;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Function;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A table that one driver loads, in any format. Every commit is for the version after the one that
+ * this sink last saw, so once another driver has fenced it, it can never commit again.
+ *
+ * <p>An {@link IOException} is an outage. A {@link KelplineException} means that the table was
+ * fenced, replaced, taken back or made unfit. Callers take turns to commit and to refresh.
+ */
+public interface TableSink {
+  /** Ends every message about a ledger and a table that no longer agree. */
+  String REBUILD =
+      "move the checkpoint folder away and start with -o rebuildLedger=true, which takes the"
+          + " table's rows as loaded and loads the rest.";
+
+  /** What must be durable before a commit is tried as a version. */
+  interface Preparation {
+    void before(long version) throws IOException;
+  }
+
+  Location location();
+
+  /** Reads the newest version, and changes nothing; empty if there is no table. */
+  Optional<TableState> latest() throws IOException;
+
+  /** The layout that a new table would have. A partition column that the schema lacks is text. */
+  TableLayout newLayout(StructType schema, List<String> partitionBy);
+
+  /** Makes the table, unless another starter has just done so. */
+  TableState create(TableLayout layout) throws IOException;
+
+  /** Refuses a table with a rule that Kelpline could break. */
+  void requireWritable(TableState state);
+
+  /** Refuses a table from which Kelpline may not remove rows. */
+  void requireRowsRemovable(TableLayout layout);
+
+  /** In words, a commit since Kelpline's last record that took rows of that record back. */
+  Optional<String> rewindSinceLastRecord(TableState state) throws IOException;
+
+  /**
+   * Takes the table over with a commit that holds no rows. After an error, even one that came after
+   * the commit, start again from the next epoch: a rival's commit looks just the same.
+   */
+  void fence(TableChange change, RecordId first) throws IOException;
+
+  /** The version that this sink last saw or made, from its fence on. */
+  TableState current();
+
+  /** Reads the table again. Not for use while the outcome of a commit is unknown. */
+  TableState refresh() throws IOException;
+
+  /** Commits a change together with its journal record's id, past other writers' appends. */
+  CommitResult commit(TableChange change, RecordId record, Preparation preparation);
+
+  /** The data files that may hold any of these rows, each with the work that takes them out. */
+  Map<LiveFile, RowRemoval> planRemoval(TableState state, Set<RowSet> unwanted) throws IOException;
+
+  /**
+   * Prepares the table's upkeep.
+   *
+   * @param commitLock held by whoever commits or refreshes
+   */
+  TableUpkeep upkeep(Lock commitLock, Function<TableLayout, DataFiles> dataFiles, Path scratch);
+
+  static KelplineException rewound(Location table, String how) {
+    return new KelplineException(
+        "The table %s was taken back (%s), so it lacks rows that the ledger counts as loaded. To go on, %s"
+            .formatted(table, how, REBUILD));
+  }
+}

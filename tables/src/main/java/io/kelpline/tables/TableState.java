@@ -1,0 +1,29 @@
+package io.kelpline.tables;
+
+import io.kelpline.checkpoint.RecordId;
+import java.io.IOException;
+
+/** One version of a table. It never changes. */
+public interface TableState {
+  /** Sees a table's data files one at a time. */
+  interface FileVisitor {
+    void visit(LiveFile file) throws IOException;
+  }
+
+  /** Rises by one with each commit. */
+  long number();
+
+  /** An id that a table does not keep when it is dropped and made again. */
+  String tableId();
+
+  TableLayout layout();
+
+  /** The last journal record that was committed. */
+  RecordId lastRecord();
+
+  void forEachFile(FileVisitor visitor) throws IOException;
+
+  boolean hasFiles() throws IOException;
+
+  long countFiles() throws IOException;
+}

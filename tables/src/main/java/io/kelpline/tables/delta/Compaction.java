@@ -1,0 +1,97 @@
+package io.kelpline.tables.delta;
+
+import io.kelpline.tables.DataFile;
+import io.kelpline.tables.LiveFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Chooses small data files to merge. Only files of a like size are merged, so a row is rewritten a
+ * few times in its life, however long the table lives.
+ */
+final class Compaction {
+  private static final int FEWEST_FILES = 16;
+  private static final long SMALLEST_TIER_BYTES = 128L << 10;
+  private static final long SMALL_BYTES = 32L << 20;
+  private static final long MOST_BYTES = 128L << 20;
+
+  private static final int MOST_FILES_A_ROUND = 50_000;
+  // So that, with so many files, some tier has enough to merge.
+  private static final int MOST_TIERS_A_ROUND = MOST_FILES_A_ROUND / FEWEST_FILES;
+
+  private record Tier(Map<String, String> partition, int level) {}
+
+  private Compaction() {}
+
+  static List<List<LiveFile>> plan(TableVersion table) throws IOException {
+    List<List<LiveFile>> groups = new ArrayList<>();
+    for (List<LiveFile> tier : crowdedTiers(table)) {
+      tier.sort(Comparator.comparingLong(live -> live.action().getModificationTime()));
+      List<LiveFile> group = new ArrayList<>();
+      long bytes = 0;
+      for (LiveFile live : tier) {
+        group.add(live);
+        bytes += live.file().size();
+        if (bytes >= MOST_BYTES) {
+          groups.add(group);
+          group = new ArrayList<>();
+          bytes = 0;
+        }
+      }
+      if (group.size() >= FEWEST_FILES) {
+        groups.add(group);
+      }
+    }
+    return groups;
+  }
+
+  /** In two passes, since most small files of an old table lie in partitions that are done with. */
+  private static Collection<List<LiveFile>> crowdedTiers(TableVersion table) throws IOException {
+    Map<Tier, LongSummaryStatistics> sizes = new HashMap<>();
+    table.forEachFile(
+        (live, stats) -> {
+          if (isMergeable(live)) {
+            sizes
+                .computeIfAbsent(tier(live.file()), tier -> new LongSummaryStatistics())
+                .accept(live.file().size());
+          }
+        });
+    sizes.values().removeIf(tier -> tier.getCount() < FEWEST_FILES && tier.getSum() < MOST_BYTES);
+    Map<Tier, List<LiveFile>> tiers = new HashMap<>();
+    var taken = new AtomicInteger();
+    if (!sizes.isEmpty()) {
+      table.forEachFile(
+          (live, stats) -> {
+            Tier tier = tier(live.file());
+            if (isMergeable(live)
+                && sizes.containsKey(tier)
+                && (tiers.containsKey(tier) || tiers.size() < MOST_TIERS_A_ROUND)
+                && taken.incrementAndGet() <= MOST_FILES_A_ROUND) {
+              tiers.computeIfAbsent(tier, key -> new ArrayList<>()).add(live);
+            }
+          });
+    }
+    return tiers.values();
+  }
+
+  private static boolean isMergeable(LiveFile live) {
+    return DataFile.isOwn(live.file().path())
+        && live.file().size() < SMALL_BYTES
+        && live.action().getDeletionVector().isEmpty();
+  }
+
+  private static Tier tier(DataFile file) {
+    int level = 0;
+    for (long limit = SMALLEST_TIER_BYTES; file.size() >= limit; limit *= FEWEST_FILES) {
+      level++;
+    }
+    return new Tier(file.partition(), level);
+  }
+}

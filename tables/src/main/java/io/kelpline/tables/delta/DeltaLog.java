@@ -1,0 +1,264 @@
+package io.kelpline.tables.delta;
+
+import com.google.common.base.Throwables;
+import io.delta.kernel.Operation;
+import io.delta.kernel.TableManager;
+import io.delta.kernel.data.Row;
+import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.exceptions.KernelException;
+import io.delta.kernel.exceptions.TableNotFoundException;
+import io.delta.kernel.internal.SnapshotImpl;
+import io.delta.kernel.internal.TransactionImpl;
+import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.actions.Format;
+import io.delta.kernel.internal.actions.Metadata;
+import io.delta.kernel.internal.actions.Protocol;
+import io.delta.kernel.internal.actions.SetTransaction;
+import io.delta.kernel.internal.actions.SingleAction;
+import io.delta.kernel.internal.commit.DefaultFileSystemManagedTableOnlyCommitter;
+import io.delta.kernel.internal.data.GenericRow;
+import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.delta.kernel.internal.types.DataTypeJsonSerDe;
+import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.internal.util.VectorUtils;
+import io.delta.kernel.types.StringType;
+import io.delta.kernel.utils.CloseableIterable;
+import io.kelpline.checkpoint.RecordId;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.Outages;
+import io.kelpline.core.store.Location;
+import io.kelpline.tables.DataFile;
+import io.kelpline.tables.LiveFile;
+import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableLayout;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.hadoop.ParquetOutputFormat;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's log through Delta Kernel, one attempt at a time. It builds Kernel's transactions
+ * itself: the public builder cannot remove files, adds columns only under column mapping, and reads
+ * the log again for each transaction id.
+ */
+public final class DeltaLog {
+  /** The application id of Kelpline's transactions. Stored, so it must never change. */
+  static final String APPLICATION = "kelpline";
+
+  private final Location location;
+  private final Configuration hadoop;
+  private final Engine engine;
+
+  public DeltaLog(Location location, Configuration hadoop) {
+    this.location = location;
+    this.hadoop = new Configuration(hadoop);
+    for (String scheme : AtomicLogStore.SCHEMES) {
+      this.hadoop.set(
+          "io.delta.kernel.logStore." + scheme + ".impl", AtomicLogStore.class.getName());
+    }
+    // For checkpoints of the log, which Kernel would buffer 128 MB at a time, uncompressed.
+    this.hadoop.set(ParquetOutputFormat.COMPRESSION, "SNAPPY");
+    this.hadoop.setInt(ParquetOutputFormat.BLOCK_SIZE, 8 << 20);
+    engine = DefaultEngine.create(this.hadoop);
+  }
+
+  /** What a Spark session needs to read and write these tables through Delta's own API. */
+  public static Map<String, String> sparkSettings() {
+    Map<String, String> settings = new HashMap<>();
+    settings.put("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension");
+    settings.put(
+        "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
+    settings.put("spark.databricks.delta.snapshotPartitions", "1");
+    for (String scheme : AtomicLogStore.SCHEMES) {
+      settings.put("spark.delta.logStore." + scheme + ".impl", AtomicLogStore.class.getName());
+    }
+    return settings;
+  }
+
+  /** A version of the table for SQL, in a session that has {@link #sparkSettings}. */
+  public Dataset<org.apache.spark.sql.Row> rows(SparkSession spark, TableVersion version) {
+    return spark
+        .read()
+        .format("delta")
+        .option("versionAsOf", version.number())
+        .load(location.toHadoop().toString());
+  }
+
+  public Location location() {
+    return location;
+  }
+
+  /** The newest version; empty if there is no table. */
+  public Optional<TableVersion> latest() throws IOException {
+    try {
+      return reading(
+          () -> {
+            var builder = TableManager.loadSnapshot(location.toHadoop().toString());
+            return Optional.of(TableVersion.of(engine, (SnapshotImpl) builder.build(engine)));
+          });
+    } catch (TableNotFoundException e) {
+      return Optional.empty();
+    } catch (KernelException e) {
+      throw new KelplineException(
+          "Cannot open the Delta table %s: %s.".formatted(location, Outages.describe(e)), e);
+    }
+  }
+
+  /** Commits version 0. If it throws, look whether the table is there all the same. */
+  void create(TableLayout layout) throws IOException {
+    var schema = DataTypeJsonSerDe.deserializeStructType(layout.schema().json());
+    var metadata =
+        new Metadata(
+            UUID.randomUUID().toString(),
+            Optional.empty(),
+            Optional.empty(),
+            new Format(),
+            schema.toJson(),
+            schema,
+            VectorUtils.buildArrayValue(layout.partitionColumns(), StringType.STRING),
+            Optional.of(System.currentTimeMillis()),
+            VectorUtils.stringStringMapValue(layout.properties()));
+    var plainest = new Protocol(1, 2);
+    Optional<Protocol> protocol = upgrade(plainest, metadata).or(() -> Optional.of(plainest));
+    write(Optional.empty(), protocol, Optional.of(metadata), Optional.empty(), List.of());
+  }
+
+  /**
+   * Tries once to commit the version after {@code tip}. If it throws, the commit may have landed.
+   *
+   * @param record empty for upkeep, which moves rows between files and changes none
+   */
+  TableVersion commit(TableVersion tip, TableChange change, Optional<RecordId> record)
+      throws IOException {
+    SnapshotImpl snapshot = tip.snapshot();
+    requireStillTheTip(snapshot);
+    TableLayout layout = change.layout();
+    Optional<Metadata> metadata =
+        layout.equals(tip.layout())
+            ? Optional.empty()
+            : Optional.of(
+                snapshot
+                    .getMetadata()
+                    .withNewSchema(DataTypeJsonSerDe.deserializeStructType(layout.schema().json()))
+                    .withMergedConfiguration(layout.properties()));
+    long now = System.currentTimeMillis();
+    List<Row> actions = new ArrayList<>();
+    for (LiveFile file : change.removes()) {
+      Row remove = file.action().toRemoveFileRow(record.isPresent(), Optional.of(now));
+      actions.add(SingleAction.createRemoveFileSingleAction(remove));
+    }
+    change.adds().forEach(file -> actions.add(add(file, record, now)));
+    SnapshotImpl next =
+        write(
+            Optional.of(snapshot),
+            metadata.flatMap(changed -> upgrade(snapshot.getProtocol(), changed)),
+            metadata,
+            record.map(
+                id -> new SetTransaction(APPLICATION, id.transactionVersion(), Optional.of(now))),
+            actions);
+    return new TableVersion(engine, next, layout, record.orElse(tip.lastRecord()));
+  }
+
+  // The next version's name is also free if the log was cleaned up past it, or replaced.
+  private void requireStillTheTip(SnapshotImpl snapshot) throws IOException {
+    long size = fileSystem().getFileStatus(commitFile(snapshot.getVersion())).getLen();
+    if (size != snapshot.getLogSegment().getDeltaFileAtEndVersion().getSize()) {
+      throw new IOException("the table's log was replaced");
+    }
+  }
+
+  private static Optional<Protocol> upgrade(Protocol current, Metadata metadata) {
+    return TableFeatures.autoUpgradeProtocolBasedOnMetadata(metadata, Set.of(), current)
+        .map(upgraded -> upgraded._1);
+  }
+
+  private static Row add(DataFile file, Optional<RecordId> record, long now) {
+    Map<String, @Nullable String> partition = new HashMap<>(file.partition());
+    partition.replaceAll((name, value) -> "".equals(value) ? null : value);
+    var schema = AddFile.FULL_SCHEMA;
+    Map<Integer, Object> fields =
+        Map.of(
+            schema.indexOf("path"), new Path(null, null, file.path()).toUri().toString(),
+            schema.indexOf("partitionValues"), VectorUtils.stringStringMapValue(partition),
+            schema.indexOf("size"), file.size(),
+            schema.indexOf("modificationTime"), now,
+            schema.indexOf("dataChange"), record.isPresent(),
+            schema.indexOf("stats"), file.stats());
+    return SingleAction.createAddFileSingleAction(new GenericRow(schema, fields));
+  }
+
+  private SnapshotImpl write(
+      Optional<SnapshotImpl> base,
+      Optional<Protocol> protocol,
+      Optional<Metadata> metadata,
+      Optional<SetTransaction> transaction,
+      List<Row> actions)
+      throws IOException {
+    Operation update =
+        transaction.isPresent() ? Operation.STREAMING_UPDATE : Operation.MANUAL_UPDATE;
+    var attempt =
+        new TransactionImpl(
+            /* isCreateOrReplace= */ base.isEmpty(),
+            new io.delta.kernel.internal.fs.Path(location.toHadoop().toUri()),
+            base,
+            "Kelpline",
+            base.isEmpty() ? Operation.CREATE_TABLE : update,
+            protocol,
+            metadata,
+            DefaultFileSystemManagedTableOnlyCommitter.INSTANCE,
+            transaction,
+            /* newClusteringColumnsOpt= */ Optional.empty(),
+            // A retry would step over another driver's fence.
+            /* maxRetriesOpt= */ Optional.of(0),
+            /* logCompactionInterval= */ 0,
+            System::currentTimeMillis);
+    var rows = CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(actions.iterator()));
+    return reading(
+        () -> (SnapshotImpl) attempt.commit(engine, rows).getPostCommitSnapshot().orElseThrow());
+  }
+
+  Path commitFile(long version) {
+    return location.child(String.format(Locale.ROOT, "_delta_log/%020d.json", version)).toHadoop();
+  }
+
+  FileSystem fileSystem() throws IOException {
+    return location.toHadoop().getFileSystem(hadoop);
+  }
+
+  Configuration hadoop() {
+    return hadoop;
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  /** Kernel wraps I/O errors in unchecked ones of many kinds; this takes them out again. */
+  static <T> T reading(Outages.Call<T> call) throws IOException {
+    try {
+      return call.call();
+    } catch (TableNotFoundException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      for (Throwable cause : Throwables.getCausalChain(e)) {
+        if (cause instanceof IOException outage) {
+          throw outage;
+        }
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package io.kelpline.tables.parquet;
+
+import com.google.common.base.Suppliers;
+import io.kelpline.core.store.Location;
+import io.kelpline.tables.Compression;
+import io.kelpline.tables.DataFile;
+import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.storage.IoCount;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.hadoop.ParquetReader;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.hadoop.util.HadoopOutputFile;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads and writes a table's Parquet files in one layout, and counts it. For one thread. */
+public final class DataFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(DataFiles.class);
+  private static final long ROW_GROUP_BYTES = 32L << 20;
+  private static final long PARTITIONED_ROW_GROUP_BYTES = 4L << 20;
+
+  private final Location table;
+  private final Configuration hadoop;
+  private final TableLayout layout;
+
+  private final StructType fileSchema;
+  private final Compression compression;
+  private final Supplier<ParquetShape> shape;
+  private IoCount io = IoCount.NONE;
+
+  public DataFiles(
+      Location table, Configuration hadoop, TableLayout layout, Compression compression) {
+    this.table = table;
+    this.hadoop = hadoop;
+    this.layout = layout;
+
+    fileSchema = layout.fileSchema();
+    this.compression = compression;
+    shape = Suppliers.memoize(() -> new ParquetShape(fileSchema));
+  }
+
+  public TableLayout layout() {
+    return layout;
+  }
+
+  public IoCount io() {
+    return io;
+  }
+
+  /** Deletes files that no commit has named. Upkeep gets any that cannot be deleted now. */
+  public void discard(List<DataFile> files) {
+    for (DataFile file : files) {
+      try {
+        file.in(table).getFileSystem(hadoop).delete(file.in(table), false);
+      } catch (IOException e) {
+        LOG.debug("Left {} for upkeep", file.path(), e);
+      }
+    }
+  }
+
+  ParquetReader<InternalRow> read(DataFile file) throws IOException {
+    io = io.plus(IoCount.read(file.size()));
+    return read(file, fileSchema);
+  }
+
+  ParquetReader<InternalRow> read(DataFile file, StructType columns) throws IOException {
+    return SparkParquet.reader(HadoopInputFile.fromPath(file.in(table), hadoop), columns);
+  }
+
+  Open create(Map<String, String> partition) throws IOException {
+    return new Open(partition);
+  }
+
+  /** A file that is being written. Its rows are in the file schema. */
+  final class Open {
+    private final DataFile draft;
+    private final ParquetFile writer;
+
+    private Open(Map<String, String> partition) throws IOException {
+      String name = DataFile.OWN_PREFIX + UUID.randomUUID() + ".parquet";
+      draft = new DataFile(Partitions.folder(partition) + name, partition, 0, "");
+      writer =
+          new ParquetFile(
+              HadoopOutputFile.fromPath(draft.in(table), hadoop),
+              shape.get(),
+              compression,
+              partition.isEmpty() ? ROW_GROUP_BYTES : PARTITIONED_ROW_GROUP_BYTES);
+    }
+
+    void write(InternalRow row) throws IOException {
+      writer.write(row);
+    }
+
+    long size() {
+      return writer.size();
+    }
+
+    DataFile finish() throws IOException {
+      ParquetMetadata footer = writer.finish();
+      long size = draft.in(table).getFileSystem(hadoop).getFileStatus(draft.in(table)).getLen();
+      io = io.plus(IoCount.written(size));
+      String stats = ColumnStats.of(footer, fileSchema);
+      return new DataFile(draft.path(), draft.partition(), size, stats);
+    }
+
+    void abandon() {
+      try {
+        writer.abandon();
+      } catch (IOException | RuntimeException e) {
+        LOG.debug("Could not close {}", draft.path(), e);
+      }
+      discard(List.of(draft));
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package io.kelpline.tables.parquet;
+
+import io.kelpline.tables.TableLayout;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.jspecify.annotations.Nullable;
+
+/** The partition that a row belongs to. A value of "" stands for null, as in Delta's log. */
+final class Partitions {
+  private static final Set<DataType> TYPES =
+      Set.of(
+          DataTypes.StringType,
+          DataTypes.BooleanType,
+          DataTypes.ByteType,
+          DataTypes.ShortType,
+          DataTypes.IntegerType,
+          DataTypes.LongType,
+          DataTypes.DateType);
+  private static final int LONGEST_FOLDER_NAME = 60;
+
+  private final List<String> physicalNames;
+  private final List<StructField> fields;
+  private final int[] positions;
+
+  Partitions(TableLayout layout) {
+    List<String> columns = layout.partitionColumns();
+    physicalNames = columns.stream().map(layout::physicalName).toList();
+    fields = columns.stream().map(name -> layout.schema().apply(name)).toList();
+    positions = columns.stream().mapToInt(name -> layout.schema().fieldIndex(name)).toArray();
+  }
+
+  static boolean supports(DataType type) {
+    return TYPES.contains(type) || type instanceof DecimalType;
+  }
+
+  Map<String, String> of(@Nullable Object[] row) {
+    Map<String, String> values = new LinkedHashMap<>();
+    for (int i = 0; i < positions.length; i++) {
+      values.put(physicalNames.get(i), text(row[positions[i]], fields.get(i).dataType()));
+    }
+    return values;
+  }
+
+  private static String text(@Nullable Object value, DataType type) {
+    if (value == null) {
+      return "";
+    }
+    if (value instanceof Decimal decimal) {
+      return decimal.toJavaBigDecimal().toPlainString();
+    }
+    if (type instanceof DateType) {
+      return LocalDate.ofEpochDay((Integer) value).toString();
+    }
+    if (type instanceof TimestampNTZType) {
+      // A date column that was widened.
+      return LocalDateTime.ofInstant(
+              Instant.EPOCH.plus((Long) value, ChronoUnit.MICROS), ZoneOffset.UTC)
+          .format(DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS"));
+    }
+    return value.toString();
+  }
+
+  /** Folders are for people: readers take the values from the log, so a long one can be cut. */
+  static String folder(Map<String, String> values) {
+    var folder = new StringBuilder();
+    values.forEach(
+        (name, value) -> {
+          String segment = ExternalCatalogUtils.getPartitionPathString(name, value);
+          segment.codePoints().limit(LONGEST_FOLDER_NAME).forEach(folder::appendCodePoint);
+          folder.append('/');
+        });
+    return folder.toString();
+  }
+}

@@ -1,0 +1,153 @@
+package io.kelpline.tables.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import io.kelpline.tables.DataFile;
+import io.kelpline.tables.RowSize;
+import io.kelpline.tables.TableLayout;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns rows into data files, by partition and size. Closing it before {@link #finish} deletes what
+ * it wrote.
+ */
+public final class RowWriter implements AutoCloseable {
+  private static final long FILE_BYTES = 128L << 20;
+  private static final int MOST_OPEN_FILES = 16;
+  private static final long MOST_WAITING_BYTES = 32L << 20;
+
+  private final DataFiles files;
+  private final @Nullable Partitions partitions;
+  private final int[] filePositions;
+  // Rows wait by partition, so that many partitions in turn do not mean a file for each row.
+  private final Map<Map<String, String>, List<InternalRow>> waiting = new HashMap<>();
+  private final Map<Map<String, String>, DataFiles.Open> open = new LinkedHashMap<>();
+  private final Spill spill;
+  private final List<DataFile> written = new ArrayList<>();
+  private DataFiles.@Nullable Open current;
+  private Map<String, String> currentPartition = Map.of();
+  private long waitingBytes;
+
+  public RowWriter(DataFiles files) {
+    this.files = files;
+    TableLayout layout = files.layout();
+    partitions = layout.partitionColumns().isEmpty() ? null : new Partitions(layout);
+    filePositions = layout.filePositions();
+    spill = new Spill(layout::fileSchema);
+  }
+
+  /** Takes Catalyst values by position in the table's schema, and may keep the array. */
+  public void write(@Nullable Object[] row) throws IOException {
+    if (partitions == null) {
+      write(Map.of(), new GenericInternalRow(row));
+      return;
+    }
+    @Nullable Object[] stored = new Object[filePositions.length];
+    Arrays.setAll(stored, i -> row[filePositions[i]]);
+    waiting
+        .computeIfAbsent(partitions.of(row), partition -> new ArrayList<>())
+        .add(new GenericInternalRow(stored));
+    waitingBytes += RowSize.of(row);
+    if (waitingBytes > MOST_WAITING_BYTES) {
+      makeRoom();
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality") // It only spares the rows of a run their look-up.
+  void write(Map<String, String> partition, InternalRow stored) throws IOException {
+    if (current == null || partition != currentPartition) {
+      current = fileFor(partition);
+      currentPartition = partition;
+    }
+    DataFiles.Open file = current;
+    file.write(stored);
+    if (file.size() > FILE_BYTES) {
+      finish(partition);
+    }
+  }
+
+  private DataFiles.Open fileFor(Map<String, String> partition) throws IOException {
+    DataFiles.Open file = open.get(partition);
+    if (file == null) {
+      if (open.size() == MOST_OPEN_FILES) {
+        finish(open.keySet().iterator().next());
+      }
+      file = files.create(partition);
+      open.put(partition, file);
+    }
+    return file;
+  }
+
+  /**
+   * Partitions beyond those with an open file wait on disk, or each turn would give them a file.
+   */
+  private void makeRoom() throws IOException {
+    if (Sets.union(open.keySet(), waiting.keySet()).size() > MOST_OPEN_FILES) {
+      // Sorted input is done with these.
+      for (var idle : List.copyOf(Sets.difference(open.keySet(), waiting.keySet()))) {
+        finish(idle);
+      }
+    }
+    for (var group : waiting.entrySet()) {
+      Map<String, String> partition = group.getKey();
+      if (open.containsKey(partition) || (open.size() < MOST_OPEN_FILES && !spill.has(partition))) {
+        for (InternalRow row : group.getValue()) {
+          write(partition, row);
+        }
+      } else {
+        spill.add(partition, group.getValue());
+      }
+    }
+    waiting.clear();
+    waitingBytes = 0;
+  }
+
+  private void finish(Map<String, String> partition) throws IOException {
+    current = null;
+    written.add(requireNonNull(open.get(partition)).finish());
+    open.remove(partition);
+  }
+
+  /** The files, durable and now the caller's. */
+  public List<DataFile> finish() throws IOException {
+    Set<Map<String, String>> all = new LinkedHashSet<>(open.keySet());
+    all.addAll(spill.partitions());
+    all.addAll(waiting.keySet());
+    for (Map<String, String> partition : all) {
+      spill.replay(partition, row -> write(partition, row));
+      for (InternalRow row : waiting.getOrDefault(partition, List.of())) {
+        write(partition, row);
+      }
+      if (open.containsKey(partition)) {
+        finish(partition);
+      }
+    }
+    waiting.clear();
+    spill.close();
+    List<DataFile> finished = List.copyOf(written);
+    written.clear();
+    return finished;
+  }
+
+  @Override
+  public void close() {
+    open.values().forEach(DataFiles.Open::abandon);
+    open.clear();
+    current = null;
+    spill.close();
+    files.discard(written);
+    written.clear();
+  }
+}

@@ -1,0 +1,38 @@
+package io.kelpline.tables.parquet;
+
+import java.io.IOException;
+import java.util.function.IntUnaryOperator;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.bytes.BytesUtils;
+import org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridEncoder;
+
+/** Parquet's encoding of small numbers, with a short cut for a page that is one run. */
+final class RunLengths {
+  private RunLengths() {}
+
+  static BytesInput encode(int bits, int count, IntUnaryOperator numberAt) throws IOException {
+    if (count == 0) {
+      return BytesInput.empty();
+    }
+    int first = numberAt.applyAsInt(0);
+    int same = 1;
+    while (same < count && numberAt.applyAsInt(same) == first) {
+      same++;
+    }
+    if (same == count) {
+      return BytesInput.concat(
+          BytesInput.fromUnsignedVarInt(count << 1),
+          BytesInput.from(
+              BytesUtils.intToBytes(first), 0, BytesUtils.paddedByteCountFromBits(bits)));
+    }
+    int room = count * bits / 7 + 64;
+    var encoder =
+        new RunLengthBitPackingHybridEncoder(
+            bits, room, room, HeapByteBufferAllocator.getInstance());
+    for (int i = 0; i < count; i++) {
+      encoder.writeInt(numberAt.applyAsInt(i));
+    }
+    return encoder.toBytes();
+  }
+}

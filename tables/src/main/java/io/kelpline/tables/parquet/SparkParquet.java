@@ -1,0 +1,60 @@
+package io.kelpline.tables.parquet;
+
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.conf.HadoopParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetReader;
+import org.apache.parquet.hadoop.api.ReadSupport;
+import org.apache.parquet.io.InputFile;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.RebaseDateTime.RebaseSpec;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport;
+import org.apache.spark.sql.internal.LegacyBehaviorPolicy;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+
+/** Spark's own conversion between its rows and Parquet, without the cost of planning a query. */
+final class SparkParquet {
+  private static final SQLConf DEFAULTS = new SQLConf();
+
+  private SparkParquet() {}
+
+  /** A writer that stores dates as they are, whatever calendar the session is set to. */
+  static ParquetWriteSupport writer() {
+    return SQLConf.withExistingConf(DEFAULTS, ParquetWriteSupport::new);
+  }
+
+  /** Settings for any number of writers of one schema. */
+  static Configuration writing(StructType schema) {
+    var settings = new Configuration(false);
+    ParquetWriteSupport.setSchema(schema, settings);
+    settings.set(SQLConf.PARQUET_WRITE_LEGACY_FORMAT().key(), "false");
+    // Delta Kernel cannot read statistics of INT96.
+    settings.set(SQLConf.PARQUET_OUTPUT_TIMESTAMP_TYPE().key(), "TIMESTAMP_MICROS");
+    settings.set(SQLConf.PARQUET_FIELD_ID_WRITE_ENABLED().key(), "true");
+    settings.set(SQLConf.PARQUET_ANNOTATE_VARIANT_LOGICAL_TYPE().key(), "false");
+    return settings;
+  }
+
+  /** Rows are reused: each is valid until the next is read. */
+  static ParquetReader<InternalRow> reader(InputFile file, StructType schema) throws IOException {
+    var settings = new Configuration(false);
+    settings.set(ParquetReadSupport.SPARK_ROW_REQUESTED_SCHEMA(), schema.json());
+    // Columns match by name: files from before column mapping have no ids.
+    settings.set(SQLConf.PARQUET_FIELD_ID_READ_ENABLED().key(), "false");
+    settings.set(SQLConf.IGNORE_MISSING_PARQUET_FIELD_ID().key(), "true");
+    settings.set(SQLConf.PARQUET_BINARY_AS_STRING().key(), "false");
+    settings.set(SQLConf.PARQUET_INT96_AS_TIMESTAMP().key(), "true");
+    settings.set(SQLConf.CASE_SENSITIVE().key(), "false");
+    settings.set(SQLConf.PARQUET_INFER_TIMESTAMP_NTZ_ENABLED().key(), "true");
+    settings.set(SQLConf.LEGACY_PARQUET_NANOS_AS_LONG().key(), "false");
+    return new ParquetReader.Builder<InternalRow>(file, new HadoopParquetConfiguration(settings)) {
+      @Override
+      protected ReadSupport<InternalRow> getReadSupport() {
+        var asWritten = new RebaseSpec(LegacyBehaviorPolicy.CORRECTED(), scala.Option.empty());
+        return new ParquetReadSupport(scala.Option.empty(), false, asWritten, asWritten);
+      }
+    }.build();
+  }
+}
