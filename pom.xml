@@ -41,6 +41,8 @@
     <kafka.version>4.1.2</kafka.version>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.33.5</protobuf.version>
+    <!-- Seconds until a module's test JVM is killed. It ends what JUnit cannot, such as a jqwik property. -->
+    <surefire.timeout>1200</surefire.timeout>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
   </properties>
 
@@ -341,8 +343,11 @@
               <kelpline.checkout>${maven.multiModuleProjectDirectory}</kelpline.checkout>
             </systemPropertyVariables>
             <properties>
+              <!-- No interrupt ends native code, so a test gets a thread that can be left behind. -->
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 5 m
+                junit.jupiter.execution.timeout.thread.mode.default = separate_thread
+                junit.jupiter.execution.timeout.threaddump.enabled = true
                 jqwik.database =
                 jqwik.reporting.onlyfailures = true
               </configurationParameters>
