@@ -28,6 +28,14 @@ final class Database implements AutoCloseable {
   /** How far the database has come. The last two count from the snapshot that it was opened on. */
   record Progress(RecordId position, long records, long batches, long changes) {}
 
+  /** The database as it was between two records. Its files stay on disk until this is closed. */
+  record Frozen(Progress progress, LiveFiles files, Runnable release) implements AutoCloseable {
+    @Override
+    public void close() {
+      release.run();
+    }
+  }
+
   private final ReadWriteLock lifetime = new ReentrantReadWriteLock();
   private final ReadWriteLock contents = new ReentrantReadWriteLock();
   private final Path folder;
@@ -94,20 +102,14 @@ final class Database implements AutoCloseable {
         });
   }
 
-  /** Fills a new folder with the database as it is between two records. */
-  Progress freezeInto(Path target) {
+  Frozen freeze() {
     // The long flush runs beside the writer, which then waits only for what it added meanwhile.
     whileOpen(
         () -> {
           rocks.flush();
           return true;
         });
-    return holding(
-        contents.readLock(),
-        () -> {
-          rocks.linkInto(target);
-          return progress;
-        });
+    return holding(contents.readLock(), () -> new Frozen(progress, rocks.pin(), this::unpin));
   }
 
   @Override
@@ -119,6 +121,14 @@ final class Database implements AutoCloseable {
     } finally {
       lifetime.writeLock().unlock();
     }
+  }
+
+  private void unpin() {
+    whileOpen(
+        () -> {
+          rocks.unpin();
+          return true;
+        });
   }
 
   private <T> T holding(Lock lock, Work<T> work) {

@@ -59,7 +59,7 @@ public final class Ledger implements LedgerView, AutoCloseable {
     Uploader uploader =
         new Uploader(storage, committed.epoch(), restored.snapshot(), options, metrics);
     Pruner pruner = new Pruner(storage, committed.epoch(), choice.refused(), options);
-    SnapshotSchedule schedule = new SnapshotSchedule(database, scratch, uploader, pruner, options, metrics);
+    SnapshotSchedule schedule = new SnapshotSchedule(database, uploader, pruner, options, metrics);
     Ledger ledger = new Ledger(scratch, database, schedule);
     metrics.gauge(
         Series.named("ledger_records", "File records in the ledger."),

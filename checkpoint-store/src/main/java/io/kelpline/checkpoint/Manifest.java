@@ -20,7 +20,7 @@ import java.util.zip.CRC32C;
  */
 record Manifest(RecordId position, long records, List<Sst> ssts, Map<String, byte[]> smallFiles) {
   static final Manifest EMPTY = new Manifest(RecordId.NONE, 0, List.of(), Map.of());
-  static final Pattern SMALL_FILE = Pattern.compile("CURRENT|MANIFEST-\\d+");
+  private static final Pattern SMALL_FILE = Pattern.compile("CURRENT|MANIFEST-\\d+");
   static final Pattern SST_FILE = Pattern.compile("\\d+\\.sst");
 
   /** An SST file, and the epoch that uploaded it. */

@@ -2,6 +2,7 @@ package io.kelpline.checkpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Iterables;
 import io.kelpline.core.options.Options;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -16,12 +17,12 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.AbstractNativeReference;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
-import org.rocksdb.Checkpoint;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
@@ -42,6 +43,7 @@ import org.rocksdb.WriteOptions;
 /** An open RocksDB: its tuning, its native objects and its raw keys. Callers do the locking. */
 final class Rocks implements AutoCloseable {
   private static final long WRITE_BUFFER_BYTES = 32 << 20;
+  private static final Pattern DESCRIPTOR = Pattern.compile("MANIFEST-\\d+");
 
   /** The column families. The names are stored. */
   enum Family {
@@ -66,9 +68,11 @@ final class Rocks implements AutoCloseable {
   private final Map<Family, ColumnFamilyHandle> handles = new EnumMap<>(Family.class);
   private final WriteOptions unlogged = own(new WriteOptions());
   private final ReadOptions withinPrefix = own(new ReadOptions());
+  private final Path folder;
   private final RocksDB db;
 
   Rocks(Path folder, Options options, Scratch.Owner owner) throws RocksDBException {
+    this.folder = folder;
     try {
       // The journal is the log.
       unlogged.setDisableWAL(true);
@@ -147,21 +151,39 @@ final class Rocks implements AutoCloseable {
   /** The names of the SST files in use. */
   Set<String> liveSsts() {
     return db.getLiveFilesMetaData().stream()
-        .map(file -> Path.of(file.fileName()).getFileName().toString())
+        .map(file -> nameOf(file.fileName()))
         .collect(Collectors.toSet());
   }
 
+  /** Writes the memtables to SST files, after waiting for compactions if they are far behind. */
   void flush() throws RocksDBException {
-    try (FlushOptions waiting = new FlushOptions()) {
-      db.flush(waiting, List.copyOf(handles.values()));
+    flush(false);
+  }
+
+  /**
+   * Flushes at once, and keeps the files that then hold the database until {@link #unpin}.
+   *
+   * <p>RocksDB's own checkpoints and backups must not be used: they list the write-ahead logs,
+   * which before 10.9 can wait for ever if a reader closes an iterator meanwhile
+   * (facebook/rocksdb#14069). None of these calls waits for that signal.
+   */
+  LiveFiles pin() throws RocksDBException {
+    flush(true);
+    db.disableFileDeletions();
+    try {
+      RocksDB.LiveFiles live = db.getLiveFiles(false);
+      return new LiveFiles(
+          named(live, Manifest.SST_FILE),
+          Iterables.getOnlyElement(named(live, DESCRIPTOR)),
+          Math.toIntExact(live.manifestFileSize));
+    } catch (RocksDBException | RuntimeException e) {
+      unpin();
+      throw e;
     }
   }
 
-  /** Flushes, and fills a new folder with hard links to the database's files. */
-  void linkInto(Path folder) throws RocksDBException {
-    try (Checkpoint checkpoint = Checkpoint.create(db)) {
-      checkpoint.createCheckpoint(folder.toString());
-    }
+  void unpin() throws RocksDBException {
+    db.enableFileDeletions();
   }
 
   @Override
@@ -169,6 +191,25 @@ final class Rocks implements AutoCloseable {
     while (!owned.isEmpty()) {
       owned.pop().close();
     }
+  }
+
+  private void flush(boolean atOnce) throws RocksDBException {
+    try (FlushOptions waiting = new FlushOptions()) {
+      db.flush(waiting.setAllowWriteStall(atOnce), List.copyOf(handles.values()));
+    }
+  }
+
+  private List<Path> named(RocksDB.LiveFiles live, Pattern pattern) {
+    return live.files.stream()
+        .map(Rocks::nameOf)
+        .filter(pattern.asMatchPredicate())
+        .map(folder::resolve)
+        .toList();
+  }
+
+  // RocksDB gives its files' names with a slash in front.
+  private static String nameOf(String file) {
+    return Path.of(file).getFileName().toString();
   }
 
   private void walk(

@@ -8,7 +8,6 @@ import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
 import io.kelpline.core.options.Options;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -29,7 +28,6 @@ final class SnapshotSchedule implements AutoCloseable {
   private static final Duration CLOSING_TIME = Duration.ofSeconds(20);
 
   private final Database database;
-  private final Scratch scratch;
   private final Uploader uploader;
   private final Pruner pruner;
   private final int snapshotBatches;
@@ -46,13 +44,11 @@ final class SnapshotSchedule implements AutoCloseable {
 
   SnapshotSchedule(
       Database database,
-      Scratch scratch,
       Uploader uploader,
       Pruner pruner,
       Options options,
       Metrics metrics) {
     this.database = database;
-    this.scratch = scratch;
     this.uploader = uploader;
     this.pruner = pruner;
     snapshotBatches = options.get(CheckpointOptions.SNAPSHOT_BATCHES);
@@ -123,14 +119,10 @@ final class SnapshotSchedule implements AutoCloseable {
   }
 
   private void snapshot() throws IOException {
-    Path frozen = scratch.vacant("snapshot");
-    try {
-      Database.Progress progress = database.freezeInto(frozen);
-      uploader.upload(frozen, progress);
-      saved = progress;
+    try (Database.Frozen frozen = database.freeze()) {
+      uploader.upload(frozen.files(), frozen.progress());
+      saved = frozen.progress();
       snapshots.inc();
-    } finally {
-      Scratch.remove(frozen);
     }
   }
 

@@ -1,19 +1,16 @@
 package io.kelpline.checkpoint;
 
 import com.codahale.metrics.Counter;
-import com.google.common.io.MoreFiles;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
 import io.kelpline.core.options.Options;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Stores snapshots of one epoch: the SST files that storage lacks, then the manifest. */
@@ -42,27 +39,22 @@ final class Uploader {
     inLastTwo = newest;
   }
 
-  void upload(Path frozen, Database.Progress progress) throws IOException {
+  void upload(LiveFiles files, Database.Progress progress) throws IOException {
     // Asked each time, so that a file that was lost from storage is put back.
     Map<String, Long> stored = Layout.sstSizes(storage);
     List<Manifest.Sst> ssts = new ArrayList<>();
-    Map<String, byte[]> smallFiles = new TreeMap<>();
-    for (Path file : MoreFiles.listFiles(frozen)) {
+    for (Path file : files.ssts()) {
       String name = file.getFileName().toString();
-      if (Manifest.SMALL_FILE.matcher(name).matches()) {
-        smallFiles.put(name, Files.readAllBytes(file));
-      } else if (Manifest.SST_FILE.matcher(name).matches()) {
-        Manifest.Sst sst = known.get(name);
-        if (sst == null || !sst.isAmong(stored)) {
-          sst = Manifest.Sst.of(file, epoch);
-          storage.upload(file, sst.storedName());
-          uploadedBytes.inc(sst.size());
-          known.put(name, sst);
-        }
-        ssts.add(sst);
+      Manifest.Sst sst = known.get(name);
+      if (sst == null || !sst.isAmong(stored)) {
+        sst = Manifest.Sst.of(file, epoch);
+        storage.upload(file, sst.storedName());
+        uploadedBytes.inc(sst.size());
+        known.put(name, sst);
       }
+      ssts.add(sst);
     }
-    new Manifest(progress.position(), progress.records(), ssts, smallFiles)
+    new Manifest(progress.position(), progress.records(), ssts, files.smallFiles())
         .write(storage, compression);
     known.values().retainAll(Set.copyOf(ssts));
     inLastTwo = Stream.concat(newest.stream(), ssts.stream()).distinct().toList();
