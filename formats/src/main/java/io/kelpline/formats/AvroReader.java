@@ -5,6 +5,7 @@ import com.google.common.math.LongMath;
 import io.airlift.compress.snappy.SnappyDecompressor;
 import io.kelpline.formats.codec.Codec;
 import java.io.ByteArrayInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -69,7 +70,11 @@ final class AvroReader extends BlockFileReader {
       blocks.readFixed(new byte[part.from() == 0 ? (int) header.length() : 0]);
       while (out.wantsMore() && !blocks.isEnd()) {
         long count = blocks.readLong();
-        byte[] block = bytes(blocks, "a block", blocks.readLong());
+        long length = blocks.readLong();
+        if (length > part.to() - part.from()) {
+          throw new EOFException();
+        }
+        byte[] block = bytes(blocks, "a block", length);
         if (count < 0 || !Arrays.equals(bytes(blocks, "a marker", SYNC_LENGTH), header.sync())) {
           throw new IOException("a block lacks its marker");
         }
@@ -85,6 +90,7 @@ final class AvroReader extends BlockFileReader {
         if (out.wantsMore() && !values.isEnd()) {
           throw new IOException("a block is longer than its records");
         }
+        rows.progressed();
       }
     }
   }
@@ -108,14 +114,16 @@ final class AvroReader extends BlockFileReader {
     for (long count = decoder.readMapStart(); count > 0; count = decoder.mapNext()) {
       for (long i = 0; i < count; i++) {
         metadata.put(text(decoder), text(decoder));
-        limits.checkBlock("a header", in.getCount());
+        limits.checkMetadata("a header", in.getCount());
       }
     }
     return new Header(metadata, bytes(decoder, "a marker", SYNC_LENGTH), in.getCount());
   }
 
   private String text(BinaryDecoder in) throws IOException {
-    return new String(bytes(in, "a header", in.readLong()), StandardCharsets.UTF_8);
+    return new String(
+        bytes(in, "a header", limits.checkMetadata("a header", in.readLong())),
+        StandardCharsets.UTF_8);
   }
 
   private byte[] bytes(BinaryDecoder in, String what, long length) throws IOException {

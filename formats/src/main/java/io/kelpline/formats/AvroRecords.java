@@ -38,13 +38,14 @@ final class AvroRecords {
   private final WriterCalendar calendar;
   private final Limits limits;
   private final Set<String> enclosing = new HashSet<>();
+  private final RecordSize size;
   private final Node root;
   private int nodes;
-  private long items;
 
   AvroRecords(Schema schema, WriterCalendar calendar, Limits limits) {
     this.calendar = calendar;
     this.limits = limits;
+    size = new RecordSize(limits);
     Node top = node(schema, 1);
     root = top.type() instanceof StructType ? top : struct(List.of("value"), List.of(top));
   }
@@ -54,7 +55,7 @@ final class AvroRecords {
   }
 
   @Nullable Object[] next(BinaryDecoder in) throws IOException {
-    items = 0;
+    size.beginNext();
     return root.decode().from(in) instanceof GenericInternalRow row
         ? row.values()
         : new Object[schema().size()];
@@ -116,7 +117,7 @@ final class AvroRecords {
           DataTypes.TimestampNTZType,
           in -> calendar.timestamp(in.readLong(), perSecond, Kind.TIMESTAMP_NTZ));
     } else if (name.equals("uuid") && schema.getType() == Schema.Type.FIXED) {
-      return new Node(DataTypes.StringType, in -> ParquetLeaf.uuid(bytes(in, schema)));
+      return new Node(DataTypes.StringType, in -> Uuids.text(bytes(in, schema)));
     }
     return null;
   }
@@ -136,22 +137,26 @@ final class AvroRecords {
     Supplier<Node> inner = Suppliers.memoize(() -> record(schema, depth));
     return new Node(
         DataTypes.StringType,
-        in ->
-            new JsonText.Embedded(JsonText.of(inner.get().decode().from(in), inner.get().type())));
+        in -> {
+          long before = size.bytes();
+          String json = JsonText.of(inner.get().decode().from(in), inner.get().type(), limits);
+          size.add(Math.max(0, before + json.length() - size.bytes()));
+          return new JsonText.Embedded(json);
+        });
   }
 
   private static StructType structType(List<String> names, List<Node> fields) {
     return Types.struct(names, fields.stream().map(Node::type).toList());
   }
 
-  private static Node struct(List<String> names, List<Node> fields) {
+  private Node struct(List<String> names, List<Node> fields) {
     Decode[] decoders = fields.stream().map(Node::decode).toArray(Decode[]::new);
     return new Node(
         structType(names, fields),
         in -> {
           @Nullable Object[] values = new Object[decoders.length];
           for (int i = 0; i < values.length; i++) {
-            values[i] = decoders[i].from(in);
+            values[i] = size.count(decoders[i].from(in));
           }
           return new GenericInternalRow(values);
         });
@@ -163,9 +168,9 @@ final class AvroRecords {
         in -> {
           List<@Nullable Object> values = new ArrayList<>();
           for (long count = in.readArrayStart(); count > 0; count = in.arrayNext()) {
-            limits.checkItems(items += count);
+            size.checkRoom(count * RecordSize.NULL);
             for (long i = 0; i < count; i++) {
-              values.add(item.decode().from(in));
+              values.add(size.count(item.decode().from(in)));
             }
           }
           return new GenericArrayData(values.toArray());
@@ -176,13 +181,14 @@ final class AvroRecords {
     return new Node(
         new MapType(DataTypes.StringType, item.type(), true),
         in -> {
-          List<Object> keys = new ArrayList<>();
+          List<@Nullable Object> keys = new ArrayList<>();
           List<@Nullable Object> values = new ArrayList<>();
           for (long count = in.readMapStart(); count > 0; count = in.mapNext()) {
-            limits.checkItems(items += count);
+            size.checkRoom(count * RecordSize.NULL);
             for (long i = 0; i < count; i++) {
-              keys.add(string(in));
-              values.add(item.decode().from(in));
+              size.add(RecordSize.OBJECT);
+              keys.add(size.count(string(in)));
+              values.add(size.count(item.decode().from(in)));
             }
           }
           return new ArrayBasedMapData(
@@ -191,7 +197,7 @@ final class AvroRecords {
   }
 
   /** One type, int with long, float with double, or else a struct with a member for each branch. */
-  private static Node union(List<Node> branches) {
+  private Node union(List<Node> branches) {
     List<Node> members = branches.stream().filter(b -> Kind.of(b.type()) != Kind.NONE).toList();
     Set<Kind> kinds = members.stream().map(b -> Kind.of(b.type())).collect(Collectors.toSet());
     Decode chosen = in -> branches.get(in.readIndex()).decode().from(in);
@@ -216,7 +222,8 @@ final class AvroRecords {
             return null;
           }
           @Nullable Object[] values = new Object[members.size()];
-          values[position] = members.get(position).decode().from(in);
+          size.add((long) RecordSize.NULL * values.length);
+          values[position] = size.count(members.get(position).decode().from(in));
           return new GenericInternalRow(values);
         });
   }
@@ -230,9 +237,7 @@ final class AvroRecords {
   }
 
   private byte[] bytes(BinaryDecoder in, long length) throws IOException {
-    if (length > limits.recordSize()) {
-      throw BrokenFileException.tooLarge("a value", limits.recordSize());
-    }
+    size.checkRoom(length);
     byte[] bytes = new byte[Math.toIntExact(length)];
     in.readFixed(bytes);
     return bytes;

@@ -42,7 +42,7 @@ abstract class BlockFileReader implements FormatReader {
         return growsByBlocks() || part.to() < file.size();
       }
       Codec codec = Unpacked.codecOf(file, head).orElseThrow(() -> otherKind(head));
-      try (InputStream content = new Unpacked(codec, bytes.open(0, file.size()), limits);
+      try (InputStream content = new Unpacked(codec, bytes.open(0, file.size()), limits, file);
           LocalCopy copy = LocalCopy.onDisk(file, content)) {
         byte[] innerHead = Ranges.head(copy, Codec.MARK_LENGTH);
         if (hasMagic(innerHead)) {
@@ -54,11 +54,6 @@ abstract class BlockFileReader implements FormatReader {
       }
     } catch (BrokenFileException e) {
       throw e;
-    } catch (OutOfMemoryError e) {
-      // The libraries size arrays by counts in the file. Passed on, this would stop every retry.
-      throw new BrokenFileException(
-          "the %s data is corrupt, or needs more memory than there is. Send the file again, or enlarge the heap and run `kelpline retry`.",
-          label);
     } catch (IOException | RuntimeException | StackOverflowError e) {
       throw BrokenFileException.damaged(label, e);
     }

@@ -166,7 +166,7 @@ final class Column {
    */
   @Nullable Column findOrPropose(String name) {
     Column found = find(name);
-    if (found != null || !tree.hasRoom() || name.isEmpty() || !Scalars.isWellFormed(name)) {
+    if (found != null || !tree.hasRoom() || name.isEmpty() || !Names.isWellFormed(name)) {
       return found;
     }
     return new Column(tree, this, nullable(tableName(name), DataTypes.NullType), true);

@@ -229,7 +229,7 @@ final class CsvReader implements FormatReader {
           String name = i < names.size() ? names.get(i) : positionalName(i);
           column = i < names.size() || names.isEmpty() ? root.findOrPropose(name) : null;
           if (column == null) {
-            rows.rescue(name, JsonText.quote(cell));
+            rows.rescueText(name, cell);
             continue;
           }
         }
@@ -239,7 +239,7 @@ final class CsvReader implements FormatReader {
       }
       if (cells.length < fullWidth) {
         // Nothing says that the missing cells are the last ones.
-        rows.rescue(SHORT_RECORD, JsonText.quote(text.text(0, end)));
+        rows.rescueText(SHORT_RECORD, text.text(0, end));
       }
       rows.finish(row);
     }

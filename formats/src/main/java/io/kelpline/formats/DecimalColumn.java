@@ -11,6 +11,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** A file's decimal column. With more digits than Spark's decimals have, it becomes text. */
 record DecimalColumn(int precision, int scale) {
+  /** Over the 147,455 digits of PostgreSQL's longest number. */
+  private static final int MOST_BITS = 1 << 19;
+
   DataType type() {
     return precision > Types.MAX_DIGITS ? DataTypes.StringType : new DecimalType(precision, scale);
   }
@@ -20,7 +23,12 @@ record DecimalColumn(int precision, int scale) {
   }
 
   Object value(byte[] unscaled) {
-    return value(new BigDecimal(new BigInteger(unscaled), scale));
+    BigInteger digits = new BigInteger(unscaled);
+    // Counting or printing millions of digits takes minutes.
+    if (digits.bitLength() > MOST_BITS) {
+      throw new ArithmeticException("a decimal has an impossible number of digits");
+    }
+    return value(new BigDecimal(digits, scale));
   }
 
   Object value(BigDecimal number) {

@@ -62,7 +62,7 @@ final class FolderColumns {
     for (Folder folder : folders) {
       Column column = rows.tree().root().findOrPropose(folder.name);
       if (column == null) {
-        rows.rescue(folder.name, JsonText.quote(folder.text));
+        rows.rescueText(folder.name, folder.text);
       } else if (column.storedIn(row) == null && !isNewlyTyped(column)) {
         if (folder.value == null) {
           folder.value = scalars.cell(column, folder.text);

@@ -10,16 +10,18 @@ import org.jspecify.annotations.Nullable;
  * Remembers the first failure of the store or the sink. Parsers and codecs wrap or swallow
  * exceptions, and an outage must never pass for a broken or a shorter file.
  */
-final class Guard extends FileView {
+final class Guard extends FileView implements RowSink {
   /** Work whose failure says nothing about the file's content. */
   interface Call<T> {
     T run() throws IOException;
   }
 
+  private final RowSink sink;
   private @Nullable Throwable failure;
 
-  Guard(FileBytes file) {
+  Guard(FileBytes file, RowSink sink) {
     super(file);
+    this.sink = sink;
   }
 
   <T> T call(Call<T> call) throws IOException {
@@ -31,15 +33,24 @@ final class Guard extends FileView {
     }
   }
 
-  RowSink around(RowSink sink) {
-    return row -> {
-      try {
-        sink.accept(row);
-      } catch (Throwable e) { // Scala code throws checked exceptions without declaring them.
-        remember(e);
-        throw e;
-      }
-    };
+  @Override
+  public void accept(@Nullable Object[] row) throws IOException {
+    try {
+      sink.accept(row);
+    } catch (Throwable e) { // Scala code throws checked exceptions without declaring them.
+      remember(e);
+      throw e;
+    }
+  }
+
+  @Override
+  public void progressed() throws IOException {
+    try {
+      sink.progressed();
+    } catch (Throwable e) {
+      remember(e);
+      throw e;
+    }
   }
 
   private void remember(Throwable e) {

@@ -7,9 +7,7 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.Base64;
-import java.util.function.IntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.function.IntConsumer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
@@ -21,41 +19,66 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Writes values as JSON, with every digit and character that they came with. */
+/**
+ * Writes values as JSON, with every digit and character that they came with. Escapes and repeated
+ * field names make it far longer than the values, so it is checked as it grows.
+ */
 final class JsonText {
   /** JSON that stands in a text column, and is not quoted again within other JSON. */
   record Embedded(String json) {}
 
-  private JsonText() {}
+  /** A long text is escaped this many characters at a time. */
+  private static final int PIECE = 8 << 10;
+
+  private final StringBuilder json;
+  private final Limits limits;
+
+  private JsonText(int capacity, Limits limits) {
+    json = new StringBuilder(capacity);
+    this.limits = limits;
+  }
 
   /** A string literal. Half a surrogate pair stays an escape, which UTF-8 can store. */
-  static String quote(String text) {
-    StringBuilder json = new StringBuilder(text.length() + 2).append('"');
-    JsonStringEncoder.getInstance().quoteAsString(text, json);
-    String quoted = json.append('"').toString();
-    if (Scalars.isWellFormed(text)) {
-      return quoted;
+  static String quote(String text, Limits limits) {
+    JsonText out = new JsonText(text.length() + 2, limits);
+    out.writeText(text);
+    return out.json.toString();
+  }
+
+  private void writeText(String text) {
+    boolean wellFormed = Names.isWellFormed(text);
+    json.append('"');
+    for (int from = 0; from < text.length(); from += PIECE) {
+      String piece = text.substring(from, Math.min(text.length(), from + PIECE));
+      if (wellFormed) {
+        JsonStringEncoder.getInstance().quoteAsString(piece, json);
+      } else {
+        for (char c : JsonStringEncoder.getInstance().quoteAsString(piece)) {
+          if (Character.isSurrogate(c)) {
+            json.append("\\u").append(Integer.toHexString(c));
+          } else {
+            json.append(c);
+          }
+        }
+      }
+      limits.checkJson(json.length());
     }
-    json.setLength(0);
-    quoted
-        .chars()
-        .forEach(
-            c ->
-                json.append(
-                    Character.isSurrogate((char) c)
-                        ? "\\u%04x".formatted(c)
-                        : Character.toString(c)));
-    return json.toString();
+    json.append('"');
   }
 
   /** JSON has no NaN or Infinity, so those become strings. */
-  static String number(String text) {
-    return Character.isDigit(text.charAt(text.length() - 1)) ? text : quote(text);
+  private void writeNumber(String text) {
+    if (Character.isDigit(text.charAt(text.length() - 1))) {
+      json.append(text);
+    } else {
+      writeText(text);
+    }
   }
 
   /** The value at the parser's current token, which is left at that value's last token. */
-  static String copy(JsonParser parser) throws IOException {
-    StringBuilder json = new StringBuilder();
+  static String copy(JsonParser parser, Limits limits) throws IOException {
+    JsonText out = new JsonText(16, limits);
+    StringBuilder json = out.json;
     int depth = 0;
     boolean follows = false;
     for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
@@ -63,9 +86,9 @@ final class JsonText {
         json.append(',');
       }
       switch (token) {
-        case FIELD_NAME -> json.append(quote(parser.getText())).append(':');
-        case VALUE_STRING -> json.append(quote(parser.getText()));
-        case VALUE_NUMBER_FLOAT -> json.append(number(parser.getText()));
+        case FIELD_NAME -> out.writeName(parser.getText());
+        case VALUE_STRING -> out.writeText(parser.getText());
+        case VALUE_NUMBER_FLOAT -> out.writeNumber(parser.getText());
         default -> json.append(parser.getText());
       }
       follows = token != JsonToken.FIELD_NAME && !token.isStructStart();
@@ -77,48 +100,72 @@ final class JsonText {
   }
 
   /** One of Catalyst's internal values, a {@link FineTime} or {@link Embedded}. */
-  static String of(@Nullable Object value, DataType type) {
+  static String of(@Nullable Object value, DataType type, Limits limits) {
+    JsonText out = new JsonText(16, limits);
+    out.write(value, type);
+    return out.json.toString();
+  }
+
+  private void write(@Nullable Object value, DataType type) {
     if (value == null) {
-      return "null";
+      json.append("null");
     } else if (value instanceof Embedded embedded) {
-      return embedded.json();
+      json.append(embedded.json());
     } else if (value instanceof InternalRow row) {
       StructField[] fields = ((StructType) type).fields();
-      return join(
-          "{",
-          "}",
+      writeAll(
+          "{}",
           Math.min(fields.length, row.numFields()),
-          i ->
-              quote(fields[i].name())
-                  + ":"
-                  + of(row.get(i, fields[i].dataType()), fields[i].dataType()));
+          i -> {
+            writeName(fields[i].name());
+            write(row.get(i, fields[i].dataType()), fields[i].dataType());
+          });
     } else if (value instanceof ArrayData array) {
       DataType items = ((ArrayType) type).elementType();
-      return join("[", "]", array.numElements(), i -> of(array.get(i, items), items));
+      writeAll("[]", array.numElements(), i -> write(array.get(i, items), items));
     } else if (value instanceof MapData map) {
       DataType keys = ((MapType) type).keyType();
       DataType items = ((MapType) type).valueType();
-      return join(
-          "{",
-          "}",
+      writeAll(
+          "{}",
           map.numElements(),
-          i ->
-              quote(plain(map.keyArray().get(i, keys), keys))
-                  + ":"
-                  + of(map.valueArray().get(i, items), items));
+          i -> {
+            writeName(plain(map.keyArray().get(i, keys), keys, limits));
+            write(map.valueArray().get(i, items), items);
+          });
+    } else if (Kind.of(type).isNumber()) {
+      writeNumber(plain(value, type, limits));
+    } else if (Kind.of(type) == Kind.BOOLEAN) {
+      json.append(value);
+    } else {
+      writeText(plain(value, type, limits));
     }
-    Kind kind = Kind.of(type);
-    String text = plain(value, type);
-    return kind.isNumber() ? number(text) : kind == Kind.BOOLEAN ? text : quote(text);
+    limits.checkJson(json.length());
+  }
+
+  private void writeName(String name) {
+    writeText(name);
+    json.append(':');
+  }
+
+  private void writeAll(String brackets, int count, IntConsumer item) {
+    json.append(brackets.charAt(0));
+    for (int i = 0; i < count; i++) {
+      if (i > 0) {
+        json.append(',');
+      }
+      item.accept(i);
+    }
+    json.append(brackets.charAt(1));
   }
 
   /** A value as a text column holds it: as in JSON, but a single one without quotes. */
-  static String plain(@Nullable Object value, DataType type) {
+  static String plain(@Nullable Object value, DataType type, Limits limits) {
     if (value == null || value instanceof FineTime) {
       return String.valueOf(value);
     }
     return switch (Kind.of(type)) {
-      case STRUCT, ARRAY, MAP -> of(value, type);
+      case STRUCT, ARRAY, MAP -> of(value, type, limits);
       case FLOAT -> NumberOutput.toString((Float) value, true);
       case DOUBLE -> NumberOutput.toString((Double) value, true);
       case DECIMAL -> ((Decimal) value).toJavaBigDecimal().toPlainString();
@@ -127,9 +174,5 @@ final class JsonText {
       case TIMESTAMP, TIMESTAMP_NTZ -> FineTime.ofMicros((Long) value, Kind.of(type)).toString();
       default -> value.toString();
     };
-  }
-
-  private static String join(String open, String close, int count, IntFunction<String> item) {
-    return IntStream.range(0, count).mapToObj(item).collect(Collectors.joining(",", open, close));
   }
 }

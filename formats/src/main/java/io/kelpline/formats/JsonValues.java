@@ -28,11 +28,15 @@ final class JsonValues {
   private final Scalars scalars;
   private final RowBuilder rows;
   private final JsonParser parser;
+  private final Limits limits;
+  private final RecordSize size;
 
   JsonValues(Scalars scalars, RowBuilder rows, JsonParser parser) {
     this.scalars = scalars;
     this.rows = rows;
     this.parser = parser;
+    limits = rows.limits();
+    size = rows.size();
   }
 
   /** Reads the fields of the object whose opening brace is the current token. */
@@ -47,7 +51,7 @@ final class JsonValues {
         column.seenAs = name;
         column.store(values, value(column, token));
       } else if (token != JsonToken.VALUE_NULL) {
-        rows.rescue(struct.pathTo(name), JsonText.copy(parser));
+        rows.rescue(struct.pathTo(name), JsonText.copy(parser, limits));
       }
     }
   }
@@ -59,7 +63,7 @@ final class JsonValues {
     }
     Object earlier = column.storedIn(values);
     if (earlier != null && !rows.tree().hasChanged()) {
-      rows.rescue(struct.pathTo(column.seenAs), JsonText.of(earlier, column.toType()));
+      rows.rescue(struct.pathTo(column.seenAs), JsonText.of(earlier, column.toType(), limits));
     }
     return true;
   }
@@ -79,8 +83,10 @@ final class JsonValues {
           case START_ARRAY -> array(column);
           default -> Scalars.truth(column, token == JsonToken.VALUE_TRUE);
         };
+    // The reader has held the record's text to the limit, so its content is not counted again.
+    size.add(RecordSize.weight(value));
     return value instanceof Misfit misfit
-        ? rows.rescue(column, misfit, JsonText.copy(parser))
+        ? rows.rescue(column, misfit, JsonText.copy(parser, limits))
         : value;
   }
 
@@ -117,7 +123,6 @@ final class JsonValues {
     for (JsonToken token = parser.nextToken();
         token != JsonToken.END_ARRAY;
         token = parser.nextToken()) {
-      rows.countSlots(1);
       items.itemIndex = values.size();
       values.add(value(items, token));
     }
@@ -131,14 +136,14 @@ final class JsonValues {
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       JsonToken token = parser.nextToken();
       Object key = scalars.string(keys, name);
-      rows.countSlots(1);
+      size.add(2 * RecordSize.OBJECT);
       items.itemKey = name;
       if (key instanceof Misfit) {
-        rows.rescue(items.path(), JsonText.copy(parser));
+        rows.rescue(items.path(), JsonText.copy(parser, limits));
       } else {
         Object earlier = entries.put(key, value(items, token));
         if (earlier != null && !rows.tree().hasChanged()) {
-          rows.rescue(items.path(), JsonText.of(earlier, items.toType()));
+          rows.rescue(items.path(), JsonText.of(earlier, items.toType(), limits));
         }
       }
     }
@@ -149,7 +154,7 @@ final class JsonValues {
 
   /** An object or array in a column of another shape. */
   private @Nullable Object asText(Column column) throws IOException {
-    String json = JsonText.copy(parser);
+    String json = JsonText.copy(parser, limits);
     if (column.isFresh() && !WITHOUT_CONTENT.matcher(json).matches()) {
       column.want(DataTypes.StringType);
     }

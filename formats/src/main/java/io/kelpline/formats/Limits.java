@@ -37,14 +37,22 @@ record Limits(int recordSize, int depth, int expansion) {
     return (int) length;
   }
 
-  /** The most items in one record's arrays and maps, each of which takes memory. */
-  int items() {
-    return recordSize / 4;
+  /** Checks the length of a header or footer, which takes many times that once it is parsed. */
+  int checkMetadata(String what, long length) {
+    if (length > blockSize() / 16) {
+      throw new BrokenFileException(
+          "%s is over 8 MB and a quarter of maxRecordSize. If that is intended, raise the option, then run `kelpline retry`.",
+          what);
+    }
+    return checkBlock(what, length);
   }
 
-  void checkItems(long items) {
-    if (items > items()) {
-      throw BrokenFileException.tooLarge("a record", recordSize);
+  /** Checks JSON that is made of a record's values. Twice the limit leaves room for escapes. */
+  void checkJson(long length) {
+    if (length > 2L * recordSize) {
+      throw new BrokenFileException(
+          "a record's rescued data, or a value turned into JSON text, is over twice maxRecordSize (%d bytes). Give its values columns that fit them or raise the option, then run `kelpline retry`.",
+          recordSize);
     }
   }
 

@@ -17,7 +17,7 @@ record LineReader(TextFiles files, Scalars scalars) implements FormatReader {
         @Nullable Object[] row = rows.begin();
         Column column = rows.tree().root().findOrPropose(COLUMN);
         if (column == null) {
-          rows.rescue(COLUMN, JsonText.quote(line));
+          rows.rescueText(COLUMN, line);
         } else {
           column.store(row, rows.settle(column, scalars.string(column, line), line));
         }

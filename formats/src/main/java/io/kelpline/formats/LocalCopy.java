@@ -43,8 +43,12 @@ final class LocalCopy extends FileView implements Closeable {
         int length = count;
         file.call(() -> disk.append(chunk, 0, length));
       }
-      return new LocalCopy(
-          file, disk.size(), (from, to) -> file.around(piece(disk, from, to)), disk);
+      Pieces pieces =
+          (from, to) -> {
+            file.progressed();
+            return file.around(piece(disk, from, to));
+          };
+      return new LocalCopy(file, disk.size(), pieces, disk);
     } catch (IOException | RuntimeException e) {
       disk.close();
       throw e;

@@ -4,7 +4,7 @@ import com.google.common.base.CharMatcher;
 import java.text.Normalizer;
 import java.util.regex.Pattern;
 
-/** When two column names are the same. */
+/** When two column names are the same, and which names and texts can be stored. */
 final class Names {
   /** White space, and the invisible marks that editors leave in headers. */
   static final CharMatcher SPACE = CharMatcher.whitespace().or(CharMatcher.anyOf("\u200b\ufeff"));
@@ -26,5 +26,15 @@ final class Names {
   /** Equal also for names that differ in spacing: Order ID, order_id and OrderID. */
   static String looseKey(String name) {
     return WORD_BREAK.matcher(key(name)).replaceAll("");
+  }
+
+  /** False if the text has half a surrogate pair, which UTF-8 cannot store. */
+  static boolean isWellFormed(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        return text.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE);
+      }
+    }
+    return true;
   }
 }

@@ -40,15 +40,11 @@ final class OrcRecords {
     Object from(ColumnVector vector, int row);
   }
 
-  private record Node(DataType type, Decode decode) {
-    @Nullable Object at(ColumnVector vector, int row) {
-      int index = vector.isRepeating ? 0 : row;
-      return vector.noNulls || !vector.isNull[index] ? decode.from(vector, index) : null;
-    }
-  }
+  private record Node(DataType type, Decode decode) {}
 
   private final boolean fromSpark;
   private final Limits limits;
+  private final RecordSize size;
   private final List<String> names;
   private final List<Node> fields;
   private ZoneId writerZone = ZoneOffset.UTC;
@@ -59,6 +55,7 @@ final class OrcRecords {
   OrcRecords(TypeDescription schema, boolean fromSpark, Limits limits) {
     this.fromSpark = fromSpark;
     this.limits = limits;
+    size = new RecordSize(limits);
     boolean struct = schema.getCategory() == TypeDescription.Category.STRUCT;
     names = struct ? schema.getFieldNames() : List.of("value");
     fields = struct ? children(schema, 1) : List.of(node(schema, 1));
@@ -73,7 +70,14 @@ final class OrcRecords {
   }
 
   @Nullable Object[] row(VectorizedRowBatch batch, int row) {
+    size.beginNext();
     return values(fields, batch.cols, row);
+  }
+
+  private @Nullable Object valueAt(Node node, ColumnVector vector, int row) {
+    int index = vector.isRepeating ? 0 : row;
+    return size.count(
+        vector.noNulls || !vector.isNull[index] ? node.decode().from(vector, index) : null);
   }
 
   private List<Node> children(TypeDescription parent, int depth) {
@@ -129,7 +133,7 @@ final class OrcRecords {
       }
       case MAP -> map(children(type, depth));
       case UNION -> union(children(type, depth));
-      default -> new Node(DataTypes.BinaryType, OrcRecords::bytes);
+      default -> new Node(DataTypes.BinaryType, this::bytes);
     };
   }
 
@@ -142,15 +146,16 @@ final class OrcRecords {
                 items(entry.get(1), ((MapColumnVector) v).values, v, i)));
   }
 
-  private static Node union(List<Node> members) {
+  private Node union(List<Node> members) {
     return new Node(
         structType(
             IntStream.range(0, members.size()).mapToObj(i -> "member" + i).toList(), members),
         (v, i) -> {
           UnionColumnVector union = (UnionColumnVector) v;
           @Nullable Object[] values = new Object[members.size()];
+          size.add((long) RecordSize.NULL * values.length);
           int tag = union.tags[i];
-          values[tag] = members.get(tag).at(union.fields[tag], i);
+          values[tag] = valueAt(members.get(tag), union.fields[tag], i);
           return new GenericInternalRow(values);
         });
   }
@@ -159,20 +164,19 @@ final class OrcRecords {
     return Types.struct(names, fields.stream().map(Node::type).toList());
   }
 
-  private static @Nullable Object[] values(List<Node> fields, ColumnVector[] vectors, int row) {
+  private @Nullable Object[] values(List<Node> fields, ColumnVector[] vectors, int row) {
     @Nullable Object[] values = new Object[fields.size()];
     for (int i = 0; i < values.length; i++) {
-      values[i] = fields.get(i).at(vectors[i], row);
+      values[i] = valueAt(fields.get(i), vectors[i], row);
     }
     return values;
   }
 
   private ArrayData items(Node item, ColumnVector child, ColumnVector parent, int row) {
     MultiValuedColumnVector ranges = (MultiValuedColumnVector) parent;
-    limits.checkItems(ranges.lengths[row]);
     @Nullable Object[] values = new Object[(int) ranges.lengths[row]];
     for (int i = 0; i < values.length; i++) {
-      values[i] = item.at(child, (int) ranges.offsets[row] + i);
+      values[i] = valueAt(item, child, (int) ranges.offsets[row] + i);
     }
     return new GenericArrayData(values);
   }
@@ -181,8 +185,9 @@ final class OrcRecords {
     return ((LongColumnVector) vector).vector[row];
   }
 
-  private static byte[] bytes(ColumnVector vector, int row) {
+  private byte[] bytes(ColumnVector vector, int row) {
     BytesColumnVector bytes = (BytesColumnVector) vector;
+    size.checkRoom(bytes.length[row]);
     int start = bytes.start[row];
     return bytes.length[row] == 0
         ? new byte[0]

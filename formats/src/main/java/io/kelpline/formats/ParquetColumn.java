@@ -10,6 +10,7 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.Dictionary;
 import org.apache.parquet.column.impl.ColumnReaderImpl;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  * plain values are taken straight from their page, and a dictionary's are decoded once each.
  */
 final class ParquetColumn {
-
-  private static final int MOST_REMEMBERED = 4096;
+  static final int MOST_REMEMBERED = 4096;
 
   private final ParquetPages pages;
   private final ColumnReader reader;
   private final Function<ParquetColumn, Object> decoder;
+  private final RecordSize size;
   private final int defined;
   private final int fixedLength;
   private @Nullable Dictionary dictionary;
@@ -34,7 +35,9 @@ final class ParquetColumn {
       ColumnDescriptor column,
       ParquetPages pages,
       Function<ParquetColumn, Object> decoder,
-      @Nullable ParsedVersion writer) {
+      @Nullable ParsedVersion writer,
+      RecordSize size) {
+    this.size = size;
     this.pages = pages;
     this.decoder = decoder;
     reader = new ColumnReaderImpl(column, pages, new DictionaryTaker(), writer);
@@ -137,13 +140,16 @@ final class ParquetColumn {
   byte[] getBytes() {
     ByteBuffer plain = pages.plainValues();
     if (plain == null) {
-      return (pages.isInDictionary() ? entries().decodeToBinary(entry()) : reader.getBinary())
-          .getBytes();
+      Binary value =
+          pages.isInDictionary() ? entries().decodeToBinary(entry()) : reader.getBinary();
+      size.checkRoom(value.length());
+      return value.getBytes();
     }
     int length = fixedLength < 0 ? plain.getInt() : fixedLength;
     if (length < 0 || length > plain.remaining()) {
       throw new BufferUnderflowException();
     }
+    size.checkRoom(length);
     byte[] bytes = new byte[length];
     plain.get(bytes);
     return bytes;

@@ -5,7 +5,6 @@ import com.google.common.primitives.SignedBytes;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -62,7 +61,7 @@ record ParquetLeaf(DataType type, Function<ParquetColumn, Object> decoder) {
         || logical instanceof JsonLogicalTypeAnnotation) {
       return new ParquetLeaf(DataTypes.StringType, in -> UTF8String.fromBytes(in.getBytes()));
     } else if (logical instanceof UUIDLogicalTypeAnnotation) {
-      return new ParquetLeaf(DataTypes.StringType, in -> uuid(in.getBytes()));
+      return new ParquetLeaf(DataTypes.StringType, in -> Uuids.text(in.getBytes()));
     } else if (logical instanceof Float16LogicalTypeAnnotation) {
       return new ParquetLeaf(DataTypes.FloatType, in -> halfFloat(in.getBytes()));
     } else if (logical instanceof UnknownLogicalTypeAnnotation) {
@@ -115,11 +114,6 @@ record ParquetLeaf(DataType type, Function<ParquetColumn, Object> decoder) {
     long nanosOfDay = fields.getLong();
     return FineTime.value(
         (fields.getInt() - JULIAN_DAY_OF_EPOCH) * 86_400, nanosOfDay, Kind.TIMESTAMP);
-  }
-
-  static UTF8String uuid(byte[] bytes) {
-    ByteBuffer halves = ByteBuffer.wrap(bytes);
-    return UTF8String.fromString(new UUID(halves.getLong(), halves.getLong()).toString());
   }
 
   private static float halfFloat(byte[] bytes) {

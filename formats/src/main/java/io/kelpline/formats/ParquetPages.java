@@ -5,6 +5,7 @@ import com.google.common.io.ByteStreams;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.kelpline.formats.codec.Codec;
 import java.io.ByteArrayInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -12,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DataPage;
@@ -27,26 +29,40 @@ import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
+import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
 /** The pages of one column chunk, checked and unpacked one at a time. */
 final class ParquetPages implements PageReader {
+  /** What the library keeps for a text in a dictionary, beside its bytes. */
+  private static final long PER_TEXT = 36;
+
   private final InputStream in;
   private final ColumnDescriptor column;
   private final ColumnMetaData chunk;
   private final Limits limits;
+  private final BlockMemory memory;
+  private final ParquetEncodings encodings;
+  private long heldForPage;
   private @Nullable PageHeader pending;
   private long values;
 
   private boolean inDictionary;
   private @Nullable ByteBuffer plain;
 
-  ParquetPages(InputStream in, ColumnDescriptor column, ColumnMetaData chunk, Limits limits) {
+  ParquetPages(
+      InputStream in,
+      ColumnDescriptor column,
+      ColumnMetaData chunk,
+      Limits limits,
+      BlockMemory memory) {
     this.in = in;
     this.column = column;
     this.chunk = chunk;
     this.limits = limits;
+    this.memory = memory;
+    encodings = new ParquetEncodings(this::hold, limits);
   }
 
   /** Whether the last page given holds numbers of the dictionary's entries. */
@@ -77,11 +93,15 @@ final class ParquetPages implements PageReader {
       if (page.num_values > Math.max(1, header.uncompressed_page_size)) {
         throw new IOException("a dictionary has an impossible size");
       }
-
-      return new DictionaryPage(
-          BytesInput.from(unpack(body(header), 0, header.uncompressed_page_size)),
-          page.num_values,
-          encoding(page.encoding));
+      ByteBuffer entries = unpack(body(header), 0, header.uncompressed_page_size);
+      boolean texts = column.getPrimitiveType().getPrimitiveTypeName().javaType == Binary.class;
+      hold(page.num_values * (texts ? PER_TEXT : Long.BYTES));
+      if (page.num_values <= ParquetColumn.MOST_REMEMBERED) {
+        hold(entries.remaining());
+      }
+      // A dictionary stays while the pages come and go.
+      heldForPage = 0;
+      return new DictionaryPage(BytesInput.from(entries), page.num_values, encoding(page.encoding));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -93,6 +113,7 @@ final class ParquetPages implements PageReader {
       while (values < chunk.num_values) {
         PageHeader header = pending != null ? pending : Util.readPageHeader(in);
         pending = null;
+        release(heldForPage);
         byte[] body = body(header);
         DataPage page =
             header.type == PageType.DATA_PAGE
@@ -114,18 +135,19 @@ final class ParquetPages implements PageReader {
     int size = header.uncompressed_page_size;
     ByteBuffer content = unpack(body, 0, size);
     ByteBuffer values = content.slice().order(ByteOrder.LITTLE_ENDIAN);
-    boolean found =
-        skipLevels(values, column.getMaxRepetitionLevel(), encoding(page.repetition_level_encoding))
-            && skipLevels(
-                values, column.getMaxDefinitionLevel(), encoding(page.definition_level_encoding));
-    beginValues(encoding(page.encoding), found ? values : null);
+    int count = page.num_values;
+    Encoding repetitions =
+        skipLevels(values, column.getMaxRepetitionLevel(), page.repetition_level_encoding, count);
+    Encoding definitions =
+        skipLevels(values, column.getMaxDefinitionLevel(), page.definition_level_encoding, count);
+    beginValues(encoding(page.encoding), values, count);
     return new DataPageV1(
         BytesInput.from(content),
-        page.num_values,
+        count,
         size,
         null,
-        encoding(page.repetition_level_encoding),
-        encoding(page.definition_level_encoding),
+        repetitions,
+        definitions,
         encoding(page.encoding));
   }
 
@@ -137,7 +159,14 @@ final class ParquetPages implements PageReader {
         page.is_compressed
             ? unpack(body, levels, header.uncompressed_page_size - levels)
             : ByteBuffer.wrap(body, levels, body.length - levels);
-    beginValues(encoding(page.encoding), values.slice().order(ByteOrder.LITTLE_ENDIAN));
+    int count = page.num_values;
+    encodings.reserveLevels(
+        ByteBuffer.wrap(body, 0, repetitions), column.getMaxRepetitionLevel(), count);
+    encodings.reserveLevels(
+        ByteBuffer.wrap(body, repetitions, levels - repetitions),
+        column.getMaxDefinitionLevel(),
+        count);
+    beginValues(encoding(page.encoding), values.slice().order(ByteOrder.LITTLE_ENDIAN), count);
     return DataPageV2.uncompressed(
         page.num_rows,
         page.num_nulls,
@@ -149,18 +178,46 @@ final class ParquetPages implements PageReader {
         null);
   }
 
-  /** False for the oldest writers' levels, which do not state their length. */
-  private static boolean skipLevels(ByteBuffer page, int highest, Encoding encoding) {
-    if (highest > 0 && encoding == Encoding.RLE) {
-      int length = page.getInt();
-      page.position(page.position() + length);
+  /** Returns the encoding in which the library is to read the levels. */
+  private Encoding skipLevels(ByteBuffer page, int highest, Enum<?> written, int count)
+      throws IOException {
+    if (highest == 0) {
+      return Encoding.RLE;
     }
-    return highest == 0 || encoding == Encoding.RLE;
+    int length;
+    switch (written.name()) {
+      case "RLE" -> {
+        length = page.getInt();
+        encodings.reserveLevels(page.slice(page.position(), length), highest, count);
+      }
+      // The oldest writers' levels do not state their length.
+      case "BIT_PACKED" ->
+          length = Math.toIntExact(((long) count * BytesUtils.getWidthFromMaxInt(highest) + 7) / 8);
+      default -> throw new IOException("a page's levels have an impossible encoding");
+    }
+    page.position(page.position() + length);
+    return encoding(written);
   }
 
-  private void beginValues(Encoding encoding, @Nullable ByteBuffer values) {
+  private void beginValues(Encoding encoding, ByteBuffer values, int count) throws IOException {
+    encodings.reserveValues(encoding, values, count);
     inDictionary = encoding.usesDictionary();
     plain = encoding == Encoding.PLAIN ? values : null;
+  }
+
+  private void hold(long bytes) {
+    memory.take(bytes);
+    heldForPage += bytes;
+  }
+
+  private void release(long bytes) {
+    memory.release(bytes);
+    heldForPage -= bytes;
+  }
+
+  private byte[] allocate(int size) {
+    hold(limits.checkBlock("a page", size));
+    return new byte[size];
   }
 
   private static Encoding encoding(Enum<?> written) {
@@ -168,7 +225,10 @@ final class ParquetPages implements PageReader {
   }
 
   private byte[] body(PageHeader header) throws IOException {
-    byte[] body = new byte[limits.checkBlock("a page", header.compressed_page_size)];
+    if (header.compressed_page_size > chunk.total_compressed_size) {
+      throw new EOFException();
+    }
+    byte[] body = allocate(header.compressed_page_size);
     ByteStreams.readFully(in, body);
     if (header.isSetCrc()) {
       CRC32 crc = new CRC32();
@@ -185,7 +245,7 @@ final class ParquetPages implements PageReader {
     if (chunk.codec == CompressionCodec.UNCOMPRESSED || size == 0) {
       return ByteBuffer.wrap(body, from, length);
     }
-    byte[] page = new byte[limits.checkBlock("a page", size)];
+    byte[] page = allocate(size);
     long unpacked =
         switch (chunk.codec) {
           // The native code trusts the length within the data, so that is checked first.
@@ -211,6 +271,10 @@ final class ParquetPages implements PageReader {
         };
     if (unpacked != size) {
       throw new IOException("a page unpacks to the wrong size");
+    }
+    if (from == 0) {
+      // Levels that stand before the packed bytes would keep them in memory.
+      release(body.length);
     }
     return ByteBuffer.wrap(page);
   }

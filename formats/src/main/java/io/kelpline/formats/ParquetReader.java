@@ -1,5 +1,6 @@
 package io.kelpline.formats;
 
+import com.google.common.base.Strings;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -8,14 +9,15 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.parquet.VersionParser;
 import org.apache.parquet.VersionParser.ParsedVersion;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,9 @@ final class ParquetReader extends BlockFileReader {
   private static final int BUFFERED = 32 << 20;
 
   private static final int MIN_WINDOW = 16 << 10;
+
+  /** About what the types and decoders of one column take. */
+  private static final long PER_COLUMN = 4 << 10;
 
   ParquetReader(Scalars scalars, Limits limits) {
     super("Parquet", MAGIC, scalars, limits);
@@ -48,14 +53,14 @@ final class ParquetReader extends BlockFileReader {
   @Override
   void readBlocks(FileBytes file, Part part, RowBuilder rows) throws IOException {
     FileMetaData footer = footer(file);
-    // Only the schema is converted: the statistics of the row groups are costly, and of no use
-    // here.
+    new BlockMemory("a schema", limits).take(PER_COLUMN * footer.schema.size());
+    // Only the schema is converted: the row groups' statistics are costly, and of no use here.
     MessageType message =
         new ParquetMetadataConverter()
             .fromParquetMetadata(new FileMetaData(footer.version, footer.schema, 0, List.of()))
             .getFileMetaData()
             .getSchema();
-    ParquetRecords records = new ParquetRecords(message, WriterCalendar.ofParquet(footer), limits);
+    ParquetRecords records = new ParquetRecords(message, calendar(footer), limits);
     TypedRows out = new TypedRows(records.schema(), scalars, rows);
     ParsedVersion writer = writer(footer);
     for (RowGroup group : groups(footer)) {
@@ -84,14 +89,22 @@ final class ParquetReader extends BlockFileReader {
       throw new EOFException();
     }
     FileMetaData footer =
-        Util.readFileMetaData(
-            new ByteArrayInputStream(
-                Ranges.read(file, end - limits.checkBlock("a footer", length), end)));
+        ParquetFooter.parse(
+            Ranges.read(file, end - limits.checkBlock("a footer", length), end), limits);
     if (footer.isSetEncryption_algorithm()) {
       throw new BrokenFileException(
           "it has encrypted columns, which cannot be read. Send it without encryption.");
     }
     return footer;
+  }
+
+  private static WriterCalendar calendar(FileMetaData footer) {
+    Map<String, String> metadata = new HashMap<>();
+    if (footer.isSetKey_value_metadata()) {
+      footer.key_value_metadata.forEach(
+          entry -> metadata.put(entry.key, Strings.nullToEmpty(entry.value)));
+    }
+    return WriterCalendar.of(metadata);
   }
 
   private static List<RowGroup> groups(FileMetaData footer) {
@@ -128,6 +141,7 @@ final class ParquetReader extends BlockFileReader {
             .max()
             .orElseThrow();
     byte[] whole = to - from <= BUFFERED ? Ranges.read(file, from, to) : null;
+    BlockMemory memory = new BlockMemory("a row group, with a page of each column,", limits);
     List<ParquetPages> pages = new ArrayList<>();
     for (ColumnDescriptor column : message.getColumns()) {
       ColumnMetaData chunk = chunks.get(pages.size());
@@ -137,11 +151,12 @@ final class ParquetReader extends BlockFileReader {
       long start = start(chunk);
       long length = chunk.total_compressed_size;
       int window = (int) Math.max(MIN_WINDOW, (double) length / (to - from) * BUFFERED);
+      memory.take(PER_COLUMN + (whole != null ? 0 : Math.min(window, length)));
       InputStream in =
           whole != null
               ? new ByteArrayInputStream(whole, (int) (start - from), (int) length)
               : Ranges.stream(file, start, start + length, window);
-      pages.add(new ParquetPages(in, column, chunk, limits));
+      pages.add(new ParquetPages(in, column, chunk, limits, memory));
     }
     return pages;
   }

@@ -38,13 +38,13 @@ final class ParquetRecords {
   private final Limits limits;
   private final List<Leaf> leaves = new ArrayList<>();
   private final Node[] fields;
-
-  private long items;
+  private final RecordSize size;
 
   ParquetRecords(MessageType message, WriterCalendar calendar, Limits limits) {
     this.message = message;
     this.calendar = calendar;
     this.limits = limits;
+    size = new RecordSize(limits);
     fields = children(message, 0, 0, 1);
   }
 
@@ -55,18 +55,20 @@ final class ParquetRecords {
   /** Starts on a row group. */
   void open(List<ParquetPages> pages, @Nullable ParsedVersion writer) {
     List<ColumnDescriptor> columns = message.getColumns();
+    // The last row group's pages are let go before any of this one's are unpacked.
+    leaves.forEach(leaf -> leaf.column = null);
     for (int i = 0; i < leaves.size(); i++) {
       Leaf leaf = leaves.get(i);
-      leaf.column = new ParquetColumn(columns.get(i), pages.get(i), leaf.decoder, writer);
+      leaf.column = new ParquetColumn(columns.get(i), pages.get(i), leaf.decoder, writer, size);
     }
   }
 
   @Nullable Object[] next() {
     // An array that lived long would make every store into it pay the collector's barrier.
     @Nullable Object[] row = new Object[fields.length];
-    items = 0;
+    size.beginNext();
     for (int i = 0; i < fields.length; i++) {
-      row[i] = fields[i].reader().get();
+      row[i] = size.count(fields[i].reader().get());
     }
     return row;
   }
@@ -149,7 +151,7 @@ final class ParquetRecords {
         () -> {
           @Nullable Object[] values = new Object[children.length];
           for (int i = 0; i < values.length; i++) {
-            values[i] = children[i].reader().get();
+            values[i] = size.count(children[i].reader().get());
           }
           return new GenericInternalRow(values);
         });
@@ -186,8 +188,7 @@ final class ParquetRecords {
             item.leaves().forEach(leaf -> leaf.column().skipAbsent());
           } else {
             do {
-              limits.checkItems(++items);
-              values.add(item.reader().get());
+              values.add(size.count(item.reader().get()));
             } while (first.column().hasMore() && first.column().repetitionLevel() == repeated);
           }
           return new GenericArrayData(values.toArray());

@@ -61,21 +61,17 @@ public final class RowReader {
    * Reads the whole file, one of its {@link #split} parts, or what follows a resumable part.
    *
    * @throws IOException only if the file's store, the sink or the local disk threw it
+   * @throws OutOfMemoryError as it comes: the cause may be another file
    */
   public ReadResult read(FileBytes file, Part part, Drift drift, RowSink sink) throws IOException {
     if (part.from() == part.to()) {
       return new ReadResult.Rows(0, 0, true);
     }
     ColumnTree tree = tree(drift);
-    Guard guard = new Guard(file);
+    Guard guard = new Guard(file, sink);
     RowBuilder rows =
         new RowBuilder(
-            tree,
-            new FolderColumns(file.relativePath(), scalars),
-            drift,
-            limits,
-            rescuedAt,
-            guard.around(sink));
+            tree, new FolderColumns(file.relativePath(), scalars), drift, limits, rescuedAt, guard);
     boolean resumable;
     try {
       resumable = reader.read(guard, part, rows);
@@ -109,7 +105,7 @@ public final class RowReader {
   public List<Part> split(FileBytes file, long targetBytes) throws IOException {
     checkArgument(targetBytes > 0);
     List<Part> whole = List.of(new Part(0, file.size()));
-    Guard guard = new Guard(file);
+    Guard guard = new Guard(file, row -> {});
     try {
       return file.size() <= targetBytes ? whole : reader.split(guard, targetBytes);
     } catch (BrokenFileException reportedByRead) {

@@ -114,7 +114,7 @@ final class Scalars {
       column.want(DataTypes.StringType);
     }
     if (column.kind() == Kind.STRING) {
-      return isWellFormed(text) ? UTF8String.fromString(text) : Misfit.PLAIN;
+      return Names.isWellFormed(text) ? UTF8String.fromString(text) : Misfit.PLAIN;
     }
     return parse(column, Names.SPACE.trimFrom(text), column.isDeclared());
   }
@@ -128,16 +128,6 @@ final class Scalars {
       case STRING -> UTF8String.fromString(String.valueOf(value));
       default -> Misfit.PLAIN;
     };
-  }
-
-  /** False if the text has half a surrogate pair, which UTF-8 cannot store. */
-  static boolean isWellFormed(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))) {
-        return text.codePoints().noneMatch(c -> Character.getType(c) == Character.SURROGATE);
-      }
-    }
-    return true;
   }
 
   private DataType typeOf(String text) {

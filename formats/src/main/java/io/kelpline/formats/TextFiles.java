@@ -28,7 +28,7 @@ final class TextFiles {
     this.limits = limits;
   }
 
-  TextBuffer open(FileBytes file, Part part) throws IOException {
+  TextBuffer open(Guard file, Part part) throws IOException {
     if (part.from() == 0) {
       return decode(file, file.open(0, part.to()));
     }
@@ -38,17 +38,18 @@ final class TextFiles {
   }
 
   /** The file from its start, for a look at the first lines. */
-  TextBuffer openHead(FileBytes file) throws IOException {
+  TextBuffer openHead(Guard file) throws IOException {
     return decode(file, Ranges.stream(file, 0, file.size(), 2 * memory.length));
   }
 
-  private TextBuffer decode(FileBytes file, InputStream raw) throws IOException {
+  private TextBuffer decode(Guard file, InputStream raw) throws IOException {
     PushbackInputStream in = new PushbackInputStream(raw, Codec.MARK_LENGTH);
     try {
       byte[] head = peek(in);
       Optional<Codec> codec = Unpacked.codecOf(file, head);
       if (codec.isPresent()) {
-        in = new PushbackInputStream(new Unpacked(codec.get(), in, limits), Codec.MARK_LENGTH);
+        in =
+            new PushbackInputStream(new Unpacked(codec.get(), in, limits, file), Codec.MARK_LENGTH);
         head = peek(in);
       }
       Charset charset = charset(head);

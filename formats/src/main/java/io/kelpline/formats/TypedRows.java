@@ -42,12 +42,14 @@ final class TypedRows {
   private final StructType fileSchema;
   private final Scalars scalars;
   private final RowBuilder rows;
+  private final Limits limits;
   private @Nullable FieldsMove move;
 
   TypedRows(StructType fileSchema, Scalars scalars, RowBuilder rows) {
     this.fileSchema = fileSchema;
     this.scalars = scalars;
     this.rows = rows;
+    limits = rows.limits();
   }
 
   /** False once a change of schema is certain: the file's schema has told all there is to know. */
@@ -103,7 +105,7 @@ final class TypedRows {
     boolean hasContent = Types.leaves(field.dataType()) > 0;
     return value -> {
       if (hasContent) {
-        rows.rescue(struct.pathTo(field.name()), JsonText.of(value, field.dataType()));
+        rows.rescue(struct.pathTo(field.name()), JsonText.of(value, field.dataType(), limits));
       }
       return null;
     };
@@ -128,9 +130,9 @@ final class TypedRows {
       Object result =
           same && !(value instanceof FineTime || value instanceof JsonText.Embedded)
               ? value
-              : convert(column, value, type, kind);
+              : rows.size().count(convert(column, value, type, kind));
       return result instanceof Misfit misfit
-          ? rows.rescue(column, misfit, JsonText.of(value, type))
+          ? rows.rescue(column, misfit, JsonText.of(value, type, limits))
           : result;
     };
   }
@@ -160,10 +162,10 @@ final class TypedRows {
       for (int i = keys.length - 1; i >= 0; i--) {
         Object from = keys[i];
         Object next = values[i];
-        items.itemKey = JsonText.plain(from, type.keyType());
+        items.itemKey = JsonText.plain(from, type.keyType(), limits);
         Object to = from == null ? null : key.apply(from);
         if (to == null || moved.containsKey(to)) {
-          rows.rescue(items.path(), JsonText.of(next, type.valueType()));
+          rows.rescue(items.path(), JsonText.of(next, type.valueType(), limits));
         } else {
           moved.put(to, next == null ? null : item.apply(next));
         }
@@ -192,14 +194,14 @@ final class TypedRows {
         default -> scalars.string(column, text.toString());
       };
     } else if (column.kind() == Kind.STRING) {
-      return UTF8String.fromString(JsonText.plain(value, type));
+      return UTF8String.fromString(JsonText.plain(value, type, limits));
     } else if (kind.isInteger()) {
       return Numbers.fit(column, ((Number) value).longValue());
     } else if (value instanceof Float single && column.kind() == Kind.DOUBLE) {
       // As Delta widens the floats that the column already holds.
       return single.doubleValue();
     } else if (kind.isNumber()) {
-      return Numbers.fit(column, JsonText.plain(value, type));
+      return Numbers.fit(column, JsonText.plain(value, type, limits));
     } else if (!kind.isTime() || !column.kind().isTime()) {
       return Misfit.PLAIN;
     } else if (value instanceof Integer day) {

@@ -12,15 +12,19 @@ import org.jspecify.annotations.Nullable;
 /** An archive's content, within the limit on expansion. Bad data breaks the file. */
 final class Unpacked extends BulkInputStream {
   private static final int BUFFER = 32 << 10;
+  private static final int REPORT_EVERY = 256 << 10;
 
   private final Codec codec;
   private final Limits limits;
+  private final RowSink progress;
   private final BoundedInputStream packed;
   private final InputStream buffered;
   private @Nullable InputStream content;
   private long unpacked;
+  private long nextReport = REPORT_EVERY;
 
-  Unpacked(Codec codec, InputStream in, Limits limits) throws IOException {
+  Unpacked(Codec codec, InputStream in, Limits limits, RowSink progress) throws IOException {
+    this.progress = progress;
     this.codec = codec;
     this.limits = limits;
     packed = BoundedInputStream.builder().setInputStream(in).get();
@@ -40,7 +44,7 @@ final class Unpacked extends BulkInputStream {
   }
 
   @Override
-  public int read(byte[] into, int offset, int length) {
+  public int read(byte[] into, int offset, int length) throws IOException {
     int count;
     try {
       if (content == null) {
@@ -55,6 +59,11 @@ final class Unpacked extends BulkInputStream {
     }
     unpacked += Math.max(count, 0);
     limits.checkExpansion(packed.getCount(), unpacked);
+    // A few packed bytes, fetched long ago, can last for many megabytes.
+    if (unpacked >= nextReport) {
+      nextReport = unpacked + REPORT_EVERY;
+      progress.progressed();
+    }
     return count;
   }
 

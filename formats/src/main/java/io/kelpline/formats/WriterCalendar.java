@@ -1,9 +1,6 @@
 package io.kelpline.formats;
 
-import com.google.common.base.Strings;
-import java.util.HashMap;
 import java.util.Map;
-import org.apache.parquet.format.FileMetaData;
 import org.apache.spark.sql.catalyst.util.RebaseDateTime;
 
 /**
@@ -17,15 +14,6 @@ import org.apache.spark.sql.catalyst.util.RebaseDateTime;
  */
 record WriterCalendar(
     boolean julianDates, boolean julianTimestamps, boolean julianInt96, String zone) {
-  static WriterCalendar ofParquet(FileMetaData footer) {
-    Map<String, String> metadata = new HashMap<>();
-    if (footer.isSetKey_value_metadata()) {
-      footer.key_value_metadata.forEach(
-          entry -> metadata.put(entry.key, Strings.nullToEmpty(entry.value)));
-    }
-    return of(metadata);
-  }
-
   static WriterCalendar of(Map<String, String> metadata) {
     String version = metadata.getOrDefault("org.apache.spark.version", "");
     boolean oldSpark =

@@ -2,9 +2,13 @@ package io.kelpline.formats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.primitives.Bytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
@@ -13,6 +17,9 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
+import org.apache.commons.io.function.IOConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,9 +30,7 @@ class AvroTest {
 
   /** Writes records given in Avro's JSON encoding, one block each. */
   static byte[] write(String codec, String fields, String... records) throws IOException {
-    Schema schema =
-        new Schema.Parser()
-            .parse(JsonTest.json("{'type':'record','name':'r','fields':[" + fields + "]}"));
+    Schema schema = schema(fields);
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (DataFileWriter<Object> writer = new DataFileWriter<>(new GenericDatumWriter<>())) {
       writer
@@ -39,6 +44,22 @@ class AvroTest {
       }
     }
     return bytes.toByteArray();
+  }
+
+  /** Writes one record, whatever its bytes are. */
+  static byte[] raw(String fields, IOConsumer<Encoder> record) throws IOException {
+    ByteArrayOutputStream content = new ByteArrayOutputStream();
+    record.accept(EncoderFactory.get().directBinaryEncoder(content, null));
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (DataFileWriter<Object> writer = new DataFileWriter<>(new GenericDatumWriter<>())) {
+      writer.create(schema(fields), bytes).appendEncoded(ByteBuffer.wrap(content.toByteArray()));
+    }
+    return bytes.toByteArray();
+  }
+
+  private static Schema schema(String fields) {
+    return new Schema.Parser()
+        .parse(JsonTest.json("{'type':'record','name':'r','fields':[" + fields + "]}"));
   }
 
   static byte[] numbers(String codec, int rows) throws IOException {
@@ -80,6 +101,63 @@ class AvroTest {
         .containsExactly(JsonTest.json("n=1 next={'n':2,'next':{'n':3,'next':null}}"));
     assertThat(new Table(Format.AVRO, "maxNestingDepth", "2").failure(file))
         .contains("maxNestingDepth");
+  }
+
+  @Test
+  void itemsThatTakeNoBytesCountWithAllTheirFields() throws IOException {
+    String nulls =
+        IntStream.range(0, 2_000)
+            .mapToObj(i -> "{'name':'f" + i + "','type':'null'}")
+            .collect(Collectors.joining(","));
+    byte[] file =
+        raw(
+            "{'name':'l','type':{'type':'array','items':{'type':'record','name':'i','fields':["
+                + nulls
+                + "]}}}",
+            out -> out.writeLong(200_000));
+    assertThat(new Table(Format.AVRO, "maxRecordSize", "1m").cheapFailure(file))
+        .contains("record 1", "maxRecordSize");
+  }
+
+  @Test
+  void aSymbolCountsEachTimeThatARecordUsesIt() throws IOException {
+    byte[] file =
+        raw(
+            "{'name':'l','type':{'type':'array','items':{'type':'enum','name':'e','symbols':['"
+                + "S".repeat(50_000)
+                + "']}}}",
+            out -> {
+              out.writeLong(50_000);
+              out.writeFixed(new byte[50_001]);
+            });
+    assertThat(new Table(Format.AVRO, "maxRecordSize", "1m").cheapFailure(file))
+        .contains("record 1", "maxRecordSize");
+  }
+
+  @Test
+  void lengthsThatAreDeclaredHugeFailTheFile() throws IOException {
+    for (String type : new String[] {"'bytes'", "{'type':'array','items':'null'}"}) {
+      byte[] file = raw("{'name':'c','type':" + type + "}", out -> out.writeLong(1 << 30));
+      assertThat(table.cheapFailure(file)).contains("record 1", "maxRecordSize");
+    }
+    byte[] oneEntryOf120Megabytes = HexFormat.of().parseHex("0280808078");
+    assertThat(table.cheapFailure(Bytes.concat(numbers("null", 0), oneEntryOf120Megabytes)))
+        .contains("it ends too early");
+    assertThat(
+            table.cheapFailure(
+                Bytes.concat(Arrays.copyOf(numbers("null", 0), 4), oneEntryOf120Megabytes)))
+        .contains("a header", "maxRecordSize");
+  }
+
+  @Test
+  void aDecimalOfEndlessDigitsFailsTheFile() throws IOException {
+    byte[] digits = new byte[100_000];
+    digits[0] = 1;
+    byte[] file =
+        raw(
+            "{'name':'d','type':{'type':'bytes','logicalType':'decimal','precision':50}}",
+            out -> out.writeBytes(digits));
+    assertThat(table.failure(file)).contains("number of digits");
   }
 
   @Test

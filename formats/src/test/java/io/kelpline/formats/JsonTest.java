@@ -204,4 +204,12 @@ class JsonTest {
         .contains("record 2", "maxRecordSize");
     assertThat(new Table(Format.JSON, "maxRecordSize", "5m").load(record.repeat(3))).hasSize(3);
   }
+
+  @Test
+  void manySmallValuesCountWhatTheyTakeInMemory() {
+    Table small = new Table(Format.JSON, "maxRecordSize", "1m");
+    assertThat(small.load("{\"a\":[" + "[1],".repeat(40_000) + "[]]}")).hasSize(1);
+    assertThat(small.failure("{\"a\":[" + "[1],".repeat(50_000) + "[]]}"))
+        .contains("record 1", "maxRecordSize");
+  }
 }

@@ -133,6 +133,22 @@ class OutageTest {
     assertThatThrownBy(() -> table.read(throwingInTheReader(stop))).isSameAs(stop);
   }
 
+  @ParameterizedTest
+  @MethodSource("samples")
+  void runningOutOfMemoryIsLeftToTheCaller(Sample sample) {
+    Error full = new OutOfMemoryError("by another file");
+    MemoryFile file =
+        new MemoryFile(sample.name(), content(sample)) {
+          @Override
+          public InputStream open(long from, long to) {
+            throw full;
+          }
+        };
+    RowReader reader = readerFor(sample);
+    assertThatThrownBy(() -> reader.read(file, new Part(0, file.size()), Drift.FULL, row -> {}))
+        .isSameAs(full);
+  }
+
   /** A file's name is asked for by the reader, and is not guarded as its bytes are. */
   private static MemoryFile throwingInTheReader(Throwable fault) {
     return new MemoryFile("a.csv", "id\n1\n") {

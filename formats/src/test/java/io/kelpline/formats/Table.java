@@ -3,9 +3,12 @@ package io.kelpline.formats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ObjectArrays;
+import com.sun.management.ThreadMXBean;
 import io.kelpline.core.options.Options;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -164,6 +167,22 @@ final class Table {
 
   String failure(byte[] bytes) {
     return failure(new MemoryFile("file", bytes));
+  }
+
+  /** Why a file that asks for gigabytes fails. It must do so without taking them. */
+  String cheapFailure(byte[] bytes) {
+    long before = allocatedBytes();
+    String reason = failure(bytes);
+    assertThat(allocatedBytes() - before).as("bytes allocated").isLessThan(100 << 20);
+    return reason;
+  }
+
+  String cheapFailure(String text) {
+    return cheapFailure(text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  static long allocatedBytes() {
+    return ((ThreadMXBean) ManagementFactory.getThreadMXBean()).getCurrentThreadAllocatedBytes();
   }
 
   /** The data columns, such as {@code id:bigint,tags:array<string>}. */
