@@ -106,7 +106,11 @@ public final class Ledger implements LedgerView, AutoCloseable {
   }
 
   private static Restored restore(
-      CheckpointStorage storage, Chain chain, SnapshotChoice choice, Scratch scratch, Options options)
+      CheckpointStorage storage,
+      Chain chain,
+      SnapshotChoice choice,
+      Scratch scratch,
+      Options options)
       throws IOException {
     Restored restored = null;
     try {

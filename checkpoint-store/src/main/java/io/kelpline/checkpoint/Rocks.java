@@ -2,7 +2,6 @@ package io.kelpline.checkpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Iterables;
 import io.kelpline.core.options.Options;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -174,7 +173,7 @@ final class Rocks implements AutoCloseable {
       RocksDB.LiveFiles live = db.getLiveFiles(false);
       return new LiveFiles(
           named(live, Manifest.SST_FILE),
-          Iterables.getOnlyElement(named(live, DESCRIPTOR)),
+          named(live, DESCRIPTOR).get(0),
           Math.toIntExact(live.manifestFileSize));
     } catch (RocksDBException | RuntimeException e) {
       unpin();

@@ -43,11 +43,7 @@ final class SnapshotSchedule implements AutoCloseable {
   private boolean prunable;
 
   SnapshotSchedule(
-      Database database,
-      Uploader uploader,
-      Pruner pruner,
-      Options options,
-      Metrics metrics) {
+      Database database, Uploader uploader, Pruner pruner, Options options, Metrics metrics) {
     this.database = database;
     this.uploader = uploader;
     this.pruner = pruner;

@@ -36,7 +36,8 @@ final class Arrivals {
       Times times =
           new Times(published.minusMillis(random.nextInt(20)), published, admitted, read, now);
       String version = Fingerprint.of(random.nextLong());
-      Content content = new Content(random.nextLong(), null, true, List.of(new RowSet(path, version)));
+      Content content =
+          new Content(random.nextLong(), null, true, List.of(new RowSet(path, version)));
       batch.add(
           new FileRecord(
               path,

@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -114,6 +115,44 @@ class FormatTest {
                             new Encoder())
                         .toBytes()[0])
         .containsExactly(0, 1, 2, 3, 4, 5, 6);
+  }
+
+  @Test
+  void causesKeepTheirCodes() {
+    FileRecord bare = Samples.loaded("/a", 0, 1).withContent(null);
+    assertThat(
+            Stream.of(
+                Cause.UNREADABLE,
+                Cause.EXHAUSTED_RESOURCES,
+                Cause.OTHER_FORMAT,
+                Cause.LEFT_OUT,
+                Cause.CHANGE_IGNORED,
+                Cause.UNEXPLAINED,
+                Cause.DELETED_UNREAD,
+                Cause.OVERWRITTEN_UNREAD,
+                Cause.SAME_BYTES,
+                Cause.RENAMED_FROM,
+                Cause.RENAMED_TO,
+                Cause.GREW,
+                Cause.REPLACED,
+                Cause.ADOPTED,
+                Cause.STAND_IN))
+        .map(cause -> written(bare.withoutRows(Status.SKIPPED, new Reason(cause, ""))))
+        .map(bytes -> (int) bytes[bytes.length - 2])
+        .isEqualTo(IntStream.range(0, 15).boxed().toList());
+  }
+
+  @Test
+  void aSeedIsFlaggedInTheSecondByteAndFollowsTheDigest() {
+    FileRecord plain = Samples.loaded("/a", 0, 1);
+    FileRecord seeded = plain.withContent(new Content(0x5554, 7L, true, plain.content().rowSets()));
+    String afterFlags = HexFormat.of().formatHex(written(plain)).substring(2);
+    assertThat(HexFormat.of().formatHex(written(seeded)))
+        .isEqualTo("6720" + afterFlags + "0000000000000007");
+  }
+
+  private static byte[] written(FileRecord record) {
+    return RecordFormat.write(record, new Encoder()).toBytes();
   }
 
   @Test

@@ -14,7 +14,9 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
-/** The build's JUnit settings must end a test that no interrupt reaches, as one stuck in RocksDB. */
+/**
+ * The build's JUnit settings must end a test that no interrupt reaches, as one stuck in RocksDB.
+ */
 class TimeoutSettingsTest {
   private ServerSocket neverCalled;
   private volatile boolean returned;
