@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The one place that decides between retry and stop. An {@link IOException} is an outage and is
- * retried with back-off; anything else stops the caller.
+ * retried with back-off, unless it is a refusal; anything else stops the caller.
  */
 public final class Outages {
   private static final Logger LOG = LoggerFactory.getLogger(Outages.class);
@@ -57,13 +57,13 @@ public final class Outages {
    * Calls until it works.
    *
    * @param what completes "Cannot ...", such as "commit to /data/orders"
-   * @throws KelplineException past the deadline, or if a disk is full
+   * @throws KelplineException past the deadline, or if no retry can help
    * @throws CancellationException if the thread is interrupted; its flag stays set
    */
   public <T> T get(String what, Call<T> call) {
     RetryPolicyBuilder<T> policy =
         RetryPolicy.<T>builder()
-            .handleIf((Throwable failure) -> isOutage(failure) && !isFullDisk(failure))
+            .handleIf((Throwable failure) -> retryCanHelp(failure))
             .abortIf((result, failure) -> Thread.currentThread().isInterrupted())
             .withBackoff(FIRST_DELAY, Duration.ofSeconds(10))
             .withJitter(0.2)
@@ -85,12 +85,7 @@ public final class Outages {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancellationException("Stopped while trying to " + what);
       }
-      String wayOut =
-          isFullDisk(failure)
-              ? "Free some space and start again; nothing is lost."
-              : "Run again when it is back; nothing is lost.";
-      throw new KelplineException(
-          "Cannot %s: %s. %s".formatted(what, describe(failure.getCause()), wayOut), failure);
+      throw new KelplineException("Cannot %s: %s".formatted(what, explain(failure)), failure);
     } finally {
       ongoing.remove(Thread.currentThread());
     }
@@ -139,13 +134,35 @@ public final class Outages {
         : message.strip().lines().findFirst().orElseThrow().replaceFirst("\\.$", "");
   }
 
-  private static boolean isOutage(Throwable failure) {
-    return failure instanceof IOException || failure instanceof UncheckedIOException;
+  /**
+   * Whether a failure is an outage: an {@link IOException}, checked or not, that has among its
+   * causes neither a {@link RefusedException} nor a refusal by the operating system.
+   */
+  public static boolean retryCanHelp(Throwable failure) {
+    return (failure instanceof IOException || failure instanceof UncheckedIOException)
+        && refusalBehind(failure).isEmpty()
+        && SystemRefusal.behind(failure).isEmpty();
   }
 
-  // The JDK gives ENOSPC no type of its own.
-  private static boolean isFullDisk(Throwable failure) {
+  private static Optional<Throwable> refusalBehind(Throwable failure) {
     return Throwables.getCausalChain(failure).stream()
-        .anyMatch(cause -> String.valueOf(cause.getMessage()).contains("No space left on device"));
+        .filter(RefusedException.class::isInstance)
+        .findFirst();
+  }
+
+  /** The cause and the way out. */
+  private static String explain(RuntimeException wrapper) {
+    Optional<Throwable> refusal = refusalBehind(wrapper);
+    if (refusal.isPresent()) {
+      return describe(refusal.get()) + ".";
+    }
+    String cause = describe(wrapper.getCause());
+    Optional<SystemRefusal> system = SystemRefusal.behind(wrapper);
+    if (system.isEmpty()) {
+      return cause + ". Run again when it is back; nothing is lost.";
+    }
+    String root = describe(Throwables.getRootCause(wrapper));
+    return "%s. %s"
+        .formatted(cause.contains(root) ? cause : cause + ": " + root, system.get().wayOut());
   }
 }

@@ -21,7 +21,6 @@ import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.UUID;
 import javax.net.ssl.SSLHandshakeException;
 
 /** Tries both ports of a filer, and says in one sentence what is wrong. */
@@ -47,9 +46,9 @@ final class Diagnosis {
   }
 
   private void checkHttp() throws IOException {
-    // A filer answers 404 for a file that cannot exist, and checks the token first.
+    // A filer checks the token first, and then answers 404.
     FilerHttp.Response response;
-    try (FilerHttp.Response sent = get("/kelpline-check/" + UUID.randomUUID())) {
+    try (FilerHttp.Response sent = filer.http().probe(limit)) {
       response = sent;
     } catch (UnknownHostException e) {
       throw new FilerDownException(
@@ -59,7 +58,7 @@ final class Diagnosis {
           "nothing answers at %s (%s); start the filer, or %s"
               .formatted(filer.address(), Outages.describe(e), WAY_OUT));
     } catch (IOException e) {
-      throw refusal(e);
+      throw Thread.currentThread().isInterrupted() ? e : refusal(e);
     }
     int status = response.status();
     String server = response.header("Server");

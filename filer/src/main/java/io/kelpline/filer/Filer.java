@@ -12,6 +12,7 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.kelpline.core.Outages;
+import io.kelpline.core.RefusedException;
 import io.kelpline.core.options.Options;
 import io.kelpline.filer.wire.SeaweedFilerGrpc;
 import io.kelpline.filer.wire.SeaweedFilerGrpc.SeaweedFilerBlockingStub;
@@ -21,6 +22,7 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -35,6 +37,13 @@ final class Filer implements AutoCloseable {
 
   // Whoever has a file id can read the chunk.
   private static final Pattern FILE_ID = Pattern.compile("\\d+,[0-9a-f]{9,}");
+
+  /** By the last words of a refusal. */
+  private static final Map<String, String> WAYS_OUT =
+      Map.of(
+          "entry name too long", "Use a shorter name",
+          " is a file", "Move that file away, or choose another place",
+          " is a directory", "Move that folder away, or choose another place");
 
   private final HostAndPort address;
   private final int grpcPort;
@@ -117,21 +126,29 @@ final class Filer implements AutoCloseable {
     }
   }
 
-  /** The entries that follow a name, in the order of names. */
-  List<FilerEntry> page(String folder, String afterName, int limit) throws IOException {
+  /** Some entries of a folder, in the order of names. */
+  record Page(List<FilerEntry> entries, boolean isLast) {}
+
+  /** The entries that follow a name. Those before an error are a page, and the next one fails. */
+  Page page(String folder, String afterName, int limit) throws IOException {
     Wire.PageQuery query =
         Wire.PageQuery.newBuilder()
             .setFolder(folder)
             .setAfterName(afterName)
             .setLimit(limit)
             .build();
-    return call(
-        stub -> {
-          List<FilerEntry> page = new ArrayList<>();
-          stub.listEntries(query)
-              .forEachRemaining(found -> page.add(FilerEntry.in(folder, found.getNode())));
-          return page;
-        });
+    List<FilerEntry> entries = new ArrayList<>();
+    try {
+      stub(timeout)
+          .listEntries(query)
+          .forEachRemaining(found -> entries.add(FilerEntry.in(folder, found.getNode())));
+      return new Page(entries, entries.size() < limit);
+    } catch (StatusRuntimeException e) {
+      if (entries.isEmpty()) {
+        throw failure(e.getStatus());
+      }
+      return new Page(entries, false);
+    }
   }
 
   IOException failure(Status status) {
@@ -145,14 +162,26 @@ final class Filer implements AutoCloseable {
           new FilerDownException(
               "the filer at %s does not answer on gRPC port %d (%s)"
                   .formatted(address, grpcPort, detail));
+      case PERMISSION_DENIED, UNAUTHENTICATED ->
+          new RefusedException(
+              says(detail) + ". Give Kelpline access, and check filerClientCert");
       default -> refusal(detail);
     };
   }
 
+  /** An outage, unless the filer's words are known to be final: its store's errors come here too. */
   IOException refusal(String reason) {
-    return new IOException(
-        "the filer at %s says: %s"
-            .formatted(address, FILE_ID.matcher(reason).replaceAll("<file id>")));
+    for (Map.Entry<String, String> known : WAYS_OUT.entrySet()) {
+      if (reason.endsWith(known.getKey())) {
+        return new RefusedException(says(reason) + ". " + known.getValue());
+      }
+    }
+    return new IOException(says(reason));
+  }
+
+  private String says(String reason) {
+    return "the filer at %s says: %s"
+        .formatted(address, FILE_ID.matcher(reason).replaceAll("<file id>"));
   }
 
   static String describe(Status status) {

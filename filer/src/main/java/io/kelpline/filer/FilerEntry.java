@@ -77,7 +77,7 @@ public final class FilerEntry {
 
   /** The file under a path, which in a versioned bucket is not the entry's own. */
   StoredFile asFile(String shownPath) {
-    return new Content(this).describe(shownPath);
+    return new ContentIdentity(this).describe(shownPath);
   }
 
   @Override

@@ -1,21 +1,25 @@
 package io.kelpline.filer;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Comparators;
 import com.google.common.escape.Escaper;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.PercentEscaper;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
+import io.kelpline.core.RefusedException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
+import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Supplier;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
@@ -30,13 +34,11 @@ import org.jspecify.annotations.Nullable;
 final class FilerHttp {
   private static final Escaper PATH = new PercentEscaper("-._/", false);
   private static final long SLOWEST_UPLOAD_BYTES_PER_SECOND = 256 << 10;
+  private static final Duration PROBE_LIMIT = Duration.ofSeconds(5);
 
   /** The answer to a GET. */
-  record Response(int status, HttpURLConnection connection) implements AutoCloseable {
-    InputStream body() throws IOException {
-      return connection.getInputStream();
-    }
-
+  record Response(int status, HttpURLConnection connection, InputStream body)
+      implements AutoCloseable {
     long length() {
       return connection.getContentLengthLong();
     }
@@ -47,10 +49,7 @@ final class FilerHttp {
 
     @Override
     public void close() throws IOException {
-      InputStream stream = status < 400 ? body() : connection.getErrorStream();
-      if (stream != null) {
-        stream.close();
-      }
+      body.close();
     }
   }
 
@@ -73,8 +72,10 @@ final class FilerHttp {
     Response response;
     try {
       response = send(path, query, headers, timeout);
+    } catch (SocketTimeoutException e) {
+      throw stalled(path, e);
     } catch (IOException e) {
-      throw silent(e);
+      throw Thread.currentThread().isInterrupted() ? e : silent(e);
     }
     if (response.status() == HttpURLConnection.HTTP_UNAUTHORIZED) {
       response.close();
@@ -95,12 +96,39 @@ final class FilerHttp {
     connection.setInstanceFollowRedirects(false);
     credentials.forRead().ifPresent(token -> connection.setRequestProperty("Authorization", token));
     headers.forEach(connection::setRequestProperty);
-    return new Response(connection.getResponseCode(), connection);
+    return new BlockingCall<>(() -> answer(connection), connection::disconnect).await();
   }
 
-  /** The filer makes the entry only once it has all of the content. */
+  private static Response answer(HttpURLConnection connection) throws IOException {
+    int status = connection.getResponseCode();
+    InputStream body = status < 400 ? connection.getInputStream() : connection.getErrorStream();
+    return new Response(
+        status,
+        connection,
+        body == null ? InputStream.nullInputStream() : new InterruptibleStream(body));
+  }
+
+  /** A filer answers at once for a file that cannot exist, whatever its volume servers do. */
+  Response probe(Duration limit) throws IOException {
+    return send("/kelpline-check/" + UUID.randomUUID(), "", Map.of(), limit);
+  }
+
+  /** A download that timed out, which is the filer's fault only if it answers nothing else. */
+  IOException stalled(String path, SocketTimeoutException cause) {
+    try (Response probe = probe(Comparators.min(timeout, PROBE_LIMIT))) {
+      return probe.status() >= 500
+          ? silent(cause)
+          : new IOException(
+              "the filer at %s sent nothing of %s in time; a volume server that holds it may be down"
+                  .formatted(address, path));
+    } catch (IOException e) {
+      return Thread.currentThread().isInterrupted() ? e : silent(cause);
+    }
+  }
+
+  /** The filer makes the entry only once it has all of the content, synced to disk. */
   void put(String path, int mode, HttpRequest.BodyPublisher content) throws IOException {
-    URI uri = uri(path, "?mode=" + Integer.toOctalString(mode));
+    URI uri = uri(path, "?fsync=true&mode=" + Integer.toOctalString(mode));
     if (uri.getHost() == null) {
       throw new KelplineException(
           "Cannot write to %s: name the filer by its IP address, or by a host name without an underscore."
@@ -121,12 +149,31 @@ final class FilerHttp {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("stopped while writing " + path);
     }
-    if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
-      throw refusesToken("write", "filerJwtWriteSecret", "jwt.filer_signing.key");
-    }
     if (status != HttpURLConnection.HTTP_CREATED) {
-      throw unexpected(status, path);
+      throw failedUpload(status, path);
     }
+  }
+
+  // A filer that starts, stops or lacks a volume answers 500, and a proxy before it 404 or 502 to 504.
+  private IOException failedUpload(int status, String path) {
+    String reason =
+        switch (status) {
+          case 401 ->
+              "it needs a valid token. Set filerJwtWriteSecret to the jwt.filer_signing.key of its security.toml";
+          case 403 ->
+              "it is forbidden, as under a WORM rule. Lift the rule (fs.configure), or choose another place";
+          case 405 -> "this port is read-only. Name the filer's main HTTP port";
+          case 409 -> "a file is where a folder must be. Move it away, or choose another place";
+          case 413 -> "it is too large. Raise the limit of the proxy before the filer";
+          case 414 -> "the name is too long. Use a shorter one";
+          case 507 ->
+              "the place is read-only or over its quota. Lift the rule (fs.configure) or the quota, or choose another place";
+          default -> null;
+        };
+    return reason == null
+        ? unexpected(status, path)
+        : new RefusedException(
+            "the filer at %s refuses to write %s: %s".formatted(address, path, reason));
   }
 
   IOException unexpected(int status, String path) {
@@ -136,13 +183,9 @@ final class FilerHttp {
   }
 
   KelplineException unauthorized() {
-    return refusesToken("read", "filerJwtReadSecret", "jwt.filer_signing.read.key");
-  }
-
-  private KelplineException refusesToken(String verb, String option, String key) {
     return new KelplineException(
-        "The filer at %s needs a valid token to %s: set %s to the %s of its security.toml."
-            .formatted(address, verb, option, key));
+        "The filer at %s needs a valid token to read: set filerJwtReadSecret to the jwt.filer_signing.read.key of its security.toml."
+            .formatted(address));
   }
 
   FilerDownException silent(IOException cause) {

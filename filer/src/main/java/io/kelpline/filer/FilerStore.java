@@ -2,7 +2,6 @@ package io.kelpline.filer;
 
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
 import io.kelpline.core.store.MoveTargets;
@@ -16,7 +15,6 @@ import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** A folder on a SeaweedFS cluster, through any of its filers. The folder need not exist yet. */
 public final class FilerStore implements FileStore {
@@ -65,29 +63,7 @@ public final class FilerStore implements FileStore {
 
   @Override
   public Listing list(String folder) throws IOException {
-    Namespace namespace = namespace();
-    boolean inside = folder.equals(source.path()) || source.contains(folder);
-    boolean hasVersions = filers.any(filer -> namespace.hasVersions(filer, folder));
-    Pages pages = new Pages(filers, folder, "");
-    return new Listing() {
-      @Override
-      public @Nullable Entry next() throws IOException {
-        while (true) {
-          FilerEntry entry = inside ? pages.next() : null;
-          if (entry == null) {
-            return null;
-          }
-          Optional<? extends Entry> shown =
-              filers.any(filer -> namespace.shown(filer, entry, hasVersions));
-          if (shown.isPresent() && source.contains(shown.get().path())) {
-            return shown.get();
-          }
-        }
-      }
-
-      @Override
-      public void close() {}
-    };
+    return new FilerListing(filers, namespace(), source, folder);
   }
 
   @Override
@@ -100,7 +76,7 @@ public final class FilerStore implements FileStore {
                 var unused = filer.clock();
                 return filer;
               });
-      new Subscription(live, new Changes(source, namespace(), live), listener).run(since);
+      new ChangeLogReader(live, new Changes(source, namespace(), live), listener).run(since);
     } catch (InterruptedIOException e) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
@@ -136,6 +112,20 @@ public final class FilerStore implements FileStore {
     }
     FilerEntry entry = Reads.require(resolve(filer, file.path()), file, pin);
     return Reads.range(filer, entry, file, from, to, pin);
+  }
+
+  @Override
+  public boolean provesPrefix(StoredFile file, long length, String version) throws IOException {
+    if (length < 0 || length > file.size()) {
+      return false;
+    }
+    // The file may have grown again. If both versions begin what is there now, one begins the other.
+    return filers
+        .any(filer -> resolve(filer, file.path()))
+        .map(ContentIdentity::new)
+        .filter(now -> now.startsWith(file.size(), file.version()))
+        .filter(now -> now.startsWith(length, version))
+        .isPresent();
   }
 
   @Override

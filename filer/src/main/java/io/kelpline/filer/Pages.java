@@ -3,7 +3,6 @@ package io.kelpline.filer;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Iterator;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The entries of a folder by name, a page at a time: one call would stop silently at 100,000. */
@@ -25,9 +24,9 @@ public final class Pages {
   /** The next entry, or null at the end. */
   public @Nullable FilerEntry next() throws IOException {
     if (!page.hasNext() && !isLastPage) {
-      List<FilerEntry> entries = filers.any(filer -> filer.page(folder, lastName, PAGE_SIZE));
-      isLastPage = entries.size() < PAGE_SIZE;
-      page = entries.iterator();
+      Filer.Page fetched = filers.any(filer -> filer.page(folder, lastName, PAGE_SIZE));
+      isLastPage = fetched.isLast();
+      page = fetched.entries().iterator();
     }
     if (!page.hasNext()) {
       return null;

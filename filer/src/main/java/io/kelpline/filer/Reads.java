@@ -15,6 +15,7 @@ import io.kelpline.filer.wire.Wire;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.SocketTimeoutException;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
@@ -44,6 +45,8 @@ final class Reads {
           || response.body().readNBytes(bytes, 0, bytes.length) != to) {
         return Optional.empty();
       }
+    } catch (SocketTimeoutException e) {
+      throw filer.http().stalled(file.path(), e);
     } catch (IOException e) {
       // The lookups will tell an outage from a version that went away.
       return Optional.empty();
@@ -100,7 +103,7 @@ final class Reads {
       // A transfer that breaks off is an outage; the next try tells whether the version is gone.
       return new PinnedStream(wanted.path(), response.body(), to - from, () -> {});
     } catch (IOException | RuntimeException e) {
-      response.connection().disconnect();
+      response.close();
       throw e;
     }
   }

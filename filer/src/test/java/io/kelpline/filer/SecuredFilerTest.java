@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kelpline.core.KelplineException;
+import io.kelpline.core.RefusedException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore.Pin;
 import io.kelpline.core.store.Location;
@@ -161,8 +162,8 @@ class SecuredFilerTest {
     try (FilerFiles files =
         new FilerFiles(source.addresses(), Options.of(without("filerJwtWriteSecret")))) {
       assertThatThrownBy(() -> files.write("/in/x", 0644, BodyPublishers.ofString("1")))
-          .isInstanceOf(KelplineException.class)
-          .hasMessageContaining("set filerJwtWriteSecret");
+          .isInstanceOf(RefusedException.class)
+          .hasMessageContaining("Set filerJwtWriteSecret");
     }
   }
 

@@ -1,14 +1,14 @@
 package io.kelpline.notifier;
 
+import io.kelpline.core.Outages;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
-import io.kelpline.core.store.UnreadableFileException;
-import io.kelpline.notifier.Chore.Deletion;
-import io.kelpline.notifier.Chore.MarkerLookup;
-import io.kelpline.notifier.Chore.MarkerSweep;
-import io.kelpline.notifier.Chore.Resting;
+import io.kelpline.notifier.PendingLookup.Deletion;
+import io.kelpline.notifier.PendingLookup.MarkerLookup;
+import io.kelpline.notifier.PendingLookup.MarkerSweep;
+import io.kelpline.notifier.PendingLookup.Resting;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The public methods are for one scan on one thread, and each is safe to repeat after an {@link
  * IOException}. A notifier uses two threads: one reports changes, which costs no I/O, and the other
- * does the chores that they leave on the agenda.
+ * does the lookups that they leave in the queue.
  */
 public final class Completion {
   private static final Logger LOG = LoggerFactory.getLogger(Completion.class);
@@ -44,7 +44,7 @@ public final class Completion {
   private final PathFilter filter;
   private final QuietRule rule;
   private final Markers markers;
-  private final Agenda agenda;
+  private final LookupQueue lookups;
   private final Set<String> incomplete = new TreeSet<>();
 
   public Completion(
@@ -60,7 +60,7 @@ public final class Completion {
         clock,
         publisher,
         new PathFilter(store.source(), options, List.of()),
-        new Agenda(clock));
+        new LookupQueue(clock));
   }
 
   Completion(
@@ -70,7 +70,7 @@ public final class Completion {
       Clock clock,
       Consumer<Notice> publisher,
       PathFilter filter,
-      Agenda agenda) {
+      LookupQueue lookups) {
     this.store = store;
     this.storeName = store.source().store();
     this.foundBy = foundBy;
@@ -79,7 +79,7 @@ public final class Completion {
     this.filter = filter;
     this.rule = QuietRule.of(options);
     this.markers = new Markers(store, filter, options.get(NotifierOptions.COMPLETION), clock);
-    this.agenda = agenda;
+    this.lookups = lookups;
   }
 
   /**
@@ -110,7 +110,7 @@ public final class Completion {
   public List<String> finish() throws IOException, InterruptedException {
     settleUntil(clock.instant().plus(rule.quietPeriod()));
     Set<String> unfinished = new TreeSet<>(incomplete);
-    agenda.all().forEach(chore -> unfinished.add(chore.path()));
+    lookups.all().forEach(lookup -> unfinished.add(lookup.path()));
     return List.copyOf(unfinished);
   }
 
@@ -122,16 +122,16 @@ public final class Completion {
   void changed(StoredFile file, Instant eventAt) {
     Instant now = clock.instant();
     if (markers.isMarker(file.path())) {
-      agenda.put(new MarkerSweep(file.path(), now, eventAt));
+      lookups.put(new MarkerSweep(file.path(), now, eventAt));
     } else if (!filter.accepts(file)) {
       return;
     } else if (markers.areNeededBy(file.path())) {
-      agenda.put(new MarkerLookup(file, now, eventAt));
+      lookups.put(new MarkerLookup(file, now, eventAt));
     } else if (rule.needsNoRest(file)) {
       announce(file);
-      agenda.update(file.path(), old -> old.map(resting -> rule.overtaken(resting, file)));
+      lookups.update(file.path(), old -> old.map(resting -> rule.overtaken(resting, file)));
     } else {
-      agenda.update(
+      lookups.update(
           file.path(),
           old ->
               old.map(resting -> rule.seen(resting, file, now, eventAt))
@@ -143,33 +143,36 @@ public final class Completion {
   void removed(String path, Instant eventAt) {
     if (filter.accepts(path)) {
       Duration wait = isScan() ? rule.quietPeriod() : rule.quietPeriod().plus(RENAME_SPREAD);
-      agenda.put(new Deletion(path, clock.instant().plus(wait), eventAt));
+      lookups.put(new Deletion(path, clock.instant().plus(wait), eventAt));
     }
   }
 
-  /** Does a chore that is due. If this fails, the chore stays on the agenda. */
-  void settle(Chore chore) throws IOException {
+  /** Does a lookup that is due. If this fails, the lookup stays in the queue. */
+  void settle(PendingLookup lookup) throws IOException {
     try {
-      lookInto(chore);
-    } catch (UnreadableFileException e) {
-      LOG.warn("{} is left for a later scan: {}", chore.path(), e.getMessage());
-      agenda.complete(chore, null);
+      lookInto(lookup);
+    } catch (IOException e) {
+      if (Outages.retryCanHelp(e)) {
+        throw e;
+      }
+      LOG.warn("{} is left for a later scan: {}", lookup.path(), Outages.describe(e));
+      lookups.complete(lookup, null);
     }
   }
 
-  private void lookInto(Chore chore) throws IOException {
-    if (chore instanceof Resting resting) {
+  private void lookInto(PendingLookup lookup) throws IOException {
+    if (lookup instanceof Resting resting) {
       settleResting(resting);
       return;
     }
-    if (chore instanceof MarkerLookup lookup) {
-      settleMarked(lookup.file());
-    } else if (chore instanceof MarkerSweep) {
-      markers.sweep(chore.path(), this::announce);
-    } else if (store.stat(chore.path()).isEmpty()) {
-      publisher.accept(new Notice.Deleted(storeName, chore.path(), clock.instant()));
+    if (lookup instanceof MarkerLookup marked) {
+      settleMarked(marked.file());
+    } else if (lookup instanceof MarkerSweep) {
+      markers.sweep(lookup.path(), this::announce);
+    } else if (store.stat(lookup.path()).isEmpty()) {
+      publisher.accept(new Notice.Deleted(storeName, lookup.path(), clock.instant()));
     }
-    agenda.complete(chore, null);
+    lookups.complete(lookup, null);
   }
 
   private void settleMarked(StoredFile file) throws IOException {
@@ -186,7 +189,7 @@ public final class Completion {
     Instant before = clock.instant();
     StoredFile current = store.stat(resting.path()).filter(filter::accepts).orElse(null);
     if (current == null) {
-      agenda.complete(resting, null);
+      lookups.complete(resting, null);
       return;
     }
     Instant now = clock.instant();
@@ -194,31 +197,31 @@ public final class Completion {
     switch (rule.judge(resting, current, before)) {
       case COMPLETE -> {
         announce(updated.file());
-        agenda.complete(resting, null);
+        lookups.complete(resting, null);
       }
       case GROWING -> {
         publisher.accept(new Notice.File(storeName, current, foundBy, true, now));
         // A scan must end. A notifier still owes the notice of the version that rests.
-        agenda.complete(resting, isScan() ? null : updated);
-        agenda.update(resting.path(), old -> old.map(latest -> rule.renewed(latest, now)));
+        lookups.complete(resting, isScan() ? null : updated);
+        lookups.update(resting.path(), old -> old.map(latest -> rule.renewed(latest, now)));
       }
-      case CHANGING -> agenda.complete(resting, updated);
+      case CHANGING -> lookups.complete(resting, updated);
       case INCOMPLETE -> {
         LOG.warn("{} has holes, and is not loaded until they are written.", resting.path());
         if (isScan() && incomplete.size() < MOST_INCOMPLETE_NAMED) {
           incomplete.add(resting.path());
         }
-        agenda.complete(resting, null);
+        lookups.complete(resting, null);
       }
-      case ALREADY_ANNOUNCED -> agenda.complete(resting, null);
+      case ALREADY_ANNOUNCED -> lookups.complete(resting, null);
     }
   }
 
   private void catchUp() throws IOException {
     try {
       settleUntil(clock.instant());
-      while (agenda.isFull()) {
-        settle(agenda.awaitDue());
+      while (lookups.isFull()) {
+        settle(lookups.awaitDue());
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -227,10 +230,10 @@ public final class Completion {
   }
 
   private void settleUntil(Instant deadline) throws IOException, InterruptedException {
-    for (Chore next = agenda.first();
+    for (PendingLookup next = lookups.first();
         next != null && !next.due().isAfter(deadline);
-        next = agenda.first()) {
-      settle(agenda.awaitDue());
+        next = lookups.first()) {
+      settle(lookups.awaitDue());
     }
   }
 

@@ -40,7 +40,7 @@ final class KafkaErrors {
       if (cause instanceof GroupAuthorizationException) {
         throw new KelplineException(
             "%s denies access to the notifier's cursor: grant Read on groups that start with %s."
-                .formatted(kafka, Cursor.GROUP_PREFIX));
+                .formatted(kafka, CursorStore.GROUP_PREFIX));
       }
       if (cause instanceof AuthorizationException) {
         throw new KelplineException(

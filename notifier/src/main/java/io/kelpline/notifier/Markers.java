@@ -1,6 +1,7 @@
 package io.kelpline.notifier;
 
 import com.google.common.collect.Comparators;
+import io.kelpline.core.Outages;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
@@ -8,16 +9,22 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Finds the {@code _SUCCESS} that completes a file. Age is the modification time, the only time on
  * which an event and a listing agree. For one thread.
  */
 final class Markers {
+  private static final Logger LOG = LoggerFactory.getLogger(Markers.class);
   private static final String NAME = "/_SUCCESS";
   private static final Duration MEMORY = Duration.ofSeconds(1);
 
@@ -59,16 +66,38 @@ final class Markers {
     return Optional.empty();
   }
 
-  /** Lists every file that the marker at a path completes. */
+  /**
+   * Lists every file that the marker at a path completes, also beside a folder that fails.
+   *
+   * @throws IOException if another try may find more
+   */
   void sweep(String markerPath, Consumer<StoredFile> completed) throws IOException {
     recent.remove(markerPath);
     Optional<StoredFile> marker = lookUp(markerPath);
-    if (marker.isPresent()) {
-      sweep(folderOf(markerPath), marker.get(), completed);
+    if (marker.isEmpty()) {
+      return;
+    }
+    IOException failure = null;
+    Deque<String> folders = new ArrayDeque<>(List.of(folderOf(markerPath)));
+    while (!folders.isEmpty()) {
+      try {
+        sweep(folders.remove(), marker.get(), completed, folders);
+      } catch (IOException e) {
+        if (Outages.retryCanHelp(e)) {
+          store.check();
+          failure = e;
+        } else {
+          LOG.warn("Some files are left for a later scan: {}.", Outages.describe(e));
+        }
+      }
+    }
+    if (failure != null) {
+      throw failure;
     }
   }
 
-  private void sweep(String folder, StoredFile marker, Consumer<StoredFile> completed)
+  private void sweep(
+      String folder, StoredFile marker, Consumer<StoredFile> completed, Deque<String> subfolders)
       throws IOException {
     try (FileStore.Listing listing = store.list(folder)) {
       for (Entry entry = listing.next(); entry != null; entry = listing.next()) {
@@ -77,7 +106,7 @@ final class Markers {
             completeBy(marker, file).ifPresent(completed);
           }
         } else if (filter.enters(entry.path())) {
-          sweep(entry.path(), marker, completed);
+          subfolders.add(entry.path());
         }
       }
     }

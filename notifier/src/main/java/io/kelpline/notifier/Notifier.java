@@ -41,10 +41,10 @@ public final class Notifier implements AutoCloseable {
   private final FileStore store;
   private final Topic topic;
   private final Publisher publisher;
-  private final Agenda agenda = new Agenda(Clock.systemUTC());
+  private final LookupQueue lookups = new LookupQueue(Clock.systemUTC());
   private final Completion completion;
-  private final Subscription subscription;
-  private final Cursor cursor;
+  private final EventFollower follower;
+  private final CursorStore cursor;
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private final CountDownLatch subscribedOrStopped = new CountDownLatch(1);
   private final AtomicBoolean stopped = new AtomicBoolean();
@@ -58,12 +58,12 @@ public final class Notifier implements AutoCloseable {
       FileStore store, Topic topic, PathFilter filter, Options options, Metrics metrics) {
     this.store = store;
     this.topic = topic;
-    this.cursor = new Cursor(topic, store.source());
+    this.cursor = new CursorStore(topic, store.source());
     this.completion =
         new Completion(
-            store, options, Notice.FoundBy.EVENT, Clock.systemUTC(), this::publish, filter, agenda);
-    this.subscription =
-        new Subscription(store, completion, agenda, this::publish, this::subscribed, metrics);
+            store, options, Notice.FoundBy.EVENT, Clock.systemUTC(), this::publish, filter, lookups);
+    this.follower =
+        new EventFollower(store, completion, lookups, this::publish, this::subscribed, metrics);
     this.publisher = new Publisher(topic, metrics);
     metrics.gauge(
         Series.named("notifier_waiting_files", "Files that wait for their quiet period."),
@@ -86,7 +86,7 @@ public final class Notifier implements AutoCloseable {
     List<Thread> all =
         List.of(
             thread("events", this::followStore, onFatal),
-            thread("completion", this::doChores, onFatal),
+            thread("completion", this::doLookups, onFatal),
             thread("cursor", this::saveCursorRegularly, onFatal));
     threads.addAll(all);
     all.forEach(Thread::start);
@@ -118,7 +118,7 @@ public final class Notifier implements AutoCloseable {
         .map(problem -> "topic %s (%s)".formatted(topic.name(), problem))
         .or(
             () ->
-                subscription
+                follower
                     .problem()
                     .map(problem -> "the events of %s (%s)".formatted(store.source(), problem)));
   }
@@ -160,7 +160,7 @@ public final class Notifier implements AutoCloseable {
     Optional<Instant> resumeAt =
         Outages.waitedOut().get("open topic " + topic.name(), this::loadCursor);
     startProblem = null;
-    subscription.follow(resumeAt);
+    follower.follow(resumeAt);
   }
 
   private Optional<Instant> loadCursor() throws IOException {
@@ -173,27 +173,27 @@ public final class Notifier implements AutoCloseable {
     }
   }
 
-  private void doChores() throws InterruptedException {
+  private void doLookups() throws InterruptedException {
     while (!stopped.get()) {
-      Chore chore = agenda.awaitDue();
+      PendingLookup lookup = lookups.awaitDue();
       var failures = new AtomicInteger();
       Outages.waitedOut()
-          .run("look up a file in " + store.source(), () -> attempt(chore, failures));
+          .run("look up a file in " + store.source(), () -> attempt(lookup, failures));
     }
   }
 
   // One unreadable folder must not hold up all others, but in an outage nothing may be skipped.
-  private void attempt(Chore chore, AtomicInteger failuresWhileUp) throws IOException {
+  private void attempt(PendingLookup lookup, AtomicInteger failuresWhileUp) throws IOException {
     try {
-      completion.settle(chore);
+      completion.settle(lookup);
     } catch (IOException e) {
       store.check();
       if (failuresWhileUp.incrementAndGet() < TRIES_PER_PATH) {
         throw e;
       }
-      LOG.warn("Cannot look up {}: {}. A scan will try again.", chore.path(), Outages.describe(e));
-      subscription.announceGap(chore.eventAt(), chore.eventAt());
-      agenda.complete(chore, null);
+      LOG.warn("Cannot look up {}: {}. A scan will try again.", lookup.path(), Outages.describe(e));
+      follower.announceGap(lookup.eventAt(), lookup.eventAt());
+      lookups.complete(lookup, null);
     }
   }
 
@@ -204,12 +204,12 @@ public final class Notifier implements AutoCloseable {
     }
   }
 
-  // In this order, each event before the position is on the agenda or covered by the flush.
+  // In this order, each event before the position is in the queue or covered by the flush.
   private void saveCursorOnce() {
-    Instant safe = subscription.position().orElse(null);
+    Instant safe = follower.position().orElse(null);
     if (safe != null) {
-      for (Chore chore : agenda.all()) {
-        safe = Comparators.min(safe, chore.eventAt().minusMillis(1));
+      for (PendingLookup lookup : lookups.all()) {
+        safe = Comparators.min(safe, lookup.eventAt().minusMillis(1));
       }
     }
     try {
@@ -224,9 +224,9 @@ public final class Notifier implements AutoCloseable {
   }
 
   private Stream<Instant> waitingSince() {
-    return agenda.all().stream()
-        .filter(Chore.Resting.class::isInstance)
-        .map(chore -> ((Chore.Resting) chore).waitingSince());
+    return lookups.all().stream()
+        .filter(PendingLookup.Resting.class::isInstance)
+        .map(lookup -> ((PendingLookup.Resting) lookup).waitingSince());
   }
 
   /** Says whether this call was the one that stopped it. */

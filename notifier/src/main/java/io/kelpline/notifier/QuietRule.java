@@ -4,7 +4,7 @@ import com.google.common.collect.Comparators;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.StoredFile.Completeness;
-import io.kelpline.notifier.Chore.Resting;
+import io.kelpline.notifier.PendingLookup.Resting;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

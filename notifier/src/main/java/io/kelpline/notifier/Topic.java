@@ -29,9 +29,10 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
  * The Kafka topic that carries notices. An {@link IOException} is an outage; refused credentials or
- * settings are a {@link io.kelpline.core.KelplineException}.
+ * settings are a {@link io.kelpline.core.KelplineException}. Safe for many threads. It
+ * connects at the first use, and stays connected until whoever made it closes it.
  */
-public record Topic(String bootstrapServers, String name, Options options) {
+public final class Topic implements AutoCloseable {
   private static final int PATIENCE_MILLIS = 5_000;
 
   /**
@@ -47,7 +48,12 @@ public record Topic(String bootstrapServers, String name, Options options) {
     T call(Admin admin) throws ExecutionException, InterruptedException;
   }
 
-  public Topic {
+  private final String bootstrapServers;
+  private final String name;
+  private final Options options;
+  private final SharedAdmin client = new SharedAdmin(this::newAdmin);
+
+  public Topic(String bootstrapServers, String name, Options options) {
     if (!name.matches("(?!\\.\\.?$)[A-Za-z0-9._-]{1,249}")) {
       throw new UsageException(
           "Topic '%s' must be 1 to 249 letters, digits, dots, dashes or underscores."
@@ -58,6 +64,21 @@ public record Topic(String bootstrapServers, String name, Options options) {
           "Kafka's address must be host:port, or several with commas, not '%s'."
               .formatted(bootstrapServers));
     }
+    this.bootstrapServers = bootstrapServers;
+    this.name = name;
+    this.options = options;
+  }
+
+  public String bootstrapServers() {
+    return bootstrapServers;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Options options() {
+    return options;
   }
 
   /** What any client of this topic needs. It can hold secrets: never log or store it. */
@@ -113,23 +134,28 @@ public record Topic(String bootstrapServers, String name, Options options) {
   }
 
   <T> T administer(AdminCall<T> call) throws IOException {
+    try {
+      return client.call(call);
+    } catch (ExecutionException | InterruptedException e) {
+      throw KafkaErrors.ofRequest(this, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+
+  private Admin newAdmin() throws IOException {
     Map<String, Object> settings = new HashMap<>(clientSettings());
     settings.putIfAbsent("request.timeout.ms", PATIENCE_MILLIS);
     settings.putIfAbsent("default.api.timeout.ms", settings.get("request.timeout.ms"));
     settings.putIfAbsent("retry.backoff.ms", 20);
     settings.putIfAbsent("metric.reporters", "");
-    Admin admin;
     try {
-      admin = Admin.create(settings);
+      return Admin.create(settings);
     } catch (KafkaException e) {
       throw KafkaErrors.ofSettings(this, e);
-    }
-    try {
-      return call.call(admin);
-    } catch (ExecutionException | InterruptedException e) {
-      throw KafkaErrors.ofRequest(this, e);
-    } finally {
-      admin.close(Duration.ZERO);
     }
   }
 

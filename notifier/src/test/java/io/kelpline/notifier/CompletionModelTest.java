@@ -109,7 +109,7 @@ class CompletionModelTest {
     underWay.forEach(Runnable::run);
     run.pass(MAX_WAIT);
 
-    assertThat(run.agenda.all()).isEmpty();
+    assertThat(run.lookups.all()).isEmpty();
     assertThat(completeFiles(run.notices))
         .containsAll(
             run.store.files.values().stream()

@@ -77,7 +77,7 @@ class CompletionTest {
 
     eager.pass(3_600);
     assertThat(eager.announced()).containsExactly("file a");
-    assertThat(eager.agenda.all()).isEmpty();
+    assertThat(eager.lookups.all()).isEmpty();
   }
 
   @ParameterizedTest

@@ -62,7 +62,7 @@ class FilerNotifierTest {
             .contains(current("a.csv"))
             .doesNotContain(current("log.csv"));
       }
-      assertThat(new Cursor(topic, zone.source()).load().orElseThrow()).isBefore(afterAppends);
+      assertThat(new CursorStore(topic, zone.source()).load().orElseThrow()).isBefore(afterAppends);
       zone.put("meanwhile.csv", "1");
 
       try (var running = new Running(store, topic, QUICK)) {

@@ -23,7 +23,7 @@ class ScanCompletionTest {
 
   @Test
   void finishNamesWhatStillChangesAndDrainSeesItOut() throws Exception {
-    Completion scan = scan("1h", new Agenda(CLOCK));
+    Completion scan = scan("1h", new LookupQueue(CLOCK));
     scan.offer(write("rests"));
     scan.offer(store.write("holes", PARTIAL, Instant.EPOCH));
     scan.offerDeletion("/in/gone");
@@ -38,7 +38,7 @@ class ScanCompletionTest {
 
   @Test
   void aFileThatNeverRestsLeavesAScanAsGrowing() throws Exception {
-    Completion scan = scan("0", new Agenda(CLOCK));
+    Completion scan = scan("0", new LookupQueue(CLOCK));
     scan.offer(outdated("log"));
     scan.drain();
 
@@ -48,11 +48,11 @@ class ScanCompletionTest {
 
   @Test
   void pushesBackWhenTooManyWait() throws Exception {
-    var agenda = new Agenda(CLOCK, 6_000);
-    Completion scan = scan("1h", agenda);
+    var lookups = new LookupQueue(CLOCK, 6_000);
+    Completion scan = scan("1h", lookups);
     for (int i = 0; i < 35; i++) {
       scan.offer(write("f" + i));
-      assertThat(agenda.all()).hasSizeLessThan(10);
+      assertThat(lookups.all()).hasSizeLessThan(10);
     }
 
     assertThat(scan.finish()).isEmpty();
@@ -69,9 +69,9 @@ class ScanCompletionTest {
     return listed;
   }
 
-  private Completion scan(String maxQuietWait, Agenda agenda) {
+  private Completion scan(String maxQuietWait, LookupQueue lookups) {
     Options options = Options.of(Map.of("quietPeriod", "200ms", "maxQuietWait", maxQuietWait));
     var filter = new PathFilter(store.source(), options, List.of());
-    return new Completion(store, options, Notice.FoundBy.SCAN, CLOCK, notices::add, filter, agenda);
+    return new Completion(store, options, Notice.FoundBy.SCAN, CLOCK, notices::add, filter, lookups);
   }
 }

@@ -86,7 +86,7 @@ class SecuredKafkaTest {
       assertThat(List.of(reader.json(), running.metrics(), topic).toString())
           .doesNotContain(SECRET);
     }
-    assertThat(new Cursor(topic, store.source()).load()).contains(Instant.ofEpochSecond(2));
+    assertThat(new CursorStore(topic, store.source()).load()).contains(Instant.ofEpochSecond(2));
   }
 
   @Test

@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 final class Simulation extends Clock {
   final ScriptedStore store = new ScriptedStore();
   final List<Notice> notices = new ArrayList<>();
-  final Agenda agenda = new Agenda(this);
+  final LookupQueue lookups = new LookupQueue(this);
   final Completion completion;
   Consumer<Notice> onNotice = notice -> {};
 
@@ -37,7 +37,7 @@ final class Simulation extends Clock {
               notices.add(notice);
             },
             new PathFilter(store.source(), options, List.of()),
-            agenda);
+            lookups);
   }
 
   /** Writes a file and reports it at once. */
@@ -52,12 +52,12 @@ final class Simulation extends Clock {
     completion.removed("/in/" + name, now);
   }
 
-  /** Lets time pass, and does each chore at the moment that it is due. */
+  /** Lets time pass, and does each lookup at the moment that it is due. */
   void pass(int seconds) throws IOException {
     Instant end = now.plusSeconds(seconds);
-    for (Chore next = agenda.first();
+    for (PendingLookup next = lookups.first();
         next != null && !next.due().isAfter(end);
-        next = agenda.first()) {
+        next = lookups.first()) {
       now = next.due().isAfter(now) ? next.due() : now;
       completion.settle(next);
     }

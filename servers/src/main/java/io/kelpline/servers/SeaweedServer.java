@@ -108,6 +108,31 @@ public final class SeaweedServer implements AutoCloseable {
     return new SeaweedServer(weed, dataDir, filer, PortBlock.claim(), masterPort);
   }
 
+  /** Starts a second volume server of this cluster, as a process of its own. Close it as well. */
+  public VolumeServer startVolumeServer(Path dataDir) throws IOException {
+    Path folder = Files.createDirectories(dataDir).toAbsolutePath();
+    Files.writeString(folder.resolve("security.toml"), settings.securityToml());
+    int port = PortBlock.claim();
+    // The master puts on a disk type only what asks for it.
+    String disk = "disk" + port;
+    List<String> command =
+        List.of(
+            weed.toString(),
+            "volume",
+            "-dir=" + folder,
+            "-disk=" + disk,
+            "-max=100",
+            "-minFreeSpace=64MiB",
+            "-master=" + HOST + ":" + masterPort + "." + masterGrpcPort(),
+            "-port=" + port,
+            "-ip=" + HOST,
+            "-ip.bind=" + HOST);
+    return new VolumeServer(
+        WeedProcess.start(
+            command, Map.of(), folder, () -> listens(port) && assignsFileIds("?disk=" + disk)),
+        disk);
+  }
+
   public int masterPort() {
     return masterPort;
   }
@@ -223,7 +248,7 @@ public final class SeaweedServer implements AutoCloseable {
         && (!settings.s3() || listens(s3Port()))
         && (!settings.webDav() || listens(webDavPort()))
         // A new master grants one id, and only then starts to refuse.
-        && IntStream.range(0, 2).allMatch(attempt -> assignsFileIds());
+        && IntStream.range(0, 2).allMatch(attempt -> assignsFileIds(""));
   }
 
   private static boolean listens(int port) {
@@ -235,10 +260,10 @@ public final class SeaweedServer implements AutoCloseable {
     }
   }
 
-  private boolean assignsFileIds() {
+  private boolean assignsFileIds(String query) {
     try {
       URLConnection request =
-          URI.create("http://%s:%d/dir/assign".formatted(HOST, masterPort))
+          URI.create("http://%s:%d/dir/assign%s".formatted(HOST, masterPort, query))
               .toURL()
               .openConnection(Proxy.NO_PROXY);
       request.setReadTimeout(5000);

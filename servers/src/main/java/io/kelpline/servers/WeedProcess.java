@@ -75,6 +75,15 @@ final class WeedProcess {
     return weed.pid();
   }
 
+  /** Sends a signal that Java cannot, such as STOP or CONT. */
+  void signal(String name) throws IOException {
+    String command = "kill -%s %d".formatted(name, weed.pid());
+    if (!weed.isAlive()
+        || new ProcessBuilder("sh", "-c", command).start().onExit().join().exitValue() != 0) {
+      throw new IOException("SeaweedFS is not running, so it cannot take SIG" + name);
+    }
+  }
+
   void kill() {
     weed.destroyForcibly().onExit().join();
     guard.destroyForcibly();

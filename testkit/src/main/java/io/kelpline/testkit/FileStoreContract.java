@@ -266,7 +266,7 @@ public abstract class FileStoreContract {
     Location source = zone.source();
     return source.isLocal()
         ? LandingZone.folder(Path.of(source.path() + suffix))
-        : new FilerZone(source.addresses().get(0), source.path() + suffix);
+        : new FilerZone(source.addresses().get(0), source.path() + suffix, "");
   }
 
   protected StoredFile put(String name, String content) throws IOException {

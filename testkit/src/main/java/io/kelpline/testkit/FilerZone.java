@@ -20,8 +20,11 @@ final class FilerZone implements LandingZone {
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Location source;
+  private final String diskType;
 
-  FilerZone(String address, String root) {
+  /** An empty disk type is the default one. */
+  FilerZone(String address, String root, String diskType) {
+    this.diskType = diskType;
     this.source = Location.of(List.of(address), root);
   }
 
@@ -32,12 +35,12 @@ final class FilerZone implements LandingZone {
 
   @Override
   public void put(String name, byte[] content) {
-    send("PUT", name, "", content);
+    send("PUT", name, "?disk=" + diskType, content);
   }
 
   @Override
   public void append(String name, byte[] content) {
-    send("PUT", name, "?op=append", content);
+    send("PUT", name, "?op=append&disk=" + diskType, content);
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kelpline.core.store.Location;
 import io.kelpline.servers.SeaweedServer;
+import io.kelpline.servers.VolumeServer;
 import java.nio.file.Path;
 import java.util.UUID;
 
@@ -24,7 +25,12 @@ public interface LandingZone {
 
   /** A folder on a filer, written over plain HTTP. It exists from the first write. */
   static LandingZone filer(SeaweedServer server, String root) {
-    return new FilerZone(server.filerAddress(), root);
+    return new FilerZone(server.filerAddress(), root, "");
+  }
+
+  /** As {@link #filer(SeaweedServer, String)}, with all content on a further volume server. */
+  static LandingZone filer(SeaweedServer server, String root, VolumeServer holder) {
+    return new FilerZone(server.filerAddress(), root, holder.diskType());
   }
 
   Location source();

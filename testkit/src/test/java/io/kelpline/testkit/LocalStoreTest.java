@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.kelpline.core.RefusedException;
 import io.kelpline.core.local.LocalStore;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
@@ -102,7 +103,7 @@ class LocalStoreTest extends FileStoreContract {
   }
 
   @Test
-  void anUnreadableFileSaysSoAndAnUnreadableFolderStopsNoScan() throws IOException {
+  void anUnreadableFileOrFolderSaysSo() throws IOException {
     StoredFile file = put("a.csv", "1");
     zone.put("lost+found/b.csv", "2");
     Files.setPosixFilePermissions(file("a.csv"), Set.of());
@@ -112,7 +113,9 @@ class LocalStoreTest extends FileStoreContract {
     assertThatThrownBy(() -> text(store, file))
         .isInstanceOf(UnreadableFileException.class)
         .hasMessageContaining("permission denied");
-    assertThat(list(store, zone.path("lost+found"))).isEmpty();
+    assertThatThrownBy(() -> list(store, zone.path("lost+found")))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll(zone.path("lost+found"), "permission denied");
     assertThatThrownBy(() -> store.stat(zone.path("lost+found/b.csv")))
         .isInstanceOf(UnreadableFileException.class);
   }

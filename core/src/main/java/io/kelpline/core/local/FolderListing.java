@@ -2,8 +2,8 @@ package io.kelpline.core.local;
 
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.ListingFailure;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -13,19 +13,13 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/**
- * The files and folders in one folder. One that this user may not enter, such as a volume's {@code
- * lost+found}, is logged and empty: waiting for it would hold up every other folder.
- */
+/** The files and folders in one folder. An entry that cannot be examined fails it at the end. */
 final class FolderListing implements FileStore.Listing {
-  private static final Logger LOG = LoggerFactory.getLogger(FolderListing.class);
-
   private final String folder;
   private final @Nullable DirectoryStream<Path> stream;
   private final Iterator<Path> children;
+  private @Nullable IOException failure;
 
   private FolderListing(String folder, @Nullable DirectoryStream<Path> stream) {
     this.folder = folder;
@@ -43,9 +37,6 @@ final class FolderListing implements FileStore.Listing {
       return new FolderListing(folder, Files.newDirectoryStream(Names.resolve(folder)));
     } catch (NoSuchFileException | NotDirectoryException e) {
       return empty(folder);
-    } catch (AccessDeniedException e) {
-      warnDenied(folder);
-      return empty(folder);
     }
   }
 
@@ -53,22 +44,27 @@ final class FolderListing implements FileStore.Listing {
   public @Nullable Entry next() throws IOException {
     try {
       while (children.hasNext()) {
-        Path child = children.next();
-        Entry entry = Inodes.describe(child, Names.child(folder, child));
+        Entry entry = describe(children.next());
         if (entry != null) {
           return entry;
         }
       }
     } catch (DirectoryIteratorException e) {
-      throw new IOException("the listing of " + folder + " broke off", e);
-    } catch (AccessDeniedException e) {
-      warnDenied(folder);
+      failure = e.getCause();
+    }
+    if (failure != null) {
+      throw ListingFailure.of(folder, failure);
     }
     return null;
   }
 
-  private static void warnDenied(String folder) {
-    LOG.warn("Files in {} are not loaded: permission denied. Let this user read it.", folder);
+  private @Nullable Entry describe(Path child) {
+    try {
+      return Inodes.describe(child, Names.child(folder, child));
+    } catch (IOException e) {
+      failure = e;
+      return null;
+    }
   }
 
   @Override

@@ -14,6 +14,7 @@ import io.kelpline.core.store.UnreadableFileException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
@@ -160,6 +161,12 @@ final class FolderWatch implements Closeable {
             }
           }
         }
+      } catch (IOException e) {
+        store.check();
+        LOG.warn("Some files are not watched: {}.", Outages.describe(e));
+        if (Outages.retryCanHelp(e)) {
+          markBlind(folder, WHILE_UNWATCHED);
+        }
       }
     }
   }
@@ -168,10 +175,14 @@ final class FolderWatch implements Closeable {
   private @Nullable String register(String folder) {
     try {
       return folders.put(registrar.register(Names.resolve(folder), service), folder);
-    } catch (NoSuchFileException | NotDirectoryException | AccessDeniedException e) {
-      // Its parent reports it when it is back, or open to us.
-      return null;
     } catch (IOException e) {
+      if (e instanceof NoSuchFileException
+          || e instanceof NotDirectoryException
+          || e instanceof AccessDeniedException
+          || (e instanceof FileSystemException refused && Inodes.isTooLong(refused))) {
+        // Its parent reports it when it is back, open to us, or moved.
+        return null;
+      }
       if (!warned) {
         warned = true;
         LOG.warn(
@@ -234,7 +245,7 @@ final class FolderWatch implements Closeable {
         listener.accept(new StoreEvent.Removed(path, Instant.now()));
       }
     } catch (UnreadableFileException e) {
-      LOG.warn("Cannot tell whether {} was deleted: permission denied.", path);
+      LOG.warn("Cannot tell whether {} was deleted: {}", path, e.getMessage());
     }
   }
 
@@ -242,7 +253,7 @@ final class FolderWatch implements Closeable {
     try {
       return store.find(path);
     } catch (UnreadableFileException e) {
-      LOG.warn("{} is not loaded: permission denied. Let this user read its folder.", path);
+      LOG.warn("{} is not loaded: {}", path, e.getMessage());
       return null;
     }
   }

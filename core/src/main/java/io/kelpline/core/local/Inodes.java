@@ -63,12 +63,15 @@ final class Inodes {
         path, size, version, origin, null, modified, changed, StoredFile.Completeness.UNKNOWN);
   }
 
-  // The JDK gives ENOTDIR, ELOOP and ENAMETOOLONG no types of their own.
-  static boolean meansAbsent(FileSystemException failure) {
+  // The JDK gives ENOTDIR and ELOOP no types of their own.
+  private static boolean meansAbsent(FileSystemException failure) {
     String reason = String.valueOf(failure.getReason());
     return failure instanceof NoSuchFileException
         || reason.startsWith("Not a directory")
-        || reason.startsWith("Too many levels of symbolic links")
-        || reason.startsWith("File name too long");
+        || reason.startsWith("Too many levels of symbolic links");
+  }
+
+  static boolean isTooLong(FileSystemException failure) {
+    return String.valueOf(failure.getReason()).startsWith("File name too long");
   }
 }

@@ -1,14 +1,17 @@
 package io.kelpline.core.local;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Splitter;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.ListingFailure;
 import io.kelpline.core.store.Location;
 import io.kelpline.core.store.MoveTargets;
 import io.kelpline.core.store.PinnedStream;
@@ -25,6 +28,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
@@ -39,11 +43,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A local folder. While the root itself is missing, as on an unmounted volume, a lookup is an
- * outage and not a miss. A lookup below a folder that this user may not enter throws {@link
+ * outage and not a miss. A lookup below a folder that this user may not enter, or of a path that is too long, throws {@link
  * UnreadableFileException}.
  */
 public final class LocalStore implements FileStore {
   private static final Set<OpenOption> READ_NO_LINK = Set.of(READ, NOFOLLOW_LINKS);
+  private static final int LONGEST_NAME_BYTES = 255;
 
   private final Location source;
   private final Path root;
@@ -89,27 +94,45 @@ public final class LocalStore implements FileStore {
       return null;
     }
     try {
-      int slash = path.indexOf('/', source.prefix().length());
-      for (; slash >= 0; slash = path.indexOf('/', slash + 1)) {
-        String folder = path.substring(0, slash);
-        if (!(Inodes.describe(Names.resolve(folder), folder) instanceof Entry.Folder)) {
-          return null;
-        }
-      }
-      return Inodes.describe(Names.resolve(path), path);
+      return reach(path);
     } catch (AccessDeniedException e) {
       throw denied();
+    } catch (FileSystemException e) {
+      if (!Inodes.isTooLong(e)) {
+        throw e;
+      }
+      if (Splitter.on('/').splitToStream(path).anyMatch(LocalStore::isImpossibleName)) {
+        return null;
+      }
+      throw new UnreadableFileException(
+          "its path is too long for this system. Move it to a shorter one.");
     }
+  }
+
+  private static boolean isImpossibleName(String name) {
+    return name.getBytes(UTF_8).length > LONGEST_NAME_BYTES;
+  }
+
+  private @Nullable Entry reach(String path) throws IOException {
+    int slash = path.indexOf('/', source.prefix().length());
+    for (; slash >= 0; slash = path.indexOf('/', slash + 1)) {
+      String folder = path.substring(0, slash);
+      if (!(Inodes.describe(Names.resolve(folder), folder) instanceof Entry.Folder)) {
+        return null;
+      }
+    }
+    return Inodes.describe(Names.resolve(path), path);
   }
 
   @Override
   public Listing list(String folder) throws IOException {
     try {
-      return folder.equals(source.path()) || find(folder) instanceof Entry.Folder
+      return folder.equals(source.path())
+              || (source.contains(folder) && reach(folder) instanceof Entry.Folder)
           ? FolderListing.open(folder)
           : FolderListing.empty(folder);
-    } catch (UnreadableFileException e) {
-      return FolderListing.empty(folder);
+    } catch (IOException e) {
+      throw ListingFailure.of(folder, e);
     }
   }
 

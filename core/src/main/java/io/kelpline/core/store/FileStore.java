@@ -40,7 +40,11 @@ public interface FileStore extends Closeable {
   /** The current version at a path, by direct lookup; empty if no file is there. */
   Optional<StoredFile> stat(String path) throws IOException;
 
-  /** A folder that does not exist is empty. */
+  /**
+   * A folder that does not exist is empty. If one cannot be listed, wholly or in part, this or
+   * {@link Listing#next} throws after the entries that can be had, and names the folder and the
+   * cause. {@link #check} tells that from an outage of the whole store.
+   */
   Listing list(String folder) throws IOException;
 
   /**
@@ -62,6 +66,14 @@ public interface FileStore extends Closeable {
    * @throws UnreadableFileException if the content is withheld, as under server-side encryption
    */
   InputStream read(StoredFile file, long from, long to, Pin pin) throws IOException;
+
+  /**
+   * Whether the store's own metadata proves that the first {@code length} bytes of a file are
+   * exactly an earlier version, which had that length. False means only that they must be read.
+   */
+  default boolean provesPrefix(StoredFile file, long length, String version) throws IOException {
+    return false;
+  }
 
   /** Deletes the file if it is still this version, and says whether it did. */
   boolean delete(StoredFile file) throws IOException;

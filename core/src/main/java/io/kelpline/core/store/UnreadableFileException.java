@@ -1,9 +1,9 @@
 package io.kelpline.core.store;
 
-import java.io.IOException;
+import io.kelpline.core.RefusedException;
 
 /** The store works, but will not give this file's content. The message says why, and what to do. */
-public final class UnreadableFileException extends IOException {
+public final class UnreadableFileException extends RefusedException {
   public UnreadableFileException(String reason) {
     super(reason);
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Comparators;
 import com.google.common.hash.Hasher;
+import com.google.protobuf.ByteString;
 import io.kelpline.core.store.Fingerprint;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.StoredFile.Completeness;
@@ -20,7 +21,7 @@ import java.util.regex.Pattern;
  * What identifies a file's content. Chunks are never rewritten, so their keys do; their volume is
  * left out, since merging volumes changes it. Versions and origins are stored: never change them.
  */
-final class Content {
+final class ContentIdentity {
   private static final Pattern ID_TEXT =
       Pattern.compile("\\d+,(\\p{XDigit}{1,16})(\\p{XDigit}{8})(?:_(\\d{1,9}))?");
 
@@ -32,7 +33,7 @@ final class Content {
   private final List<Piece> pieces = new ArrayList<>();
   private long lastWrittenNs;
 
-  Content(FilerEntry entry) {
+  ContentIdentity(FilerEntry entry) {
     this.entry = entry;
     this.node = entry.node();
     this.size = entry.size();
@@ -100,11 +101,35 @@ final class Content {
   }
 
   private String version() {
-    Hasher hash = Fingerprint.hasher().putLong(size);
-    if (isRemote()) {
-      return Fingerprint.of(hash.putString(node.getRemote().getEtag(), UTF_8));
+    return isRemote()
+        ? Fingerprint.of(
+            Fingerprint.hasher().putLong(size).putString(node.getRemote().getEtag(), UTF_8))
+        : version(size, node.getInlineContent(), pieces);
+  }
+
+  /**
+   * Whether this is the given version, or that version with more bytes after it. A chunk that
+   * overwrites an old byte, and a manifest that has taken in old chunks, both start below the old
+   * length, and so change the fingerprint.
+   */
+  boolean startsWith(long length, String version) {
+    if (length >= size) {
+      return length == size && version().equals(version);
     }
-    hash.putBytes(node.getInlineContent().asReadOnlyByteBuffer());
+    ByteString inline = node.getInlineContent();
+    // Bytes that no chunk covers are then not simply zeros.
+    if (!node.getRemote().getEtag().isEmpty() || !(inline.isEmpty() || pieces.isEmpty())) {
+      return false;
+    }
+    return version(
+            length,
+            inline.substring(0, (int) Math.min(length, inline.size())),
+            pieces.stream().filter(piece -> piece.offset() < length).toList())
+        .equals(version);
+  }
+
+  private static String version(long size, ByteString inline, List<Piece> pieces) {
+    Hasher hash = Fingerprint.hasher().putLong(size).putBytes(inline.asReadOnlyByteBuffer());
     for (Piece piece : pieces) {
       hash.putLong(piece.offset())
           .putLong(piece.size())

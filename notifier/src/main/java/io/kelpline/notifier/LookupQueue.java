@@ -15,43 +15,43 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chores by due time, then by arrival. Safe for many threads. A chore stays here while it is being
+ * Lookups by due time, then by arrival. Safe for many threads. A lookup stays here while it is being
  * done, so that neither a failure nor the cursor passes over it.
  */
-final class Agenda {
+final class LookupQueue {
   private static final int BYTES_AROUND_A_PATH = 600;
 
   private record Key(Class<?> kind, String path) {}
 
-  private record Slot(Chore chore, long arrival) {}
+  private record Slot(PendingLookup lookup, long arrival) {}
 
   private final Clock clock;
   private final long capacityBytes;
   private final Map<Key, Slot> slots = new HashMap<>();
   private final NavigableSet<Slot> queue =
       new TreeSet<>(
-          Comparator.comparing((Slot slot) -> slot.chore().due()).thenComparingLong(Slot::arrival));
+          Comparator.comparing((Slot slot) -> slot.lookup().due()).thenComparingLong(Slot::arrival));
   private long arrivals;
   private long bytes;
 
   /**
    * Each time that it fills up costs a backlog one more quiet period, so it grows with the heap.
    */
-  Agenda(Clock clock) {
+  LookupQueue(Clock clock) {
     this(clock, Longs.constrainToRange(Runtime.getRuntime().maxMemory() / 8, 48 << 20, 256 << 20));
   }
 
-  Agenda(Clock clock, long capacityBytes) {
+  LookupQueue(Clock clock, long capacityBytes) {
     this.clock = clock;
     this.capacityBytes = capacityBytes;
   }
 
-  /** Adds a chore in place of any other of its kind for its path. */
-  synchronized void put(Chore chore) {
-    var slot = new Slot(chore, arrivals++);
-    Slot old = slots.put(keyOf(chore), slot);
+  /** Adds a lookup in place of any other of its kind for its path. */
+  synchronized void put(PendingLookup lookup) {
+    var slot = new Slot(lookup, arrivals++);
+    Slot old = slots.put(keyOf(lookup), slot);
     if (old == null) {
-      bytes += weight(chore);
+      bytes += weight(lookup);
     } else {
       queue.remove(old);
     }
@@ -63,38 +63,38 @@ final class Agenda {
 
   /** Atomically puts what the function makes of the path's resting file, if it makes anything. */
   synchronized void update(
-      String path, Function<Optional<Chore.Resting>, Optional<Chore.Resting>> change) {
-    Slot slot = slots.get(new Key(Chore.Resting.class, path));
+      String path, Function<Optional<PendingLookup.Resting>, Optional<PendingLookup.Resting>> change) {
+    Slot slot = slots.get(new Key(PendingLookup.Resting.class, path));
     change
-        .apply(Optional.ofNullable(slot).map(found -> (Chore.Resting) found.chore()))
+        .apply(Optional.ofNullable(slot).map(found -> (PendingLookup.Resting) found.lookup()))
         .ifPresent(this::put);
   }
 
-  /** Ends a chore, or follows it with another, unless news has replaced it in the meantime. */
-  @SuppressWarnings("ReferenceEquality") // An equal chore that came later must be done again.
-  synchronized void complete(Chore chore, @Nullable Chore next) {
-    Slot slot = slots.get(keyOf(chore));
-    if (slot == null || slot.chore() != chore) {
+  /** Ends a lookup, or follows it with another, unless news has replaced it in the meantime. */
+  @SuppressWarnings("ReferenceEquality") // An equal lookup that came later must be done again.
+  synchronized void complete(PendingLookup lookup, @Nullable PendingLookup next) {
+    Slot slot = slots.get(keyOf(lookup));
+    if (slot == null || slot.lookup() != lookup) {
       return;
     }
     if (next != null) {
       put(next);
       return;
     }
-    slots.remove(keyOf(chore));
+    slots.remove(keyOf(lookup));
     queue.remove(slot);
-    bytes -= weight(chore);
+    bytes -= weight(lookup);
     notifyAll();
   }
 
-  synchronized @Nullable Chore first() {
-    return queue.isEmpty() ? null : queue.first().chore();
+  synchronized @Nullable PendingLookup first() {
+    return queue.isEmpty() ? null : queue.first().lookup();
   }
 
-  /** The first chore, as soon as it is due. */
-  synchronized Chore awaitDue() throws InterruptedException {
+  /** The first lookup, as soon as it is due. */
+  synchronized PendingLookup awaitDue() throws InterruptedException {
     while (true) {
-      Chore first = first();
+      PendingLookup first = first();
       Instant now = clock.instant();
       if (first != null && !first.due().isAfter(now)) {
         return first;
@@ -113,15 +113,15 @@ final class Agenda {
     }
   }
 
-  synchronized List<Chore> all() {
-    return slots.values().stream().map(Slot::chore).toList();
+  synchronized List<PendingLookup> all() {
+    return slots.values().stream().map(Slot::lookup).toList();
   }
 
-  private static Key keyOf(Chore chore) {
-    return new Key(chore.getClass(), chore.path());
+  private static Key keyOf(PendingLookup lookup) {
+    return new Key(lookup.getClass(), lookup.path());
   }
 
-  private static int weight(Chore chore) {
-    return BYTES_AROUND_A_PATH + 2 * chore.path().length();
+  private static int weight(PendingLookup lookup) {
+    return BYTES_AROUND_A_PATH + 2 * lookup.path().length();
   }
 }

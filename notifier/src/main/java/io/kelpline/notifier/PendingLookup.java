@@ -5,7 +5,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Something to look up in the store once it is due. Each kind exists once per path. */
-sealed interface Chore {
+sealed interface PendingLookup {
   String path();
 
   Instant due();
@@ -27,7 +27,7 @@ sealed interface Chore {
       @Nullable String announced,
       Instant due,
       Instant eventAt)
-      implements Chore {
+      implements PendingLookup {
     @Override
     public String path() {
       return file.path();
@@ -35,10 +35,10 @@ sealed interface Chore {
   }
 
   /** A path that was reported gone. */
-  record Deletion(String path, Instant due, Instant eventAt) implements Chore {}
+  record Deletion(String path, Instant due, Instant eventAt) implements PendingLookup {}
 
   /** A file that is complete if a marker covers it. */
-  record MarkerLookup(StoredFile file, Instant due, Instant eventAt) implements Chore {
+  record MarkerLookup(StoredFile file, Instant due, Instant eventAt) implements PendingLookup {
     @Override
     public String path() {
       return file.path();
@@ -46,5 +46,5 @@ sealed interface Chore {
   }
 
   /** A marker that has arrived, and completes the files beside and below it. */
-  record MarkerSweep(String path, Instant due, Instant eventAt) implements Chore {}
+  record MarkerSweep(String path, Instant due, Instant eventAt) implements PendingLookup {}
 }

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  * <p>SeaweedFS 4.18 has no heartbeat, and a stalled stream looks like a quiet one. So a silent
  * stream is replaced, and the replay brings whatever it held back.
  */
-final class Subscription {
+final class ChangeLogReader {
   /** A log file is named for the minute it starts in, and skipped if that is before the cursor. */
   private static final long REWIND_NS = Duration.ofMinutes(2).toNanos();
 
@@ -37,7 +37,7 @@ final class Subscription {
   private long startNs;
   private long cursorNs;
 
-  Subscription(Filer filer, Changes changes, Consumer<StoreEvent> listener) {
+  ChangeLogReader(Filer filer, Changes changes, Consumer<StoreEvent> listener) {
     this.filer = filer;
     this.changes = changes;
     this.listener = listener;

@@ -19,7 +19,7 @@ import org.apache.kafka.common.TopicPartition;
  * Where a notifier resumes its store's log. It is the metadata of a consumer group's offset: that
  * needs no second topic, and is deleted with the notices that it vouches for.
  */
-final class Cursor {
+final class CursorStore {
   static final String GROUP_PREFIX = "kelpline-notifier-";
 
   private static final int FORMAT = 1;
@@ -29,7 +29,7 @@ final class Cursor {
   private final TopicPartition partition;
   private final String group;
 
-  Cursor(Topic topic, Location source) {
+  CursorStore(Topic topic, Location source) {
     this.topic = topic;
     this.partition = new TopicPartition(topic.name(), 0);
     this.group =

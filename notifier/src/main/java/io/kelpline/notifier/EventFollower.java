@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Follows a store's events across broken streams, and reports each stretch that it may miss. */
-final class Subscription {
-  private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
+final class EventFollower {
+  private static final Logger LOG = LoggerFactory.getLogger(EventFollower.class);
 
   // A stream that breaks sooner counts as a failed attempt, so the back-off keeps growing.
   private static final Duration STEADY = Duration.ofSeconds(10);
@@ -30,7 +30,7 @@ final class Subscription {
   private final FileStore store;
   private final Location source;
   private final Completion completion;
-  private final Agenda agenda;
+  private final LookupQueue lookups;
   private final Consumer<Notice> publisher;
   private final Runnable onSubscribed;
   private final Counter events;
@@ -42,17 +42,17 @@ final class Subscription {
   private @Nullable Instant subscribedAt;
   private boolean hasSubscribed;
 
-  Subscription(
+  EventFollower(
       FileStore store,
       Completion completion,
-      Agenda agenda,
+      LookupQueue lookups,
       Consumer<Notice> publisher,
       Runnable onSubscribed,
       Metrics metrics) {
     this.store = store;
     this.source = store.source();
     this.completion = completion;
-    this.agenda = agenda;
+    this.lookups = lookups;
     this.publisher = publisher;
     this.onSubscribed = onSubscribed;
     this.events =
@@ -78,7 +78,7 @@ final class Subscription {
     }
   }
 
-  /** The store's time up to which every event is with the publisher or on the agenda. */
+  /** The store's time up to which every event is with the publisher or in the queue. */
   Optional<Instant> position() {
     return Optional.ofNullable(position);
   }
@@ -140,7 +140,7 @@ final class Subscription {
     }
     position = Comparators.max(Objects.requireNonNullElse(position, event.at()), event.at());
     try {
-      agenda.awaitRoom();
+      lookups.awaitRoom();
     } catch (InterruptedException e) {
       throw stopped();
     }

@@ -10,7 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class ContentTest {
+class ContentIdentityTest {
   private static final Wire.Chunk FIRST = chunk(0, 5, 0x01);
   private static final Wire.Chunk SECOND = chunk(5, 3, 0x1a2);
 

@@ -19,14 +19,14 @@ import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
 /** Where a notifier resumes, with events at times that the test chooses. */
-class CursorTest {
+class CursorStoreTest {
   // Derived from the source's address. Another name would orphan every stored cursor.
   private static final String GROUP = "kelpline-notifier-7250930dcf4306f9";
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private final Topic topic = Broker.newTopic();
   private final ScriptedStore store = new ScriptedStore();
-  private final Cursor cursor = new Cursor(topic, store.source());
+  private final CursorStore cursor = new CursorStore(topic, store.source());
 
   @Test
   void staysBehindAFileThatIsStillQuiet() throws Exception {
