@@ -54,10 +54,17 @@ public final class SeaweedFileSystem extends FileSystem {
 
   /** Serves the scheme with this class, unless another was configured for it. */
   public static void register(Configuration conf) {
-    conf.setIfUnset(KEY_PREFIX + "impl", SeaweedFileSystem.class.getName());
-    if (conf.getTrimmed(KEY_PREFIX + "impl").equals(SeaweedFileSystem.class.getName())) {
-      conf.setIfUnset("fs.AbstractFileSystem." + SCHEME + ".impl", SeaweedFs.class.getName());
-    }
+    registration(conf).forEach(conf::set);
+  }
+
+  /** The settings that {@link #register} would give this configuration. */
+  public static Map<String, String> registration(Configuration conf) {
+    String key = KEY_PREFIX + "impl";
+    String chosen = conf.getTrimmed(key, SeaweedFileSystem.class.getName());
+    String contextKey = "fs.AbstractFileSystem." + SCHEME + ".impl";
+    return chosen.equals(SeaweedFileSystem.class.getName())
+        ? Map.of(key, chosen, contextKey, conf.get(contextKey, SeaweedFs.class.getName()))
+        : Map.of(key, chosen);
   }
 
   /** The Hadoop settings that stand for the filer options that are set. They can hold secrets. */

@@ -35,7 +35,7 @@ import org.apache.hadoop.fs.Path;
  * stores check and then rename, or lock within one JVM.
  */
 public final class AtomicLogStore extends HadoopFileSystemLogStore {
-  static final List<String> SCHEMES = List.of("file", "seaweedfs", "s3a");
+  public static final List<String> SCHEMES = List.of("file", "seaweedfs", "s3a");
 
   private static final String S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem";
   private static final String CONDITIONAL_CREATE = "fs.option.create.conditional.overwrite";
@@ -56,7 +56,7 @@ public final class AtomicLogStore extends HadoopFileSystemLogStore {
   }
 
   /** Readers see all of the bytes or no file. */
-  static void writeWhole(Path path, byte[] bytes, boolean overwrite, Configuration conf)
+  public static void writeWhole(Path path, byte[] bytes, boolean overwrite, Configuration conf)
       throws IOException {
     FileSystem fs = path.getFileSystem(conf);
     if (isLocal(path)) {

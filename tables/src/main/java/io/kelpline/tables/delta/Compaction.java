@@ -1,7 +1,7 @@
 package io.kelpline.tables.delta;
 
+import io.delta.kernel.internal.actions.AddFile;
 import io.kelpline.tables.DataFile;
-import io.kelpline.tables.LiveFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,13 +30,13 @@ final class Compaction {
 
   private Compaction() {}
 
-  static List<List<LiveFile>> plan(TableVersion table) throws IOException {
-    List<List<LiveFile>> groups = new ArrayList<>();
-    for (List<LiveFile> tier : crowdedTiers(table)) {
+  static List<List<DeltaFile>> plan(DeltaState table) throws IOException {
+    List<List<DeltaFile>> groups = new ArrayList<>();
+    for (List<DeltaFile> tier : crowdedTiers(table)) {
       tier.sort(Comparator.comparingLong(live -> live.action().getModificationTime()));
-      List<LiveFile> group = new ArrayList<>();
+      List<DeltaFile> group = new ArrayList<>();
       long bytes = 0;
-      for (LiveFile live : tier) {
+      for (DeltaFile live : tier) {
         group.add(live);
         bytes += live.file().size();
         if (bytes >= MOST_BYTES) {
@@ -53,41 +53,44 @@ final class Compaction {
   }
 
   /** In two passes, since most small files of an old table lie in partitions that are done with. */
-  private static Collection<List<LiveFile>> crowdedTiers(TableVersion table) throws IOException {
+  private static Collection<List<DeltaFile>> crowdedTiers(DeltaState table) throws IOException {
     Map<Tier, LongSummaryStatistics> sizes = new HashMap<>();
-    table.forEachFile(
-        (live, stats) -> {
-          if (isMergeable(live)) {
-            sizes
-                .computeIfAbsent(tier(live.file()), tier -> new LongSummaryStatistics())
-                .accept(live.file().size());
+    table.forEachAction(
+        /* withStats= */ false,
+        add -> {
+          if (isMergeable(add)) {
+            sizes.computeIfAbsent(tier(add), tier -> new LongSummaryStatistics()).accept(add.getSize());
           }
         });
     sizes.values().removeIf(tier -> tier.getCount() < FEWEST_FILES && tier.getSum() < MOST_BYTES);
-    Map<Tier, List<LiveFile>> tiers = new HashMap<>();
+    Map<Tier, List<DeltaFile>> tiers = new HashMap<>();
     var taken = new AtomicInteger();
     if (!sizes.isEmpty()) {
-      table.forEachFile(
-          (live, stats) -> {
-            Tier tier = tier(live.file());
-            if (isMergeable(live)
-                && sizes.containsKey(tier)
+      table.forEachAction(
+          /* withStats= */ false,
+          add -> {
+            if (!isMergeable(add)) {
+              return;
+            }
+            Tier tier = tier(add);
+            if (sizes.containsKey(tier)
                 && (tiers.containsKey(tier) || tiers.size() < MOST_TIERS_A_ROUND)
                 && taken.incrementAndGet() <= MOST_FILES_A_ROUND) {
-              tiers.computeIfAbsent(tier, key -> new ArrayList<>()).add(live);
+              tiers.computeIfAbsent(tier, key -> new ArrayList<>()).add(new DeltaFile(add, table.number()));
             }
           });
     }
     return tiers.values();
   }
 
-  private static boolean isMergeable(LiveFile live) {
-    return DataFile.isOwn(live.file().path())
-        && live.file().size() < SMALL_BYTES
-        && live.action().getDeletionVector().isEmpty();
+  private static boolean isMergeable(AddFile add) {
+    return DataFile.isOwn(add.getPath())
+        && add.getSize() < SMALL_BYTES
+        && add.getDeletionVector().isEmpty();
   }
 
-  private static Tier tier(DataFile file) {
+  private static Tier tier(AddFile add) {
+    DataFile file = DeltaFile.describe(add);
     int level = 0;
     for (long limit = SMALLEST_TIER_BYTES; file.size() >= limit; limit *= FEWEST_FILES) {
       level++;

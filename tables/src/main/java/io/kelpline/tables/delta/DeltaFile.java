@@ -4,6 +4,7 @@ import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.StructType;
 import io.kelpline.tables.DataFile;
+import io.kelpline.tables.LiveFile;
 import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,26 +16,32 @@ import org.jspecify.annotations.Nullable;
  * A data file as a version of the table has it, without its statistics: they are most of its size,
  * on the driver's heap and in the entry that removes it.
  */
-public final class LiveFile {
+final class DeltaFile implements LiveFile {
   private final AddFile action;
   private final DataFile file;
+  private final long version;
 
-  LiveFile(AddFile scanned) {
-    Map<String, @Nullable String> values = VectorUtils.toJavaMap(scanned.getPartitionValues());
+  DeltaFile(AddFile scanned, long version) {
+    this.version = version;
     // Delta's protocol wants the count of rows beside a deletion vector.
-    action = scanned.getDeletionVector().isPresent() ? scanned : withoutStats(scanned, values);
+    action = scanned.getDeletionVector().isPresent() ? scanned : withoutStats(scanned);
+    file = describe(scanned);
+  }
+
+  static DataFile describe(AddFile add) {
+    Map<String, @Nullable String> values = VectorUtils.toJavaMap(add.getPartitionValues());
     Map<String, String> partition = new LinkedHashMap<>();
     values.forEach((name, value) -> partition.put(name, Objects.requireNonNullElse(value, "")));
-    file = new DataFile(URI.create(action.getPath()).getPath(), partition, action.getSize(), "");
+    return new DataFile(URI.create(add.getPath()).getPath(), partition, add.getSize(), "");
   }
 
   /** A copy, since a row of Kernel's holds its whole batch. */
-  private static AddFile withoutStats(AddFile scanned, Map<String, @Nullable String> partition) {
+  private static AddFile withoutStats(AddFile scanned) {
     return new AddFile(
         AddFile.createAddFileRow(
             new StructType(),
             scanned.getPath(),
-            VectorUtils.stringStringMapValue(partition),
+            VectorUtils.stringStringMapValue(VectorUtils.toJavaMap(scanned.getPartitionValues())),
             scanned.getSize(),
             scanned.getModificationTime(),
             scanned.getDataChange(),
@@ -47,8 +54,14 @@ public final class LiveFile {
             /* stats= */ Optional.empty()));
   }
 
+  @Override
   public DataFile file() {
     return file;
+  }
+
+  /** The version in which it was seen. */
+  long version() {
+    return version;
   }
 
   AddFile action() {
@@ -56,7 +69,7 @@ public final class LiveFile {
   }
 
   /** Delta tells files apart by their path and the rows that are marked as deleted in them. */
-  String identity() {
+  static String identity(AddFile action) {
     return action.getPath() + action.getDeletionVector().map(v -> "#" + v.getUniqueId()).orElse("");
   }
 }

@@ -2,26 +2,30 @@ package io.kelpline.tables.delta;
 
 import io.kelpline.core.UsageException;
 import io.kelpline.formats.OwnColumns;
-import java.io.Serializable;
+import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.parquet.Partitions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * How rows are laid out in a table: what a task needs to write a data file.
+ * A Delta table's layout.
  *
  * @param schema as users see it, with Delta's metadata on its fields
  * @param properties the table's properties
  */
-public record TableLayout(
+record DeltaLayout(
     StructType schema, List<String> partitionColumns, Map<String, String> properties)
-    implements Serializable {
+    implements TableLayout {
 
   private static final Map<String, String> PROPERTIES_OF_NEW_TABLES =
       Map.of(
@@ -30,13 +34,13 @@ public record TableLayout(
           "delta.logRetentionDuration", "interval 1 day",
           "delta.deletedFileRetentionDuration", "interval 1 day");
 
-  public TableLayout {
+  DeltaLayout {
     partitionColumns = List.copyOf(partitionColumns);
     properties = Map.copyOf(properties);
   }
 
   /** A new table's layout. A partition column that the schema lacks is text. */
-  public static TableLayout create(StructType schema, List<String> partitionBy) {
+  static DeltaLayout create(StructType schema, List<String> partitionBy) {
     StructType all = schema;
     List<String> partitions = new ArrayList<>();
     for (String name : partitionBy) {
@@ -51,38 +55,81 @@ public record TableLayout(
       }
       partitions.add(known.map(StructField::name).orElse(name));
     }
-    return new TableLayout(new StructType(), partitions, PROPERTIES_OF_NEW_TABLES).widenedTo(all);
+    return new DeltaLayout(new StructType(), partitions, PROPERTIES_OF_NEW_TABLES).widenedTo(all);
   }
 
   /**
    * This layout with more columns or wider types. Column mapping and type widening are turned on
    * only when first needed, so that plain tables open in every engine.
    */
-  public TableLayout widenedTo(StructType wider) {
+  @Override
+  public DeltaLayout widenedTo(StructType wider) {
     return wider.equals(schema) ? this : new SchemaChange(this).to(wider);
   }
 
-  /** The schema under the names that data files use. */
-  StructType physicalSchema() {
-    return ColumnMapping.physical(schema);
+  @Override
+  public boolean takesFilesOf(TableLayout written) {
+    if (equals(written)) {
+      return true;
+    }
+    return written instanceof DeltaLayout other
+        && physicalPartitionColumns().equals(other.physicalPartitionColumns())
+        && other.physicalRequiredColumns().containsAll(physicalRequiredColumns())
+        && holds(ColumnMapping.physical(schema), ColumnMapping.physical(other.schema));
   }
 
-  /** The physical schema without the partition columns, whose values are in the log. */
-  StructType fileSchema() {
-    StructField[] physical = physicalSchema().fields();
+  private List<String> physicalPartitionColumns() {
+    return partitionColumns.stream().map(this::physicalName).toList();
+  }
+
+  private List<String> physicalRequiredColumns() {
+    return Arrays.stream(schema.fields())
+        .filter(field -> !field.nullable())
+        .map(ColumnMapping::physicalName)
+        .toList();
+  }
+
+  /** Compares physical types, where a field's metadata is its id. */
+  private static boolean holds(DataType type, DataType written) {
+    if (type instanceof StructType struct && written instanceof StructType other) {
+      for (StructField field : other.fields()) {
+        if (struct.getFieldIndex(field.name()).isEmpty()) {
+          return false;
+        }
+        StructField here = struct.apply(field.name());
+        if (!here.metadata().equals(field.metadata()) || !holds(here.dataType(), field.dataType())) {
+          return false;
+        }
+      }
+      return true;
+    }
+    if (type instanceof ArrayType array && written instanceof ArrayType other) {
+      return holds(array.elementType(), other.elementType());
+    }
+    if (type instanceof MapType map && written instanceof MapType other) {
+      return holds(map.keyType(), other.keyType()) && holds(map.valueType(), other.valueType());
+    }
+    return type.equals(written);
+  }
+
+  /** Without the partition columns, whose values are in the log. */
+  @Override
+  public StructType fileSchema() {
+    StructField[] physical = ColumnMapping.physical(schema).fields();
     return new StructType(
         Arrays.stream(filePositions()).mapToObj(i -> physical[i]).toArray(StructField[]::new));
   }
 
-  /** Where each column of {@link #fileSchema} is in a row. */
-  int[] filePositions() {
+  @Override
+  public int[] filePositions() {
     String[] names = schema.fieldNames();
     return IntStream.range(0, names.length)
         .filter(i -> !partitionColumns.contains(names[i]))
         .toArray();
   }
 
-  String physicalName(String column) {
+  @Override
+  public String physicalName(String column) {
     return ColumnMapping.physicalName(schema.apply(column));
   }
 }

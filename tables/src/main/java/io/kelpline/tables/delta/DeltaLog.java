@@ -1,5 +1,6 @@
 package io.kelpline.tables.delta;
 
+import io.kelpline.ingest.table.AtomicLogStore;
 import com.google.common.base.Throwables;
 import io.delta.kernel.Operation;
 import io.delta.kernel.TableManager;
@@ -31,7 +32,7 @@ import io.kelpline.core.store.Location;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
-import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,8 +46,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.hadoop.ParquetOutputFormat;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +53,7 @@ import org.jspecify.annotations.Nullable;
  * itself: the public builder cannot remove files, adds columns only under column mapping, and reads
  * the log again for each transaction id.
  */
-public final class DeltaLog {
+final class DeltaLog {
   /** The application id of Kelpline's transactions. Stored, so it must never change. */
   static final String APPLICATION = "kelpline";
 
@@ -62,7 +61,7 @@ public final class DeltaLog {
   private final Configuration hadoop;
   private final Engine engine;
 
-  public DeltaLog(Location location, Configuration hadoop) {
+  DeltaLog(Location location, Configuration hadoop) {
     this.location = location;
     this.hadoop = new Configuration(hadoop);
     for (String scheme : AtomicLogStore.SCHEMES) {
@@ -75,39 +74,17 @@ public final class DeltaLog {
     engine = DefaultEngine.create(this.hadoop);
   }
 
-  /** What a Spark session needs to read and write these tables through Delta's own API. */
-  public static Map<String, String> sparkSettings() {
-    Map<String, String> settings = new HashMap<>();
-    settings.put("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension");
-    settings.put(
-        "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
-    settings.put("spark.databricks.delta.snapshotPartitions", "1");
-    for (String scheme : AtomicLogStore.SCHEMES) {
-      settings.put("spark.delta.logStore." + scheme + ".impl", AtomicLogStore.class.getName());
-    }
-    return settings;
-  }
-
-  /** A version of the table for SQL, in a session that has {@link #sparkSettings}. */
-  public Dataset<org.apache.spark.sql.Row> rows(SparkSession spark, TableVersion version) {
-    return spark
-        .read()
-        .format("delta")
-        .option("versionAsOf", version.number())
-        .load(location.toHadoop().toString());
-  }
-
-  public Location location() {
+  Location location() {
     return location;
   }
 
   /** The newest version; empty if there is no table. */
-  public Optional<TableVersion> latest() throws IOException {
+  Optional<DeltaState> latest() throws IOException {
     try {
       return reading(
           () -> {
-            var builder = TableManager.loadSnapshot(location.toHadoop().toString());
-            return Optional.of(TableVersion.of(engine, (SnapshotImpl) builder.build(engine)));
+            var builder = TableManager.loadSnapshot(HadoopSettings.path(location).toString());
+            return Optional.of(DeltaState.of(engine, (SnapshotImpl) builder.build(engine)));
           });
     } catch (TableNotFoundException e) {
       return Optional.empty();
@@ -118,7 +95,7 @@ public final class DeltaLog {
   }
 
   /** Commits version 0. If it throws, look whether the table is there all the same. */
-  void create(TableLayout layout) throws IOException {
+  void create(DeltaLayout layout) throws IOException {
     var schema = DataTypeJsonSerDe.deserializeStructType(layout.schema().json());
     var metadata =
         new Metadata(
@@ -141,11 +118,11 @@ public final class DeltaLog {
    *
    * @param record empty for upkeep, which moves rows between files and changes none
    */
-  TableVersion commit(TableVersion tip, TableChange change, Optional<RecordId> record)
+  DeltaState commit(DeltaState tip, TableChange change, Optional<RecordId> record)
       throws IOException {
     SnapshotImpl snapshot = tip.snapshot();
     requireStillTheTip(snapshot);
-    TableLayout layout = change.layout();
+    var layout = (DeltaLayout) change.layout();
     Optional<Metadata> metadata =
         layout.equals(tip.layout())
             ? Optional.empty()
@@ -157,7 +134,7 @@ public final class DeltaLog {
     long now = System.currentTimeMillis();
     List<Row> actions = new ArrayList<>();
     for (LiveFile file : change.removes()) {
-      Row remove = file.action().toRemoveFileRow(record.isPresent(), Optional.of(now));
+      Row remove = ((DeltaFile) file).action().toRemoveFileRow(record.isPresent(), Optional.of(now));
       actions.add(SingleAction.createRemoveFileSingleAction(remove));
     }
     change.adds().forEach(file -> actions.add(add(file, record, now)));
@@ -169,7 +146,7 @@ public final class DeltaLog {
             record.map(
                 id -> new SetTransaction(APPLICATION, id.transactionVersion(), Optional.of(now))),
             actions);
-    return new TableVersion(engine, next, layout, record.orElse(tip.lastRecord()));
+    return new DeltaState(engine, next, layout, record.orElse(tip.lastRecord()));
   }
 
   // The next version's name is also free if the log was cleaned up past it, or replaced.
@@ -212,7 +189,7 @@ public final class DeltaLog {
     var attempt =
         new TransactionImpl(
             /* isCreateOrReplace= */ base.isEmpty(),
-            new io.delta.kernel.internal.fs.Path(location.toHadoop().toUri()),
+            new io.delta.kernel.internal.fs.Path(HadoopSettings.path(location).toUri()),
             base,
             "Kelpline",
             base.isEmpty() ? Operation.CREATE_TABLE : update,
@@ -231,11 +208,11 @@ public final class DeltaLog {
   }
 
   Path commitFile(long version) {
-    return location.child(String.format(Locale.ROOT, "_delta_log/%020d.json", version)).toHadoop();
+    return HadoopSettings.path(location.child(String.format(Locale.ROOT, "_delta_log/%020d.json", version)));
   }
 
   FileSystem fileSystem() throws IOException {
-    return location.toHadoop().getFileSystem(hadoop);
+    return HadoopSettings.path(location).getFileSystem(hadoop);
   }
 
   Configuration hadoop() {

@@ -1,183 +1,240 @@
 package io.kelpline.tables.delta;
 
-import com.google.common.collect.Lists;
 import io.kelpline.checkpoint.RecordId;
+import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.store.Location;
+import io.kelpline.tables.CommitResult;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.TableSink;
+import io.kelpline.tables.TableState;
+import io.kelpline.tables.TableUpkeep;
+import io.kelpline.tables.parquet.DataFiles;
+import io.kelpline.tables.parquet.RowRemoval;
 import io.kelpline.tables.storage.IoCount;
-import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The driver's hold on its table. Every commit is for the version after the one that it last saw,
- * so once another driver has committed, this one never can.
- */
-public final class TableWriter {
-  /** Ends every message about a ledger and a table that no longer agree. */
-  public static final String REBUILD =
-      "move the checkpoint folder away and start with -o rebuildLedger=true, which takes the"
-          + " table's rows as loaded and loads the rest.";
-
-  /** What must be durable before a commit is tried. */
-  public interface Preparation {
-    void before(long version) throws IOException;
-  }
-
+/** A driver's hold on a Delta table. */
+public final class DeltaSink implements TableSink {
   private static final int MOST_CONFLICTS_IN_A_ROW = 20;
 
   private final DeltaLog log;
-  private final IoCounters io;
-  private volatile TableVersion tip;
+  private final Consumer<IoCount> io;
+  private volatile @Nullable DeltaState tip;
+  // The last record that was tried, which may turn up in the log although its commit failed.
+  private RecordId lastTried = RecordId.NONE;
   // Counts what may have taken a file out of the table, to spare most commits a look at the log.
   private long lastVersionThatMayRemove;
 
-  private TableWriter(DeltaLog log, IoCounters io, TableVersion tip) {
-    this.log = log;
+  public DeltaSink(Location table, Configuration hadoop, Consumer<IoCount> io) {
+    log = new DeltaLog(table, hadoop);
     this.io = io;
-    this.tip = tip;
   }
 
-  /** Makes the table, unless another starter has just done so. */
-  public static TableVersion create(DeltaLog log, TableLayout layout) throws IOException {
+  @Override
+  public Location location() {
+    return log.location();
+  }
+
+  @Override
+  public Optional<TableState> latest() throws IOException {
+    return log.latest().map(TableState.class::cast);
+  }
+
+  @Override
+  public TableLayout newLayout(StructType schema, List<String> partitionBy) {
+    return DeltaLayout.create(schema, partitionBy);
+  }
+
+  @Override
+  public TableState create(TableLayout layout) throws IOException {
     try {
-      log.create(layout);
+      log.create((DeltaLayout) layout);
     } catch (IOException e) {
       return log.latest().orElseThrow(() -> e);
     }
     return log.latest().orElseThrow(() -> new IOException("the new table is not there"));
   }
 
-  /**
-   * Fences off every older driver with a commit that holds no rows. After an error, even one that
-   * came after the commit, start again from the next epoch: a rival's commit looks just the same.
-   */
-  public static TableWriter claim(DeltaLog log, TableChange change, RecordId first, IoCounters io)
-      throws IOException {
-    var writer = new TableWriter(log, io, change.base());
-    writer.attempt(change, Optional.of(first));
-    return writer;
+  @Override
+  public void requireWritable(TableState state) {
+    TableRules.requireWritable(location(), (DeltaState) state);
   }
 
-  public TableVersion tip() {
-    return tip;
+  @Override
+  public void requireRowsRemovable(TableLayout layout) {
+    TableRules.requireRowsRemovable(location(), (DeltaLayout) layout);
   }
 
-  public DeltaLog log() {
-    return log;
+  @Override
+  public Optional<String> rewindSinceLastRecord(TableState state) throws IOException {
+    return RestoreDetector.since(log, (DeltaState) state);
   }
 
-  /**
-   * Commits a batch. After a plain {@link IOException} the outcome is unknown: call again with the
-   * same arguments, and with no others, until it is known.
-   *
-   * @throws TableChangedException if the change no longer fits the table
-   */
-  public synchronized void commit(TableChange change, RecordId record, Preparation preparation)
-      throws IOException {
-    commit(change, Optional.of(record), preparation);
+  @Override
+  public synchronized void fence(TableChange change, RecordId first) throws IOException {
+    attempt((DeltaState) change.base(), change, Optional.of(first));
+    lastTried = first;
+    lastVersionThatMayRemove = current().number();
   }
 
-  /** Swaps files for others with the same rows. After any error, just give them up. */
+  @Override
+  public TableState current() {
+    return tip();
+  }
+
+  DeltaState tip() {
+    DeltaState known = tip;
+    if (known == null) {
+      throw new IllegalStateException("The table has not been fenced");
+    }
+    return known;
+  }
+
+  @Override
+  public synchronized TableState refresh() throws IOException {
+    adopt(sameTable(log.latest()));
+    return tip();
+  }
+
+  /** Like {@link #refresh}, but lets commits go on while it reads. */
+  DeltaState refreshBeside(Lock commitLock) throws IOException {
+    long before = tip().number();
+    DeltaState found = sameTable(log.latest());
+    commitLock.lock();
+    try {
+      synchronized (this) {
+        boolean overtaken = before <= found.number() && found.number() < tip().number();
+        if (!overtaken) {
+          adopt(found);
+        }
+        return tip();
+      }
+    } finally {
+      commitLock.unlock();
+    }
+  }
+
+  @Override
+  public synchronized CommitResult commit(
+      TableChange change, RecordId record, Preparation preparation) {
+    lastTried = record;
+    try {
+      return commitPastOthers(change, Optional.of(record), preparation);
+    } catch (IOException e) {
+      return new CommitResult.Unknown(e);
+    }
+  }
+
+  /** Swaps files for others with the same rows. After a conflict or an error, just give them up. */
   synchronized void rearrange(TableChange change) throws IOException {
-    commit(change, Optional.empty(), version -> {});
+    commitPastOthers(change, Optional.empty(), version -> {});
   }
 
-  private void commit(TableChange change, Optional<RecordId> record, Preparation preparation)
-      throws IOException {
-    for (int conflicts = 0; !record.equals(Optional.of(tip.lastRecord())); conflicts++) {
-      TableChange fitted = fit(change);
-      long tried = tip.number();
-      preparation.before(tried + 1);
+  private CommitResult commitPastOthers(
+      TableChange change, Optional<RecordId> record, Preparation preparation) throws IOException {
+    for (int conflicts = 0; !record.equals(Optional.of(tip().lastRecord())); conflicts++) {
+      DeltaState base = tip();
+      if (!base.layout().equals(change.base().layout())) {
+        return new CommitResult.Conflict("the table's schema or properties");
+      }
+      if (!areLive(change.removes())) {
+        return new CommitResult.Conflict("data files that were being rewritten");
+      }
+      preparation.before(base.number() + 1);
       try {
-        attempt(fitted, record);
-        return;
+        attempt(base, change, record);
+        break;
       } catch (IOException e) {
-        adopt(log.latest(), record);
-        if (tip.number() == tried || conflicts == MOST_CONFLICTS_IN_A_ROW) {
+        adopt(sameTable(log.latest()));
+        if (tip().number() == base.number() || conflicts == MOST_CONFLICTS_IN_A_ROW) {
           throw e;
         }
       }
     }
+    return new CommitResult.Committed();
   }
 
-  private void attempt(TableChange change, Optional<RecordId> record) throws IOException {
-    tip = log.commit(tip, change, record);
-    io.add(IoCount.written(tip.snapshot().getLogSegment().getDeltaFileAtEndVersion().getSize()));
+  private void attempt(DeltaState base, TableChange change, Optional<RecordId> record)
+      throws IOException {
+    DeltaState next = log.commit(base, change, record);
+    tip = next;
+    io.accept(IoCount.written(next.snapshot().getLogSegment().getDeltaFileAtEndVersion().getSize()));
     if (!change.removes().isEmpty()) {
-      lastVersionThatMayRemove = tip.number();
+      lastVersionThatMayRemove = next.number();
     }
   }
 
-  private TableChange fit(TableChange change) throws IOException {
-    TableVersion base = change.base();
-    if (!tip.layout().equals(base.layout())) {
-      throw new TableChangedException("the table's schema or properties");
-    }
-    if (!change.removes().isEmpty() && lastVersionThatMayRemove > base.number()) {
-      Set<String> missing = new HashSet<>(Lists.transform(change.removes(), LiveFile::identity));
-      tip.forEachFile((live, stats) -> missing.remove(live.identity()));
-      if (!missing.isEmpty()) {
-        throw new TableChangedException("data files that were being rewritten");
+  private boolean areLive(List<LiveFile> files) throws IOException {
+    Set<String> doubtful = new HashSet<>();
+    for (LiveFile live : files) {
+      var file = (DeltaFile) live;
+      if (file.version() < lastVersionThatMayRemove) {
+        doubtful.add(DeltaFile.identity(file.action()));
       }
     }
-    return change;
+    if (!doubtful.isEmpty()) {
+      tip().forEachAction(/* withStats= */ false, add -> doubtful.remove(DeltaFile.identity(add)));
+    }
+    return doubtful.isEmpty();
   }
 
-  /**
-   * Reads the log again: to learn of a fence while idle, and to start from a newer checkpoint. Not
-   * for use while the outcome of a commit is unknown.
-   */
-  public synchronized TableVersion refresh() throws IOException {
-    adopt(log.latest(), Optional.empty());
-    return tip;
-  }
-
-  /** Whether anyone else has committed since, at the cost of one lookup. */
-  public synchronized boolean isBehind() throws IOException {
-    return log.fileSystem().exists(log.commitFile(tip.number() + 1));
-  }
-
-  private void adopt(Optional<TableVersion> latest, Optional<RecordId> inFlight)
+  @Override
+  public Map<LiveFile, RowRemoval> planRemoval(TableState state, Set<RowSet> unwanted)
       throws IOException {
-    Location table = log.location();
-    TableVersion found =
-        latest
-            .filter(version -> version.tableId().equals(tip.tableId()))
-            .orElseThrow(
-                () ->
-                    new KelplineException(
-                        "The table %s was deleted or replaced while Kelpline was writing to it. Put it back, or %s"
-                            .formatted(table, REBUILD)));
+    return RemovalPlan.of((DeltaState) state, unwanted);
+  }
+
+  @Override
+  public TableUpkeep upkeep(
+      Lock commitLock, Function<TableLayout, DataFiles> dataFiles, Path scratch) {
+    return new DeltaUpkeep(this, log, commitLock, dataFiles, io, scratch);
+  }
+
+  private DeltaState sameTable(Optional<DeltaState> latest) {
+    return latest
+        .filter(found -> found.tableId().equals(tip().tableId()))
+        .orElseThrow(
+            () ->
+                new KelplineException(
+                    "The table %s was deleted or replaced while Kelpline was writing to it. Put it back, or %s"
+                        .formatted(location(), REBUILD)));
+  }
+
+  private void adopt(DeltaState found) throws IOException {
+    DeltaState known = tip();
     RecordId last = found.lastRecord();
-    if (last.epoch() > tip.lastRecord().epoch()) {
+    if (last.epoch() > known.lastRecord().epoch()) {
       throw new KelplineException(
           "Another Kelpline driver has taken over %s, so this one stops. Run one driver for each table."
-              .formatted(table));
+              .formatted(location()));
     }
-    if (found.number() != tip.number()) {
-      boolean ours = last.equals(tip.lastRecord()) || inFlight.equals(Optional.of(last));
+    if (found.number() != known.number()) {
+      boolean ours = last.equals(known.lastRecord()) || last.equals(lastTried);
       Optional<String> rewind =
-          ours && found.number() > tip.number()
-              ? Rewinds.since(log, found)
+          ours && found.number() > known.number()
+              ? RestoreDetector.since(log, found)
               : Optional.of("its log is older than it was");
       if (rewind.isPresent()) {
-        throw rewound(table, rewind.get());
+        throw TableSink.rewound(location(), rewind.get());
       }
-      TableRules.requireWritable(table, found);
+      TableRules.requireWritable(location(), found);
       lastVersionThatMayRemove = found.number();
     }
     tip = found;
-  }
-
-  public static KelplineException rewound(Location table, String how) {
-    return new KelplineException(
-        "The table %s was taken back (%s), so it lacks rows that the ledger counts as loaded. To go on, %s"
-            .formatted(table, how, REBUILD));
   }
 }

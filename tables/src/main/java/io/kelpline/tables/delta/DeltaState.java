@@ -1,6 +1,5 @@
 package io.kelpline.tables.delta;
 
-import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.internal.InternalScanFileUtils;
@@ -12,33 +11,35 @@ import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.kelpline.checkpoint.RecordId;
-import io.kelpline.tables.LiveFile;
-import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.TableState;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
-/** One version of the table. It never changes. */
-public final class TableVersion {
+/** One version of a Delta table. */
+final class DeltaState implements TableState {
+  /** Sees a live file's action, which holds a whole batch of them in memory. */
+  interface ActionVisitor {
+    void visit(AddFile add) throws IOException;
+  }
+
   private final Engine engine;
   private final SnapshotImpl snapshot;
-  private final TableLayout layout;
+  private final DeltaLayout layout;
   private final RecordId lastRecord;
 
-  TableVersion(Engine engine, SnapshotImpl snapshot, TableLayout layout, RecordId lastRecord) {
+  DeltaState(Engine engine, SnapshotImpl snapshot, DeltaLayout layout, RecordId lastRecord) {
     this.engine = engine;
     this.snapshot = snapshot;
     this.layout = layout;
     this.lastRecord = lastRecord;
   }
 
-  static TableVersion of(Engine engine, SnapshotImpl snapshot) {
+  static DeltaState of(Engine engine, SnapshotImpl snapshot) {
     Metadata metadata = snapshot.getMetadata();
     var layout =
-        new TableLayout(
+        new DeltaLayout(
             (StructType) DataType.fromJson(metadata.getSchemaString()),
             snapshot.getPartitionColumnNames(),
             metadata.getConfiguration());
@@ -47,68 +48,72 @@ public final class TableVersion {
             .getLatestTransactionVersion(engine, DeltaLog.APPLICATION)
             .map(RecordId::of)
             .orElse(RecordId.NONE);
-    return new TableVersion(engine, snapshot, layout, last);
+    return new DeltaState(engine, snapshot, layout, last);
   }
 
+  @Override
   public long number() {
     return snapshot.getVersion();
   }
 
-  /** Delta's id, which a table that is dropped and made again does not keep. */
+  @Override
   public String tableId() {
     return snapshot.getMetadata().getId();
   }
 
-  public TableLayout layout() {
+  @Override
+  public DeltaLayout layout() {
     return layout;
   }
 
-  /** The last journal record that was committed. */
+  @Override
   public RecordId lastRecord() {
     return lastRecord;
   }
 
-  /** Sees a table's data files one at a time. */
-  public interface FileVisitor {
-    /**
-     * Takes a file.
-     *
-     * @param stats in the JSON of Delta's log; empty if unknown
-     */
-    void visit(LiveFile file, String stats) throws IOException;
+  @Override
+  public void forEachFile(FileVisitor visitor) throws IOException {
+    forEachAction(/* withStats= */ false, add -> visitor.visit(new DeltaFile(add, number())));
+  }
+
+  @Override
+  public boolean hasFiles() throws IOException {
+    return DeltaLog.reading(
+        () -> {
+          try (CloseableIterator<Row> rows = scan(/* withStats= */ false)) {
+            return rows.hasNext();
+          }
+        });
+  }
+
+  @Override
+  public long countFiles() throws IOException {
+    var count = new AtomicLong();
+    forEachAction(/* withStats= */ false, add -> count.incrementAndGet());
+    return count.get();
   }
 
   /** Replays the log since its last checkpoint. */
-  public void forEachFile(FileVisitor visitor) throws IOException {
+  void forEachAction(boolean withStats, ActionVisitor visitor) throws IOException {
     DeltaLog.reading(
         () -> {
-          CloseableIterator<FilteredColumnarBatch> batches =
-              ((ScanImpl) snapshot.getScanBuilder().build()).getScanFiles(engine, true);
-          try (CloseableIterator<Row> rows = Utils.intoRows(batches)) {
+          try (CloseableIterator<Row> rows = scan(withStats)) {
             while (rows.hasNext()) {
-              var add = new AddFile(rows.next().getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL));
-              visitor.visit(new LiveFile(add), add.getStatsJson().orElse(""));
+              visitor.visit(
+                  new AddFile(rows.next().getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL)));
             }
           }
           return true;
         });
   }
 
-  public long countFiles() throws IOException {
-    var count = new AtomicLong();
-    forEachFile((file, stats) -> count.incrementAndGet());
-    return count.get();
-  }
-
-  /** All at once, at about a kilobyte each: not for work that a pipeline repeats. */
-  public List<LiveFile> files() throws IOException {
-    List<LiveFile> files = new ArrayList<>();
-    forEachFile((file, stats) -> files.add(file));
-    return files;
+  private CloseableIterator<Row> scan(boolean withStats) {
+    var scan = (ScanImpl) snapshot.getScanBuilder().build();
+    return Utils.intoRows(scan.getScanFiles(engine, withStats));
   }
 
   /** The positions of rows that another writer has marked as deleted, in order. */
-  long[] deletedRows(LiveFile file) throws IOException {
+  long[] deletedRows(DeltaFile file) throws IOException {
     return DeltaLog.reading(
         () ->
             file.action()

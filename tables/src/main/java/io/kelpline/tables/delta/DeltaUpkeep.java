@@ -1,5 +1,6 @@
 package io.kelpline.tables.delta;
 
+import io.kelpline.tables.TableLayout;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.internal.TableConfig;
@@ -9,62 +10,60 @@ import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.kelpline.core.Outages;
 import io.kelpline.tables.DataFile;
-import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
-import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.TableUpkeep;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowRemoval;
 import io.kelpline.tables.parquet.RowWriter;
+import io.kelpline.tables.storage.HadoopSettings;
 import io.kelpline.tables.storage.IoCount;
-import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** Keeps a table quick to read and write, beside the batches and not in their way. One thread. */
-public final class Upkeep {
+/** Compaction, checkpoints of the log and the sweep. It locks only to change the sink's state. */
+final class DeltaUpkeep implements TableUpkeep {
   // Allows for a store whose clock is behind the driver's.
-  private static final Duration YOUNGEST_ORPHAN = Duration.ofHours(1);
+  private static final Duration CLOCK_ALLOWANCE = Duration.ofHours(1);
 
   private static final int MOST_FAILED_GROUPS = 5;
 
-  private final TableWriter table;
+  private final DeltaSink table;
   private final DeltaLog log;
-  private final Lock betweenBatches;
+  private final Lock commitLock;
   private final Function<TableLayout, DataFiles> dataFiles;
-  private final IoCounters io;
+  private final Consumer<IoCount> io;
   private final java.nio.file.Path scratch;
 
-  /**
-   * Prepares the upkeep of a table.
-   *
-   * @param betweenBatches held by each batch from before it writes a file until it has committed
-   */
-  public Upkeep(
-      TableWriter table,
-      Lock betweenBatches,
+  DeltaUpkeep(
+      DeltaSink table,
+      DeltaLog log,
+      Lock commitLock,
       Function<TableLayout, DataFiles> dataFiles,
-      IoCounters io,
+      Consumer<IoCount> io,
       java.nio.file.Path scratch) {
     this.scratch = scratch;
     this.table = table;
-    this.log = table.log();
-    this.betweenBatches = betweenBatches;
+    this.log = log;
+    this.commitLock = commitLock;
     this.dataFiles = dataFiles;
     this.io = io;
   }
 
   /** Whether the log has grown by the table's checkpoint interval since its last checkpoint. */
+  @Override
   public boolean isDue() {
     var snapshot = table.tip().snapshot();
     return snapshot.getLogSegment().getDeltas().size()
@@ -72,20 +71,21 @@ public final class Upkeep {
   }
 
   /** Merges small files, then writes a checkpoint of the log, even if a file could not be read. */
-  public void compactAndCheckpoint() throws IOException {
-    TableVersion base = table.tip();
+  @Override
+  public void compact() throws IOException {
+    DeltaState base = table.tip();
     try {
       mergeAll(base);
     } finally {
-      io.add(IoCount.written(LogCheckpoint.write(log, table.tip(), scratch)));
-      refreshBetweenBatches();
+      io.accept(IoCount.written(LogCheckpoint.write(log, table.tip(), scratch)));
+      var unused = table.refreshBeside(commitLock);
     }
   }
 
   /** A damaged file holds up its own group alone. Several failures are more likely an outage. */
-  private void mergeAll(TableVersion base) throws IOException {
+  private void mergeAll(DeltaState base) throws IOException {
     List<IOException> failures = new ArrayList<>();
-    for (List<LiveFile> group : Compaction.plan(base)) {
+    for (List<DeltaFile> group : Compaction.plan(base)) {
       try {
         merge(base, group);
       } catch (CopyException e) {
@@ -101,16 +101,16 @@ public final class Upkeep {
   }
 
   private static final class CopyException extends IOException {
-    CopyException(LiveFile live, Exception cause) {
+    CopyException(DeltaFile live, Exception cause) {
       super("cannot merge %s (%s)".formatted(live.file().path(), Outages.describe(cause)), cause);
     }
   }
 
-  private void merge(TableVersion base, List<LiveFile> group) throws IOException {
+  private void merge(DeltaState base, List<DeltaFile> group) throws IOException {
     DataFiles files = dataFiles.apply(base.layout());
     List<DataFile> merged;
     try (var writer = new RowWriter(files)) {
-      for (LiveFile live : group) {
+      for (DeltaFile live : group) {
         try {
           RowRemoval.copy(files, live.file(), new BitSet(), writer);
         } catch (IOException | RuntimeException e) {
@@ -119,50 +119,37 @@ public final class Upkeep {
       }
       merged = writer.finish();
     } finally {
-      io.add(files.io());
+      io.accept(files.io());
     }
-    betweenBatches.lock();
+    commitLock.lock();
     try {
-      table.rearrange(new TableChange(base, base.layout(), merged, group));
-    } catch (TableChangedException e) {
-      // A batch got there first. The next round tries again, and the sweep takes these files.
+      // If another commit got there first, the next round tries again and the sweep takes these.
+      table.rearrange(new TableChange(base, base.layout(), merged, List.copyOf(group)));
     } finally {
-      betweenBatches.unlock();
+      commitLock.unlock();
     }
   }
 
-  /**
-   * Waits for the batch in progress, then reads the log again if another writer has added to it.
-   */
+  @Override
   public void noticeOtherWriters() throws IOException {
-    if (table.isBehind()) {
-      refreshBetweenBatches();
+    long known = table.tip().number();
+    if (log.fileSystem().exists(log.commitFile(known + 1)) && table.tip().number() == known) {
+      var unused = table.refreshBeside(commitLock);
     }
   }
 
-  private TableVersion refreshBetweenBatches() throws IOException {
-    betweenBatches.lock();
-    try {
-      return table.refresh();
-    } finally {
-      betweenBatches.unlock();
-    }
-  }
-
-  /**
-   * Deletes log entries past the table's retention, and Kelpline's own data files that no version
-   * within it needs: those that were merged or rewritten, and those of batches that never
-   * committed.
-   */
-  public void sweep(Instant now) throws IOException {
-    // Whatever was written before `now` is in this version, or will never be in any.
-    var snapshot = refreshBetweenBatches().snapshot();
+  @Override
+  public void sweep(Instant now, Instant inFlightSince) throws IOException {
+    // Whatever was written before inFlightSince is in this version, or will never be in any.
+    var snapshot = table.refreshBeside(commitLock).snapshot();
     var metadata = snapshot.getMetadata();
     Set<String> needed = DeltaLog.reading(() -> namesInUse(snapshot));
-    long age =
-        Math.max(
-            TableConfig.TOMBSTONE_RETENTION.fromMetadata(metadata), YOUNGEST_ORPHAN.toMillis());
-    sweep(log.location().toHadoop(), needed, now.toEpochMilli() - age);
+    Instant retainedSince = now.minusMillis(TableConfig.TOMBSTONE_RETENTION.fromMetadata(metadata));
+    Instant writtenBefore =
+        Collections.min(
+            List.of(
+                retainedSince, now.minus(CLOCK_ALLOWANCE), inFlightSince.minus(CLOCK_ALLOWANCE)));
+    sweep(HadoopSettings.path(log.location()), needed, writtenBefore);
     if (TableConfig.EXPIRED_LOG_CLEANUP_ENABLED.fromMetadata(metadata)
         && !snapshot.getProtocol().getWriterFeatures().contains("checkpointProtection")) {
       long retention = TableConfig.LOG_RETENTION.fromMetadata(metadata);
@@ -193,7 +180,7 @@ public final class Upkeep {
     return names;
   }
 
-  private void sweep(Path folder, Set<String> needed, long writtenBefore) throws IOException {
+  private void sweep(Path folder, Set<String> needed, Instant writtenBefore) throws IOException {
     FileSystem fs = log.fileSystem();
     for (FileStatus entry : fs.listStatus(folder)) {
       String name = entry.getPath().getName();
@@ -203,7 +190,7 @@ public final class Upkeep {
         }
       } else if (DataFile.isOwn(name)
           && !needed.contains(name)
-          && entry.getModificationTime() < writtenBefore) {
+          && Instant.ofEpochMilli(entry.getModificationTime()).isBefore(writtenBefore)) {
         fs.delete(entry.getPath(), false);
       }
     }

@@ -1,8 +1,10 @@
 package io.kelpline.tables.delta;
 
+import io.kelpline.ingest.table.AtomicLogStore;
 import io.delta.kernel.internal.checkpoints.CheckpointMetaData;
 import io.delta.kernel.internal.checkpoints.Checkpointer;
 import io.delta.kernel.internal.util.FileNames;
+import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -19,7 +21,7 @@ final class LogCheckpoint {
   private LogCheckpoint() {}
 
   /** Returns its size. */
-  static long write(DeltaLog log, TableVersion version, Path scratch) throws IOException {
+  static long write(DeltaLog log, DeltaState version, Path scratch) throws IOException {
     var snapshot = version.snapshot();
     Path draft = Files.createDirectories(scratch).resolve(UUID.randomUUID() + ".parquet");
     try (var actions = snapshot.getCreateCheckpointIterator(log.engine())) {
@@ -33,7 +35,7 @@ final class LogCheckpoint {
           FileNames.checkpointFileSingular(snapshot.getLogPath(), version.number()).getName();
       try {
         AtomicLogStore.writeWhole(
-            log.location().child("_delta_log/" + name).toHadoop(),
+            HadoopSettings.path(log.location().child("_delta_log/" + name)),
             bytes,
             /* overwrite= */ false,
             log.hadoop());

@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.Optional;
 
 /** Finds a commit that took the table back, so that it lacks rows which the ledger says it has. */
-public final class Rewinds {
+final class RestoreDetector {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private Rewinds() {}
+  private RestoreDetector() {}
 
   /** A RESTORE or REPLACE since Kelpline's last record, in words. Both keep transaction ids. */
-  public static Optional<String> since(DeltaLog log, TableVersion tip) throws IOException {
+  static Optional<String> since(DeltaLog log, DeltaState tip) throws IOException {
     if (tip.lastRecord().equals(RecordId.NONE)) {
       return Optional.empty();
     }

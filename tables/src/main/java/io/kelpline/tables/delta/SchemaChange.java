@@ -1,6 +1,5 @@
 package io.kelpline.tables.delta;
 
-import io.kelpline.tables.TableLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -21,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 final class SchemaChange {
   private static final String TYPE_CHANGES = "delta.typeChanges";
 
-  private final TableLayout before;
+  private final DeltaLayout before;
   private final Map<String, String> properties;
   private boolean mapped;
   private long lastId;
 
-  SchemaChange(TableLayout before) {
+  SchemaChange(DeltaLayout before) {
     this.before = before;
     properties = new HashMap<>(before.properties());
     mapped = !properties.getOrDefault(ColumnMapping.MODE, "none").equalsIgnoreCase("none");
@@ -37,7 +36,7 @@ final class SchemaChange {
     return Arrays.stream(struct.fields()).filter(f -> f.name().equalsIgnoreCase(name)).findFirst();
   }
 
-  TableLayout to(StructType wider) {
+  DeltaLayout to(StructType wider) {
     if (!mapped && ColumnMapping.isNeededBy(wider)) {
       mapped = true;
       properties.put(ColumnMapping.MODE, "name");
@@ -46,7 +45,7 @@ final class SchemaChange {
     if (mapped) {
       properties.put(ColumnMapping.MAX_ID, Long.toString(lastId));
     }
-    return new TableLayout(schema, before.partitionColumns(), properties);
+    return new DeltaLayout(schema, before.partitionColumns(), properties);
   }
 
   private StructType struct(@Nullable StructType old, StructType wider) {

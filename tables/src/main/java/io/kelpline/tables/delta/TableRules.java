@@ -7,7 +7,7 @@ import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.store.Location;
 import io.kelpline.formats.OwnColumns;
-import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.parquet.Partitions;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.types.DataType;
@@ -16,13 +16,13 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 
 /** What a table that others made or changed must be like, for Kelpline to write to it. */
-public final class TableRules {
+final class TableRules {
   private static final String WAY_OUT = "Drop that from the table, or load into another table.";
 
   private TableRules() {}
 
   /** Refuses a table with a constraint that Kelpline could break. It honours a plain NOT NULL. */
-  public static void requireWritable(Location table, TableVersion version) {
+  static void requireWritable(Location table, DeltaState version) {
     problem(version)
         .ifPresent(
             problem -> {
@@ -31,8 +31,8 @@ public final class TableRules {
             });
   }
 
-  private static Optional<String> problem(TableVersion version) {
-    TableLayout layout = version.layout();
+  private static Optional<String> problem(DeltaState version) {
+    DeltaLayout layout = version.layout();
     for (String property : layout.properties().keySet()) {
       if (property.startsWith("delta.constraints.")) {
         return Optional.of(
@@ -55,7 +55,7 @@ public final class TableRules {
     }
   }
 
-  private static Optional<String> problem(StructField field, TableLayout layout) {
+  private static Optional<String> problem(StructField field, DeltaLayout layout) {
     DataType type = field.dataType();
     if (ColumnMapping.anyField(type, nested -> !nested.nullable())) {
       return Optional.of("has a nested NOT NULL field");
@@ -79,7 +79,7 @@ public final class TableRules {
   }
 
   /** Refuses, before any work, settings under which rows would have to leave such a table. */
-  public static void requireRowsRemovable(Location table, TableLayout layout) {
+  static void requireRowsRemovable(Location table, DeltaLayout layout) {
     for (String property : List.of("delta.appendOnly", "delta.enableChangeDataFeed")) {
       if (Boolean.parseBoolean(layout.properties().get(property))) {
         throw new KelplineException(

@@ -1,4 +1,4 @@
-/** All that Kelpline knows of Delta: its log, its data files and their upkeep. */
+/** All that Kelpline knows of Delta: its log, its rules and its upkeep. */
 @NullMarked
 package io.kelpline.tables.delta;
 

@@ -16,7 +16,6 @@ import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -35,7 +34,7 @@ import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** A data file's statistics for Delta's log, from the footer that its writer still holds. */
+/** A data file's statistics for the table's log, from the footer that its writer still holds. */
 final class ColumnStats {
   private static final int INDEXED_COLUMNS = 32;
   private static final int LONGEST_TEXT = 512;
@@ -68,17 +67,6 @@ final class ColumnStats {
     var stats = new ColumnStats(footer);
     stats.addAll(fileSchema, List.of());
     return JSON.writeValueAsString(stats.json);
-  }
-
-  /** The least and greatest value of a top-level text column, if the statistics have both. */
-  static Optional<List<UTF8String>> range(String stats, String column)
-      throws JsonProcessingException {
-    JsonNode json = JSON.readTree(stats);
-    String min = json.path("minValues").path(column).textValue();
-    String max = json.path("maxValues").path(column).textValue();
-    return min == null || max == null
-        ? Optional.empty()
-        : Optional.of(List.of(UTF8String.fromString(min), UTF8String.fromString(max)));
   }
 
   private void addAll(StructType struct, List<String> parents) {
@@ -136,7 +124,7 @@ final class ColumnStats {
       return modern(LocalDate.ofEpochDay((Integer) value).toString());
     }
     if (type instanceof TimestampType || type instanceof TimestampNTZType) {
-      // Delta's protocol cuts times to milliseconds, and its readers allow for that.
+      // Statistics hold times cut to milliseconds, and readers allow for that.
       String time = MILLIS.format(Instant.ofEpochMilli(Math.floorDiv((Long) value, 1000)));
       return modern(type instanceof TimestampType ? time + "Z" : time);
     }

@@ -86,7 +86,8 @@ public final class DataFiles {
 
     private Open(Map<String, String> partition) throws IOException {
       String name = DataFile.OWN_PREFIX + UUID.randomUUID() + ".parquet";
-      draft = new DataFile(Partitions.folder(partition) + name, partition, 0, "");
+      List<String> columns = layout.partitionColumns().stream().map(layout::physicalName).toList();
+      draft = new DataFile(PartitionFolders.of(columns, partition) + name, partition, 0, "");
       writer =
           new ParquetFile(
               HadoopOutputFile.fromPath(draft.in(table), hadoop),

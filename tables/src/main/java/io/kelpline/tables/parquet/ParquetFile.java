@@ -4,6 +4,8 @@ import io.kelpline.tables.Compression;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.apache.parquet.hadoop.CodecFactory;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ParquetProperties;
@@ -11,6 +13,7 @@ import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompress
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.OutputFile;
@@ -26,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * writing is more than half of the work of loading.
  */
 final class ParquetFile {
-
   private static final int MOST_ROWS_UNCHECKED = 1000;
+  private static final int FIRST_BUFFER_BYTES = 4 << 10;
 
   private final ParquetShape shape;
   private final ParquetProperties properties;
@@ -48,7 +51,22 @@ final class ParquetFile {
         new ParquetFileWriter(
             out, shape.whole(), ParquetFileWriter.Mode.OVERWRITE, groupBytes, 0, null, properties);
     file.start();
-    compressor = compression.compressor(FlatColumn.PAGE_BYTES);
+    compressor = compressor(compression);
+  }
+
+  private static BytesInputCompressor compressor(Compression compression) {
+    return switch (compression) {
+      case ZSTD -> new ZstdPages();
+      case SNAPPY -> stockCompressor(CompressionCodecName.SNAPPY);
+      case GZIP -> stockCompressor(CompressionCodecName.GZIP);
+      // Parquet's plain LZ4 has Hadoop's framing, which other engines cannot read.
+      case LZ4 -> stockCompressor(CompressionCodecName.LZ4_RAW);
+      case NONE -> stockCompressor(CompressionCodecName.UNCOMPRESSED);
+    };
+  }
+
+  private static BytesInputCompressor stockCompressor(CompressionCodecName codec) {
+    return new CodecFactory(new Configuration(false), FIRST_BUFFER_BYTES).getCompressor(codec);
   }
 
   private static ParquetProperties properties(MessageType rest, long groupBytes) {

@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
@@ -21,8 +20,8 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.TimestampNTZType;
 import org.jspecify.annotations.Nullable;
 
-/** The partition that a row belongs to. A value of "" stands for null, as in Delta's log. */
-final class Partitions {
+/** The partition that a row belongs to. A value of "" stands for null. */
+public final class Partitions {
   private static final Set<DataType> TYPES =
       Set.of(
           DataTypes.StringType,
@@ -32,7 +31,6 @@ final class Partitions {
           DataTypes.IntegerType,
           DataTypes.LongType,
           DataTypes.DateType);
-  private static final int LONGEST_FOLDER_NAME = 60;
 
   private final List<String> physicalNames;
   private final List<StructField> fields;
@@ -45,7 +43,8 @@ final class Partitions {
     positions = columns.stream().mapToInt(name -> layout.schema().fieldIndex(name)).toArray();
   }
 
-  static boolean supports(DataType type) {
+  /** Whether a new table can be partitioned by a column of this type. */
+  public static boolean supports(DataType type) {
     return TYPES.contains(type) || type instanceof DecimalType;
   }
 
@@ -74,17 +73,5 @@ final class Partitions {
           .format(DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS"));
     }
     return value.toString();
-  }
-
-  /** Folders are for people: readers take the values from the log, so a long one can be cut. */
-  static String folder(Map<String, String> values) {
-    var folder = new StringBuilder();
-    values.forEach(
-        (name, value) -> {
-          String segment = ExternalCatalogUtils.getPartitionPathString(name, value);
-          segment.codePoints().limit(LONGEST_FOLDER_NAME).forEach(folder::appendCodePoint);
-          folder.append('/');
-        });
-    return folder.toString();
   }
 }

@@ -30,7 +30,7 @@ final class SparkParquet {
     var settings = new Configuration(false);
     ParquetWriteSupport.setSchema(schema, settings);
     settings.set(SQLConf.PARQUET_WRITE_LEGACY_FORMAT().key(), "false");
-    // Delta Kernel cannot read statistics of INT96.
+    // INT96 has no usable statistics.
     settings.set(SQLConf.PARQUET_OUTPUT_TIMESTAMP_TYPE().key(), "TIMESTAMP_MICROS");
     settings.set(SQLConf.PARQUET_FIELD_ID_WRITE_ENABLED().key(), "true");
     settings.set(SQLConf.PARQUET_ANNOTATE_VARIANT_LOGICAL_TYPE().key(), "false");

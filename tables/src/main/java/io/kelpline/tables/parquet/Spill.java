@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import io.kelpline.core.TemporaryFile;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,7 +34,7 @@ final class Spill implements AutoCloseable {
   private final Supplier<StructType> schema;
   private final Supplier<UnsafeProjection> packer;
   private final ListMultimap<Map<String, String>, Stretch> stretches = ArrayListMultimap.create();
-  private @Nullable FileChannel disk;
+  private @Nullable TemporaryFile disk;
 
   Spill(Supplier<StructType> schema) {
     this.schema = Suppliers.memoize(schema::get);
@@ -61,25 +59,14 @@ final class Spill implements AutoCloseable {
       out.write(packed);
     }
     if (disk == null) {
-      disk =
-          FileChannel.open(
-              Files.createTempFile("kelpline-", ".rows"),
-              StandardOpenOption.READ,
-              StandardOpenOption.WRITE,
-              StandardOpenOption.DELETE_ON_CLOSE);
+      disk = TemporaryFile.create(".rows");
     }
-    long start = disk.size();
-    disk.position(start);
-    for (var rest = ByteBuffer.wrap(bytes.toByteArray()); rest.hasRemaining(); ) {
-      disk.write(rest);
-    }
-    stretches.put(partition, new Stretch(start, bytes.size()));
+    stretches.put(partition, new Stretch(disk.append(bytes.toByteArray()), bytes.size()));
   }
 
   void replay(Map<String, String> partition, Sink sink) throws IOException {
     for (Stretch stretch : stretches.get(partition)) {
-      byte[] bytes = new byte[stretch.length];
-      IOUtils.readFully(requireNonNull(disk).position(stretch.start), ByteBuffer.wrap(bytes));
+      byte[] bytes = requireNonNull(disk).read(stretch.start, stretch.length);
       var row = new UnsafeRow(schema.get().size());
       for (var rest = ByteBuffer.wrap(bytes); rest.hasRemaining(); ) {
         int length = (int) rest.getLong();

@@ -76,10 +76,10 @@ final class HadoopCheckpointStorage implements CheckpointStorage {
   }
 
   private Path path(String name) {
-    return root.child(name).toHadoop();
+    return HadoopSettings.path(root.child(name));
   }
 
   private FileSystem fileSystem() throws IOException {
-    return root.toHadoop().getFileSystem(hadoop);
+    return HadoopSettings.path(root).getFileSystem(hadoop);
   }
 }

@@ -1,14 +1,15 @@
 package io.kelpline.tables.storage;
 
 import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
 import io.kelpline.hadoop.SeaweedFileSystem;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 
 /** Hadoop's settings, the same on the driver and on every executor. */
 public final class HadoopSettings {
-  private static final String FILER_CLASS = "fs.seaweedfs.impl";
   private static final Configuration SITE = new Configuration();
 
   private HadoopSettings() {}
@@ -20,18 +21,27 @@ public final class HadoopSettings {
 
   /** A file system that the site's core-site.xml names for a filer stays. */
   static Map<String, String> overrides(Options options, Configuration site) {
+    Map<String, String> users = options.under("spark.hadoop.");
+    var chosen = new Configuration(site);
+    users.forEach(chosen::set);
     Map<String, String> settings = new HashMap<>();
     settings.put("fs.file.impl", DurableLocalFileSystem.class.getName());
     // The cache would hand out the stock class if any library had asked for it first.
     settings.put("fs.file.impl.disable.cache", "true");
-    settings.put(FILER_CLASS, site.getTrimmed(FILER_CLASS, SeaweedFileSystem.class.getName()));
+    settings.putAll(SeaweedFileSystem.registration(chosen));
     settings.putAll(SeaweedFileSystem.settings(options));
     // S3A's own retries would hide an outage for minutes, and Kelpline retries in any case.
     settings.put("fs.s3a.retry.limit", "2");
     settings.put("fs.s3a.attempts.maximum", "2");
     settings.put("fs.s3a.buffer.dir", System.getProperty("java.io.tmpdir"));
-    settings.putAll(options.under("spark.hadoop."));
+    settings.putAll(users);
     return settings;
+  }
+
+  /** A location as Hadoop names it. */
+  public static Path path(Location location) {
+    String authority = location.isLocal() ? null : location.addresses().get(0);
+    return new Path(location.scheme(), authority, location.path());
   }
 
   public static Configuration of(Options options) {

@@ -1,0 +1,38 @@
+package io.kelpline.tables.catalog;
+
+import io.kelpline.core.store.Location;
+import io.kelpline.tables.TableSink;
+import io.kelpline.tables.TableState;
+import io.kelpline.tables.delta.DeltaInSpark;
+import io.kelpline.tables.delta.DeltaSink;
+import io.kelpline.tables.storage.IoCounters;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** The way to a table, for loading and for SQL. */
+public final class Tables {
+  private Tables() {}
+
+  /** Does no I/O, so the table need not exist. What the sink writes is counted as output. */
+  public static TableSink open(Location table, Configuration hadoop, IoCounters output) {
+    return new DeltaSink(table, hadoop, output::add);
+  }
+
+  /** For readers: nothing is counted. */
+  public static TableSink open(Location table, Configuration hadoop) {
+    return new DeltaSink(table, hadoop, count -> {});
+  }
+
+  /** What a Spark session needs to read and write these tables. */
+  public static Map<String, String> sparkSettings() {
+    return DeltaInSpark.settings();
+  }
+
+  /** A version of a table for SQL, in a session that has {@link #sparkSettings}. */
+  public static Dataset<Row> rows(SparkSession spark, Location table, TableState state) {
+    return DeltaInSpark.rows(spark, table, state);
+  }
+}

@@ -1,0 +1,130 @@
+package io.kelpline.tables.parquet;
+
+import io.kelpline.tables.RowRefusedException;
+import io.kelpline.tables.RowSize;
+import io.kelpline.tables.TableLayout;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampNTZType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses rows that a table cannot take. For one thread, which checks one file after another: a row
+ * number that does not rise starts the next file.
+ */
+public final class RowRules {
+  // Each data file has its partition's values in the log, which every reader holds in memory.
+  static final int LONGEST_VALUE_BYTES = 4096;
+  static final int MOST_PARTITIONS = 20_000;
+  private static final long MOST_PARTITION_BYTES = 16L << 20;
+
+  // The log spells a year with four digits, and some readers fail on the whole table otherwise.
+  private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
+  private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+
+  private final StructField[] fields;
+  private final List<String> partitionColumns;
+  private final int[] required;
+  private final int[] partitionPositions;
+  private final Set<List<@Nullable Object>> partitions = new HashSet<>();
+  private @Nullable Object[] lastPartition = {};
+  private long partitionBytes;
+  private long lastRowNumber;
+
+  public RowRules(TableLayout layout) {
+    StructType schema = layout.schema();
+    fields = schema.fields();
+    partitionColumns = layout.partitionColumns();
+    required = IntStream.range(0, schema.size()).filter(i -> !schema.apply(i).nullable()).toArray();
+    partitionPositions = partitionColumns.stream().mapToInt(schema::fieldIndex).toArray();
+  }
+
+  /** Takes Catalyst values by position in the table's schema, and the row's number in its file. */
+  public void check(@Nullable Object[] row, long rowNumber) throws RowRefusedException {
+    for (int column : required) {
+      if (row[column] == null) {
+        throw missing(column, rowNumber);
+      }
+    }
+    if (partitionPositions.length > 0) {
+      checkPartition(row, rowNumber);
+    }
+  }
+
+  private void checkPartition(@Nullable Object[] row, long rowNumber) throws RowRefusedException {
+    if (rowNumber <= lastRowNumber) {
+      partitions.clear();
+      partitionBytes = 0;
+      lastPartition = new Object[0];
+    }
+    lastRowNumber = rowNumber;
+    @Nullable Object[] partition = new Object[partitionPositions.length];
+    for (int i = 0; i < partition.length; i++) {
+      partition[i] = row[partitionPositions[i]];
+    }
+    if (Arrays.equals(partition, lastPartition) || partitions.contains(Arrays.asList(partition))) {
+      lastPartition = partition;
+      return;
+    }
+    for (int column : partitionPositions) {
+      checkValue(row[column], column, rowNumber);
+    }
+    partitionBytes += RowSize.of(partition);
+    if (partitions.size() == MOST_PARTITIONS || partitionBytes > MOST_PARTITION_BYTES) {
+      throw new RowRefusedException(
+          "by row %d it has more than %d different values of %s, and each would be a partition with a data file of its own. Split the file, or load into a table that is partitioned by a column with fewer values."
+              .formatted(rowNumber, partitions.size(), String.join(", ", partitionColumns)));
+    }
+    partitions.add(Arrays.asList(partition));
+    lastPartition = partition;
+  }
+
+  private void checkValue(@Nullable Object value, int column, long rowNumber)
+      throws RowRefusedException {
+    DataType type = fields[column].dataType();
+    if (value instanceof UTF8String text) {
+      if (text.numBytes() == 0 && !fields[column].nullable()) {
+        // It would be stored as null.
+        throw missing(column, rowNumber);
+      }
+      if (text.numBytes() > LONGEST_VALUE_BYTES) {
+        throw unstorable(column, rowNumber, "is longer than " + LONGEST_VALUE_BYTES + " bytes");
+      }
+      if (!text.isValid()) {
+        throw unstorable(column, rowNumber, "is not valid UTF-8");
+      }
+    } else if (type instanceof DateType && value instanceof Integer day) {
+      checkDay(day, column, rowNumber);
+    } else if (type instanceof TimestampNTZType && value instanceof Long micros) {
+      checkDay(Math.floorDiv(micros, TimeUnit.DAYS.toMicros(1)), column, rowNumber);
+    }
+  }
+
+  private void checkDay(long day, int column, long rowNumber) throws RowRefusedException {
+    if (day < FIRST_DAY || day > LAST_DAY) {
+      throw unstorable(column, rowNumber, "is outside the years 1 to 9999");
+    }
+  }
+
+  private RowRefusedException missing(int column, long rowNumber) {
+    return new RowRefusedException(
+        "row %d has no usable value for %s, which the table declares NOT NULL. Send the file again with that value, or drop the constraint and run `kelpline retry`."
+            .formatted(rowNumber, fields[column].name()));
+  }
+
+  private RowRefusedException unstorable(int column, long rowNumber, String fault) {
+    return new RowRefusedException(
+        "row %d has a value for the partition column %s that %s, which the table cannot store. Send the file again with another value, or load into a table that is not partitioned by that column."
+            .formatted(rowNumber, fields[column].name(), fault));
+  }
+}
