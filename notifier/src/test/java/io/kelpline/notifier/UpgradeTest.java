@@ -79,7 +79,7 @@ class UpgradeTest {
     var offset = new OffsetAndMetadata(0, new String(stored("cursor.json"), UTF_8));
     var offsets = Map.of(new TopicPartition(topic.name(), 0), offset);
     topic.administer(admin -> admin.alterConsumerGroupOffsets(GROUP, offsets).all().get());
-    assertThat(new Cursor(topic, SOURCE).load()).contains(RESUME_AT);
+    assertThat(new CursorStore(topic, SOURCE).load()).contains(RESUME_AT);
 
     var store = new ScriptedStore();
     Instant started = Instant.now().truncatedTo(ChronoUnit.MILLIS);
