@@ -62,7 +62,7 @@ final class ParquetPages implements PageReader {
     this.chunk = chunk;
     this.limits = limits;
     this.memory = memory;
-    encodings = new ParquetEncodings(this::hold, limits);
+    encodings = new ParquetEncodings(this::holdPart, limits);
   }
 
   /** Whether the last page given holds numbers of the dictionary's entries. */
@@ -210,13 +210,17 @@ final class ParquetPages implements PageReader {
     heldForPage += bytes;
   }
 
+  private void holdPart(long bytes) {
+    hold(limits.checkBlock("a page", bytes));
+  }
+
   private void release(long bytes) {
     memory.release(bytes);
     heldForPage -= bytes;
   }
 
   private byte[] allocate(int size) {
-    hold(limits.checkBlock("a page", size));
+    holdPart(size);
     return new byte[size];
   }
 

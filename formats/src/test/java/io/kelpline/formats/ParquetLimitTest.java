@@ -158,10 +158,12 @@ class ParquetLimitTest {
 
   @Test
   void whatThePagesOfAllColumnsNeedCountsTogether() throws IOException {
-    long groupsOfEight = Runtime.getRuntime().maxMemory() / 5 / (8 * Integer.BYTES);
+    int perColumn = 120 << 20;
+    int columns = (int) (Runtime.getRuntime().maxMemory() / perColumn) + 3;
+    long groupsOfEight = perColumn / (8 * Integer.BYTES);
     addDictionaryOfOneText(1);
     addPage(Encoding.RLE_DICTIONARY, 1, new byte[] {0}, varint(2 * groupsOfEight + 1));
-    assertThat(table.cheapFailure(file(Type.BYTE_ARRAY, 5, 1)))
+    assertThat(table.cheapFailure(file(Type.BYTE_ARRAY, columns, 1)))
         .contains("a row group", "maxRecordSize");
   }
 
