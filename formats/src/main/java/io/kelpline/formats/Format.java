@@ -49,7 +49,7 @@ public enum Format {
   }
 
   /** The last extension that is not a codec's, in lower case; empty if there is none. */
-  static String extension(String path) {
+  public static String extension(String path) {
     String name = path.substring(path.lastIndexOf('/') + 1).toLowerCase(Locale.ROOT);
     while (Codec.byExtension(name).isPresent()) {
       name = name.substring(0, name.lastIndexOf('.'));

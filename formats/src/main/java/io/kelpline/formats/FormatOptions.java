@@ -3,6 +3,7 @@ package io.kelpline.formats;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.kelpline.core.options.Option;
+import io.kelpline.formats.schema.Types;
 import io.kelpline.formats.spelling.TimeSpelling;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;

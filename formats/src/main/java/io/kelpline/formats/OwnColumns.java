@@ -1,6 +1,5 @@
 package io.kelpline.formats;
 
-import java.util.Set;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
@@ -18,16 +17,5 @@ public final class OwnColumns {
           .add(INGESTED_AT, DataTypes.TimestampType)
           .add(RESCUED_DATA, DataTypes.StringType);
 
-  private static final Set<String> NAMES = Set.of(SCHEMA.fieldNames());
-
   private OwnColumns() {}
-
-  static boolean includes(String name) {
-    return name.startsWith("_") && NAMES.contains(Names.key(name));
-  }
-
-  /** The name under which the table keeps a file's column. */
-  static String makeWayFor(String name) {
-    return includes(name) ? "_source" + name : name;
-  }
 }

@@ -1,6 +1,11 @@
 package io.kelpline.formats;
 
 import io.kelpline.core.options.Options;
+import io.kelpline.formats.schema.Column;
+import io.kelpline.formats.schema.ColumnTree;
+import io.kelpline.formats.schema.Names;
+import io.kelpline.formats.schema.SchemaRules;
+import io.kelpline.formats.schema.Types;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -33,7 +38,7 @@ public final class Schemas {
       StructType table, List<StructType> wanted, Options options, Format format, Phase phase) {
     ColumnTree tree = ColumnTree.growing(table, SchemaRules.of(options), phase);
     for (StructType schema : new LinkedHashSet<>(wanted)) {
-      StructType data = withoutOwnColumns(schema);
+      StructType data = Types.withoutOwnColumns(schema);
       tree.root().want(format == Format.CSV ? spelledAsIn(tree.root(), data) : data);
     }
     return tree.toSchema();
@@ -61,12 +66,5 @@ public final class Schemas {
       }
     }
     return new StructType(fields);
-  }
-
-  static StructType withoutOwnColumns(StructType schema) {
-    return new StructType(
-        Arrays.stream(schema.fields())
-            .filter(field -> !OwnColumns.includes(field.name()))
-            .toArray(StructField[]::new));
   }
 }

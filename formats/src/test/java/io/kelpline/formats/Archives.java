@@ -6,14 +6,14 @@ import java.io.OutputStream;
 import java.util.zip.GZIPOutputStream;
 
 /** Packs bytes with the libraries' own writers. */
-final class Archives {
-  interface Packer {
+public final class Archives {
+  public interface Packer {
     OutputStream around(OutputStream out) throws IOException;
   }
 
   private Archives() {}
 
-  static byte[] pack(byte[] content, Packer packer) throws IOException {
+  public static byte[] pack(byte[] content, Packer packer) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (OutputStream out = packer.around(bytes)) {
       out.write(content);
@@ -21,7 +21,7 @@ final class Archives {
     return bytes.toByteArray();
   }
 
-  static byte[] gzip(byte[] content) throws IOException {
+  public static byte[] gzip(byte[] content) throws IOException {
     return pack(content, GZIPOutputStream::new);
   }
 }

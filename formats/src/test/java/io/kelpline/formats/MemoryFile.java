@@ -6,20 +6,20 @@ import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 
 /** A file in memory, which counts what is opened and what is left unfinished. */
-class MemoryFile implements FileBytes {
+public class MemoryFile implements FileBytes {
   private final String name;
   private final byte[] bytes;
   int opens;
-  int unfinished;
+  public int unfinished;
   int unclosed;
-  int longestRange;
+  public int longestRange;
 
-  MemoryFile(String name, byte[] bytes) {
+  public MemoryFile(String name, byte[] bytes) {
     this.name = name;
     this.bytes = bytes;
   }
 
-  MemoryFile(String name, String text) {
+  public MemoryFile(String name, String text) {
     this(name, text.getBytes(StandardCharsets.UTF_8));
   }
 

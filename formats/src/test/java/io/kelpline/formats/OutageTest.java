@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
+import io.kelpline.formats.avro.AvroTest;
 import io.kelpline.formats.codec.BulkInputStream;
+import io.kelpline.formats.orc.OrcTest;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

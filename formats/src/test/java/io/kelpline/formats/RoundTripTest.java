@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
+import io.kelpline.formats.schema.Types;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -209,7 +210,7 @@ class RoundTripTest {
         assertThat(++rounds).isLessThanOrEqualTo(4);
       } while (!wanted.isEmpty());
       assertThat(Types.isStorable(table.schema)).isTrue();
-      assertThat(Types.leaves(Schemas.withoutOwnColumns(table.schema))).isLessThanOrEqualTo(5);
+      assertThat(Types.leaves(Types.withoutOwnColumns(table.schema))).isLessThanOrEqualTo(5);
     }
   }
 }

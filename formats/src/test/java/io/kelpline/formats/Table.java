@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.ObjectArrays;
 import com.sun.management.ThreadMXBean;
 import io.kelpline.core.options.Options;
+import io.kelpline.formats.schema.Kind;
+import io.kelpline.formats.schema.Types;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -32,14 +34,14 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Loads files as the job does: read, merge what is wanted, read again. Rows are kept as text. */
-final class Table {
+public final class Table {
   final Options options;
   final Format format;
-  StructType schema;
-  Phase phase = Phase.FIRST_BATCH;
+  public StructType schema;
+  public Phase phase = Phase.FIRST_BATCH;
 
   /** Options come as name, value, name, value. */
-  Table(Format format, String... settings) {
+  public Table(Format format, String... settings) {
     Options all = Options.defaults();
     for (int i = 0; i < settings.length; i += 2) {
       all = all.with(settings[i], settings[i + 1]);
@@ -50,7 +52,7 @@ final class Table {
   }
 
   /** Starts from columns that someone else made, with Kelpline's after them. */
-  Table having(String ddl) {
+  public Table having(String ddl) {
     schema =
         new StructType(
             ObjectArrays.concat(
@@ -59,17 +61,17 @@ final class Table {
     return this;
   }
 
-  record Outcome(ReadResult result, List<String> rows) {}
+  public record Outcome(ReadResult result, List<String> rows) {}
 
-  RowReader reader() {
+  public RowReader reader() {
     return new RowReader(options, format, schema, phase);
   }
 
-  void merge(List<StructType> wanted) {
+  public void merge(List<StructType> wanted) {
     schema = Schemas.merge(schema, wanted, options, format, phase);
   }
 
-  Outcome once(FileBytes file, Part part, Drift drift) {
+  public Outcome once(FileBytes file, Part part, Drift drift) {
     List<String> rows = new ArrayList<>();
     try {
       return new Outcome(
@@ -82,7 +84,7 @@ final class Table {
     }
   }
 
-  Outcome read(FileBytes file, Part part) {
+  public Outcome read(FileBytes file, Part part) {
     for (int round = 0; round < 4; round++) {
       Outcome outcome = once(file, part, Drift.FULL);
       if (!(outcome.result() instanceof ReadResult.NeedsSchema needs)) {
@@ -97,7 +99,7 @@ final class Table {
   }
 
   /** The rows of files that come in one batch, and that all bring new columns. */
-  List<String> loadTogether(String... texts) {
+  public List<String> loadTogether(String... texts) {
     List<StructType> wanted = new ArrayList<>();
     for (String text : texts) {
       MemoryFile file = new MemoryFile("file", text);
@@ -109,12 +111,12 @@ final class Table {
     return Arrays.stream(texts).flatMap(text -> load(text).stream()).toList();
   }
 
-  Outcome read(FileBytes file) {
+  public Outcome read(FileBytes file) {
     return read(file, new Part(0, file.size()));
   }
 
   /** The rows of a sound file, each as {@code name=value} pairs without the nulls. */
-  List<String> load(FileBytes file) {
+  public List<String> load(FileBytes file) {
     Outcome outcome = read(file);
     assertThat(outcome.result())
         .as(() -> file.toString())
@@ -131,18 +133,18 @@ final class Table {
     return outcome.rows();
   }
 
-  List<String> load(String text) {
+  public List<String> load(String text) {
     return load(new MemoryFile("file", text));
   }
 
-  List<String> load(byte[] bytes) {
+  public List<String> load(byte[] bytes) {
     return load(new MemoryFile("file", bytes));
   }
 
   /**
    * The rows of a file read in parts, or null where the job would fall back to reading it whole.
    */
-  List<String> loadInParts(FileBytes file, long targetBytes) throws IOException {
+  public List<String> loadInParts(FileBytes file, long targetBytes) throws IOException {
     List<String> rows = new ArrayList<>();
     for (Part part : reader().split(file, targetBytes)) {
       Outcome outcome = read(file, part);
@@ -155,39 +157,39 @@ final class Table {
     return rows;
   }
 
-  String failure(FileBytes file) {
+  public String failure(FileBytes file) {
     ReadResult result = read(file).result();
     assertThat(result).isInstanceOf(ReadResult.Broken.class);
     return ((ReadResult.Broken) result).reason();
   }
 
-  String failure(String text) {
+  public String failure(String text) {
     return failure(new MemoryFile("file", text));
   }
 
-  String failure(byte[] bytes) {
+  public String failure(byte[] bytes) {
     return failure(new MemoryFile("file", bytes));
   }
 
   /** Why a file that asks for gigabytes fails. It must do so without taking them. */
-  String cheapFailure(byte[] bytes) {
+  public String cheapFailure(byte[] bytes) {
     long before = allocatedBytes();
     String reason = failure(bytes);
     assertThat(allocatedBytes() - before).as("bytes allocated").isLessThan(100 << 20);
     return reason;
   }
 
-  String cheapFailure(String text) {
+  public String cheapFailure(String text) {
     return cheapFailure(text.getBytes(StandardCharsets.UTF_8));
   }
 
-  static long allocatedBytes() {
+  public static long allocatedBytes() {
     return ((ThreadMXBean) ManagementFactory.getThreadMXBean()).getCurrentThreadAllocatedBytes();
   }
 
   /** The data columns, such as {@code id:bigint,tags:array<string>}. */
-  String columns() {
-    return Arrays.stream(Schemas.withoutOwnColumns(schema).fields())
+  public String columns() {
+    return Arrays.stream(Types.withoutOwnColumns(schema).fields())
         .map(field -> field.name() + ":" + field.dataType().catalogString())
         .collect(Collectors.joining(","));
   }

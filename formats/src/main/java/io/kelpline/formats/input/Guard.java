@@ -1,0 +1,97 @@
+package io.kelpline.formats.input;
+
+import io.kelpline.formats.FileBytes;
+import io.kelpline.formats.RowSink;
+import io.kelpline.formats.codec.BulkInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers the first failure of the store or the sink. Parsers and codecs wrap or swallow
+ * exceptions, and an outage must never pass for a broken or a shorter file.
+ */
+public final class Guard extends FileView implements RowSink {
+  /** Work whose failure says nothing about the file's content. */
+  interface Call<T> {
+    T run() throws IOException;
+  }
+
+  private final RowSink sink;
+  private @Nullable Throwable failure;
+
+  public Guard(FileBytes file, RowSink sink) {
+    super(file);
+    this.sink = sink;
+  }
+
+  <T> T call(Call<T> call) throws IOException {
+    try {
+      return call.run();
+    } catch (IOException | RuntimeException e) {
+      remember(e);
+      throw e;
+    }
+  }
+
+  @Override
+  public void accept(@Nullable Object[] row) throws IOException {
+    try {
+      sink.accept(row);
+    } catch (Throwable e) { // Scala code throws checked exceptions without declaring them.
+      remember(e);
+      throw e;
+    }
+  }
+
+  @Override
+  public void progressed() throws IOException {
+    try {
+      sink.progressed();
+    } catch (Throwable e) {
+      remember(e);
+      throw e;
+    }
+  }
+
+  private void remember(Throwable e) {
+    if (failure == null) {
+      failure = e;
+    }
+  }
+
+  public void rethrow() throws IOException {
+    if (failure != null) {
+      throw ExceptionUtils.asRuntimeException(failure);
+    }
+  }
+
+  @Override
+  public long size() {
+    return file.size();
+  }
+
+  @Override
+  public InputStream open(long from, long to) throws IOException {
+    return around(call(() -> file.open(from, to)));
+  }
+
+  InputStream around(InputStream in) {
+    return new BulkInputStream() {
+      @Override
+      public int read(byte[] into, int offset, int length) throws IOException {
+        return call(() -> in.read(into, offset, length));
+      }
+
+      @Override
+      public void close() throws IOException {
+        call(
+            () -> {
+              in.close();
+              return in;
+            });
+      }
+    };
+  }
+}

@@ -1,0 +1,68 @@
+package io.kelpline.formats.input;
+
+import io.kelpline.formats.codec.BlockInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+
+/** Text in any encoding, as UTF-8. It delivers all that precedes an invalid byte, then throws. */
+final class StrictText extends BlockInputStream {
+  /** The next byte is not valid in the encoding. */
+  static final class InvalidByteException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    InvalidByteException(Charset charset, byte value) {
+      super("is not valid %s (byte 0x%02X)".formatted(charset.name(), value));
+    }
+  }
+
+  /** Working memory, kept from file to file. */
+  static final class Buffers {
+    private final byte[] bytes = new byte[64 << 10];
+    private final CharBuffer chars = CharBuffer.allocate(128 << 10);
+  }
+
+  private final InputStream in;
+  private final Charset charset;
+  private final CharsetDecoder decoder;
+  private final byte[] array;
+  private final ByteBuffer bytes;
+  private final CharBuffer chars;
+  private boolean ended;
+  private boolean invalid;
+
+  StrictText(InputStream in, Charset charset, Buffers buffers) {
+    this.in = in;
+    this.charset = charset;
+    decoder = charset.newDecoder();
+    array = buffers.bytes;
+    bytes = ByteBuffer.wrap(array, 0, 0);
+    chars = buffers.chars;
+  }
+
+  @Override
+  protected @Nullable ByteBuffer nextBlock() throws IOException {
+    if (invalid) {
+      throw new InvalidByteException(charset, bytes.get(bytes.position()));
+    } else if (ended) {
+      return null;
+    }
+    bytes.compact();
+    bytes.position(bytes.position() + in.readNBytes(array, bytes.position(), bytes.remaining()));
+    ended = bytes.hasRemaining();
+    invalid = decoder.decode(bytes.flip(), chars.clear(), ended).isError();
+    return charset.equals(StandardCharsets.UTF_8)
+        ? ByteBuffer.wrap(array, 0, bytes.position())
+        : StandardCharsets.UTF_8.encode(chars.flip());
+  }
+
+  @Override
+  public void close() throws IOException {
+    in.close();
+  }
+}

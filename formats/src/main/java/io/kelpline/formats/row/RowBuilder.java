@@ -1,0 +1,147 @@
+package io.kelpline.formats.row;
+
+import io.kelpline.formats.Drift;
+import io.kelpline.formats.RowSink;
+import io.kelpline.formats.limit.Limits;
+import io.kelpline.formats.limit.RecordSize;
+import io.kelpline.formats.schema.Column;
+import io.kelpline.formats.schema.ColumnTree;
+import io.kelpline.formats.value.JsonText;
+import io.kelpline.formats.value.Misfit;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Completes one part's rows with folder columns and rescued data, and hands them on. */
+public final class RowBuilder {
+  static final String BAD_RECORD = "_corrupt_record";
+
+  private static final int SAMPLE_ROWS = 10_000;
+  private static final int REPORT_EVERY = 1_000;
+
+  private final ColumnTree tree;
+  private final FolderColumns folders;
+  private final RowSink sink;
+  private final Limits limits;
+  private final int rescuedAt;
+  private final long lookAhead;
+  private final RescuedData rescued;
+  private final RecordSize size;
+  private long rows;
+  private long rescuedRows;
+  private long badRows;
+  private long rowsSinceChange;
+
+  public RowBuilder(
+      ColumnTree tree,
+      FolderColumns folders,
+      Drift drift,
+      Limits limits,
+      int rescuedAt,
+      RowSink sink) {
+    this.tree = tree;
+    this.folders = folders;
+    this.sink = sink;
+    this.limits = limits;
+    this.rescuedAt = rescuedAt;
+    rescued = new RescuedData(limits);
+    size = new RecordSize(limits);
+    lookAhead = drift == Drift.FULL || tree.isLastChance() ? Long.MAX_VALUE : SAMPLE_ROWS;
+  }
+
+  public ColumnTree tree() {
+    return tree;
+  }
+
+  public Limits limits() {
+    return limits;
+  }
+
+  /** The size of the row that was begun, to which a reader adds the values that it makes. */
+  public RecordSize size() {
+    return size;
+  }
+
+  /** Tells the sink of work that gave no row. */
+  public void progressed() throws IOException {
+    sink.progressed();
+  }
+
+  /** False once the schema has changed and enough has been seen of what follows. */
+  public boolean wantsMore() {
+    return rowsSinceChange < lookAhead || hasOnlyBadRecords();
+  }
+
+  /** Starts a row, and forgets one that was begun and not finished. */
+  public @Nullable Object[] begin() {
+    rescued.clear();
+    size.begin(rows + 1);
+    return new Object[tree.root().fields().size()];
+  }
+
+  /** Room for a struct within the row, which takes memory for every field, present or not. */
+  public @Nullable Object[] newStruct(Column struct) {
+    size.add((long) RecordSize.NULL * struct.fields().size());
+    return new Object[struct.fields().size()];
+  }
+
+  /** Keeps a value that has no place. A key that the row already has gets a number. */
+  public void rescue(String key, String json) {
+    rescued.add(key, json);
+  }
+
+  public void rescueText(String key, String text) {
+    rescue(key, JsonText.quote(text, limits));
+  }
+
+  /** Rescues a value, and returns what its column gets instead. */
+  public @Nullable Object rescue(Column column, Misfit misfit, String json) {
+    rescue(column.path(), json);
+    if (misfit.why() != null) {
+      rescueText("_why", column.path() + ": " + misfit.why());
+    }
+    return misfit.kept();
+  }
+
+  /** What a column gets for the result of fitting a text to it. */
+  public @Nullable Object settle(Column column, @Nullable Object result, String text) {
+    return result instanceof Misfit misfit
+        ? rescue(column, misfit, JsonText.quote(text, limits))
+        : result;
+  }
+
+  public void finish(@Nullable Object[] row) throws IOException {
+    folders.fill(row, this);
+    rows++;
+    if (tree.hasChanged()) {
+      if (++rowsSinceChange % REPORT_EVERY == 0) {
+        progressed();
+      }
+      return;
+    }
+    if (!rescued.isEmpty()) {
+      row[rescuedAt] = rescued.finish();
+      rescuedRows++;
+    }
+    sink.accept(row);
+  }
+
+  /** Adds a row that holds nothing but a line that could not be parsed. */
+  public void badRecord(String text) throws IOException {
+    @Nullable Object[] row = begin();
+    rescueText(BAD_RECORD, text);
+    badRows++;
+    finish(row);
+  }
+
+  public long rows() {
+    return rows;
+  }
+
+  public long rescuedRows() {
+    return rescuedRows;
+  }
+
+  public boolean hasOnlyBadRecords() {
+    return badRows > 0 && badRows == rows;
+  }
+}

@@ -1,0 +1,96 @@
+package io.kelpline.formats.schema;
+
+import io.kelpline.formats.FormatOptions.Evolution;
+import io.kelpline.formats.Phase;
+import io.kelpline.formats.Schemas;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The table's schema while it grows. Readers and {@link Schemas#merge} both widen through it, so a
+ * merge grants whatever a single file asks for.
+ */
+public final class ColumnTree {
+  private final Column root;
+  private final SchemaRules rules;
+  private final boolean frozen;
+  private final boolean first;
+  private final List<String> added = new ArrayList<>();
+  private Runnable beforeChange = () -> {};
+  private int leaves;
+  private boolean changed;
+
+  private ColumnTree(StructType table, SchemaRules rules, Phase phase, boolean frozen) {
+    this.rules = rules;
+    this.frozen = frozen;
+    first = phase == Phase.FIRST_BATCH && rules.schema().isEmpty();
+    leaves = Types.leaves(Types.withoutOwnColumns(table));
+    root = Column.of(this, null, Column.nullable("", table));
+    root.declare(rules.declared());
+  }
+
+  public static ColumnTree growing(StructType table, SchemaRules rules, Phase phase) {
+    return new ColumnTree(table, rules, phase, false);
+  }
+
+  public static ColumnTree frozen(StructType table, SchemaRules rules, Phase phase) {
+    return new ColumnTree(table, rules, phase, true);
+  }
+
+  public Column root() {
+    return root;
+  }
+
+  public StructType toSchema() {
+    return (StructType) root.toType();
+  }
+
+  public boolean isFrozen() {
+    return frozen;
+  }
+
+  public boolean hasChanged() {
+    return changed;
+  }
+
+  /** Whether columns can be added now but never again, so that a sample will not do. */
+  public boolean isLastChance() {
+    return first && rules.evolution() != Evolution.ADD_NEW_COLUMNS;
+  }
+
+  /** The new fields that the evolution mode fails a file for. */
+  public List<String> forbidden() {
+    return forbidsNewColumns() ? added : List.of();
+  }
+
+  boolean forbidsNewColumns() {
+    return !first && rules.evolution() == Evolution.FAIL_ON_NEW_COLUMNS;
+  }
+
+  /** Whether a new field is taken in, if only to be named as {@link #forbidden}. */
+  boolean hasRoom() {
+    return forbidsNewColumns()
+        ? leaves < 2L * rules.maxColumns() || added.isEmpty()
+        : widens() && leaves < rules.maxColumns();
+  }
+
+  boolean widens() {
+    return !frozen && (first || rules.evolution() != Evolution.RESCUE);
+  }
+
+  /** Sets a check that runs before each change, and prevents it by throwing. */
+  public void beforeChange(Runnable check) {
+    beforeChange = check;
+  }
+
+  void changing(int newLeaves) {
+    beforeChange.run();
+    leaves += newLeaves;
+    changed = true;
+  }
+
+  void added(String path) {
+    added.add(path);
+  }
+}

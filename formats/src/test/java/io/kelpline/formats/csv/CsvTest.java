@@ -1,0 +1,275 @@
+package io.kelpline.formats.csv;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kelpline.formats.Format;
+import io.kelpline.formats.Table;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CsvTest {
+  private static Table csv(String... options) {
+    return new Table(Format.CSV, options);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "id,city\n1,Oslo\n2,Köln\n",
+        "id,city\r\n1,Oslo\r\n2,Köln",
+        "id,city\r1,Oslo\r2,Köln\r",
+        "id,city\n1,Oslo\r\n2,Köln\r\r\n\032",
+        "\ufeffid,city\n1,Oslo\n2,Köln\n",
+        "id;city\n1;Oslo\n2;Köln\n",
+        "id\tcity\n1\tOslo\n2\tKöln\n",
+        "id|city\n1|Oslo\n2|Köln\n",
+        "sep=^\nid^city\n1^Oslo\n2^Köln\n",
+        "\"id\";\"city\"\n\"1\";\"Oslo\"\n\"2\";\"Köln\"\n",
+        "id, city\n1, \"Oslo\"\n2, Köln\n",
+        "\n\n id ,city\u00a0\n\n1,Oslo\n,\n  \n\"\",\"\"\n2,Köln\n,,,\n",
+        "id,city,\n1,Oslo,\n2,Köln,\n",
+        "Cities\n\nid,city\n1,Oslo\n2,Köln\n",
+        "Cities,\n,\nid,city\n1,Oslo\n2,Köln\n",
+        "Cities, May\nby Sales\nid;city\n1;Oslo\n2;Köln\n",
+        "A\nlong\ntitle\nid,city\n1,Oslo\n2,Köln\n",
+        "id,city\n1,Oslo\nID, City,\n2,Köln\n",
+        "id,city\n1,Oslo\n\ufeffid,city\n2,Köln\n"
+      })
+  void aFileAsPeopleSaveItGivesTheSameRowsInANewTableAndAnOldOne(String text) {
+    for (Table table : List.of(csv(), csv().having("id STRING, city STRING"))) {
+      assertThat(table.load(text)).containsExactly("id=1 city=Oslo", "id=2 city=Köln");
+      assertThat(table.columns()).isEqualTo("id:string,city:string");
+    }
+  }
+
+  @Test
+  void columnsMatchByNameInAnyOrderCaseOrSpacing() {
+    Table table = csv().having("`Order ID` STRING, `café` STRING");
+    assertThat(table.load("CAFE\u0301,orderid\nx,1\n")).containsExactly("Order ID=1 café=x");
+    assertThat(table.load("order_id\n2\n")).containsExactly("Order ID=2");
+    assertThat(csv().having("id STRING, q1_2 STRING").load("_id,q12\nx,y\n"))
+        .containsExactly("_id=x q12=y");
+  }
+
+  @Test
+  void theHeaderIsTheFirstRowThatNamesAKnownColumn() {
+    Table table = csv().having("id STRING, city STRING");
+    assertThat(table.load("Cities, May\n\nid,city\n6,Riga")).containsExactly("id=6 city=Riga");
+    assertThat(table.load("City,Riga\nid,city,n\n6,Riga,1")).containsExactly("id=6 city=Riga n=1");
+  }
+
+  @Test
+  void quotedCellsKeepSeparatorsLineEndsQuotesAndBackslashes() {
+    assertThat(csv().load("a,b\n\"x,\r\n\"\"y\"\"\",\"C:\\dir\\\"\n5\" nail,\"\"\n#1, z \n"))
+        .containsExactly("a=x,\r\n\"y\" b=C:\\dir\\", "a=5\" nail b=", "a=#1 b= z ");
+  }
+
+  @Test
+  void separatorsWithinValuesDoNotMisleadDetection() {
+    assertThat(csv().load("name;price\nO'Neil, Jr, Al;1,5\nB, C, D;2,5\n"))
+        .containsExactly("name=O'Neil, Jr, Al price=1,5", "name=B, C, D price=2,5");
+    assertThat(csv().load("id,tags\n1,a|b|c\n2,d|e|f\n"))
+        .containsExactly("id=1 tags=a|b|c", "id=2 tags=d|e|f");
+    assertThat(csv().load("tags\na\nb|c\nd\n")).containsExactly("tags=a", "tags=b|c", "tags=d");
+    assertThat(csv().having("tags STRING").load("tags\na|b\nc|d\n"))
+        .containsExactly("tags=a|b", "tags=c|d");
+  }
+
+  @Test
+  void repeatedAndEmptyNamesGetNamesOfTheirOwn() {
+    assertThat(csv().load(",a,A,a_2,_file_path\n0,1,2,3,4\n"))
+        .containsExactly("a=1 A_3=2 a_2=3 _source_file_path=4 _c0=0");
+  }
+
+  @Test
+  void dataIsNeverTakenForATitleOrAHeader() {
+    assertThat(csv().load("a,b,\nx,y,z\nu,v,w\n"))
+        .containsExactly("a=x b=y _c2=z", "a=u b=v _c2=w");
+    assertThat(csv().load("Report\nid,a,b\n1,,\n2,,\n")).containsExactly("id=1", "id=2");
+    assertThat(csv().load("a,b\nx,y\n" + "u,v,1\n".repeat(3))).hasSize(4).startsWith("a=x b=y");
+  }
+
+  @Test
+  void extraAndMissingCellsAreRescued() {
+    assertThat(csv().load("a,b\n1,2,3\n4,5,6\n7\n"))
+        .containsExactly(
+            "a=1 b=2 rescued={'_c2':'3'}",
+            "a=4 b=5 rescued={'_c2':'6'}",
+            "a=7 rescued={'_short_record':'7'}");
+  }
+
+  @Test
+  void aLineWithTextAfterAClosingQuoteIsRescued() {
+    assertThat(csv().load("a,b\n\"Al\" Smith,1\nx,2\n"))
+        .containsExactly("rescued={'_corrupt_record':'\\'Al\\' Smith,1'}", "a=x b=2");
+    assertThat(csv().failure("a,b\n\"x\\\"y\",1\n")).contains("line 2", "escape=\\");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a,b\n1,2\n3,\"open\n4,5\n", "a,b\n1,2\n3,\"open\n4,\"five\"\n6,7\n"})
+  void anUnclosedQuoteFailsTheFile(String text) {
+    assertThat(csv().failure(text)).contains("line 3", "never closed");
+  }
+
+  @Test
+  void aFileWithoutAHeaderIsNotTakenToHaveOne() {
+    assertThat(csv().failure("1,Oslo\n2,Lima\n")).contains("line 1", "header=false");
+    assertThat(csv("header", "true").load("0,1\na,b\n")).containsExactly("0=a 1=b");
+    assertThat(csv().load("land,2025\nNO,5\n")).containsExactly("land=NO 2025=5");
+    assertThat(csv("header", "false").load("1;Oslo\n")).containsExactly("_c0=1 _c1=Oslo");
+    assertThat(csv("header", "false", "schema", "id INT, city STRING").load("1,Oslo,x\n"))
+        .containsExactly("id=1 city=Oslo rescued={'_c2':'x'}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "\n", "\ufeff", "id,city", "id,city\n,\n"})
+  void aFileWithoutRowsIsEmptyAndAddsNoColumns(String text) {
+    Table table = csv();
+    assertThat(table.load(text)).isEmpty();
+    assertThat(table.columns()).isEmpty();
+  }
+
+  @Test
+  void readerOptionsApply() {
+    assertThat(csv("sep", "||").load("a||b\n1|2||\"3||\"\n")).containsExactly("a=1|2 b=3||");
+    assertThat(csv("sep", "\\u0001").load("a\1b\n\1x,y\n")).containsExactly("b=x,y");
+    assertThat(csv("quote", "'").load("a,b\n'x,''y',\"\n")).containsExactly("a=x,'y b=\"");
+    assertThat(csv("quote", "").load("a,b\n\"x,\"y\n")).containsExactly("a=\"x b=\"y");
+    assertThat(csv("escape", "\\").load("a,b\n\"x\\\"y\\\\\",z\n")).containsExactly("a=x\"y\\ b=z");
+    assertThat(csv("comment", "#").load("#x,\"y\na,b\n# no\n1,2\n")).containsExactly("a=1 b=2");
+    assertThat(csv("nullValue", "\\N").load("a,b\n\\N,2\n")).containsExactly("b=2");
+    assertThat(
+            csv("ignoreLeadingWhiteSpace", "true", "ignoreTrailingWhiteSpace", "true")
+                .load("a,b\n 1 , 2 \n"))
+        .containsExactly("a=1 b=2");
+    assertThat(csv("ignoreLeadingWhiteSpace", "false").load("a, b\n1, 2\n"))
+        .containsExactly("a=1 b= 2");
+  }
+
+  @Test
+  void inferenceTypesOnlyWhatLosesNothing() {
+    Table table = csv("inferColumnTypes", "true");
+    assertThat(
+            table.load(
+                "n,x,zip,ok,day,at,mixed,none\n1,10,007,TRUE,2026-03-04,2026-03-04,1,\n2,10.5,12,false,2026-03-05,2026-03-04T05:06:07+01:00,b,\n"))
+        .containsExactly(
+            "n=1 x=10.0 zip=007 ok=true day=2026-03-04 at=2026-03-04T00:00:00Z mixed=1",
+            "n=2 x=10.5 zip=12 ok=false day=2026-03-05 at=2026-03-04T04:06:07Z mixed=b");
+    assertThat(table.columns())
+        .isEqualTo("n:bigint,x:double,zip:string,ok:boolean,day:date,at:timestamp,mixed:string");
+    assertThat(table.load("n,day\n007,2026-03-04 10:00\n"))
+        .containsExactly("day=2026-03-04T10:00 rescued={'n':'007'}");
+  }
+
+  @Test
+  void limitsFailTheFile() {
+    assertThat(csv("maxRecordSize", "1k").failure("a\n1\n" + "x".repeat(1025) + "\n"))
+        .contains("line 3", "maxRecordSize");
+    assertThat(csv("maxRecordSize", "1k").failure("a\n\"" + "x\n".repeat(500_000)))
+        .contains("line 2", "maxRecordSize");
+    assertThat(csv().failure("\n".repeat(200_000) + "a,b\n1,2\n")).contains("no header");
+    assertThat(csv().failure("a,b\n" + "x,".repeat(30_000))).contains("line 2", "cells");
+    assertThat(csv().load("a\n" + "x".repeat(1_000_000) + "\ny").get(0)).hasSize(1_000_002);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"City,order_id,n", "city,Order ID", "new,Order ID,city,n"})
+  void aSecondHeaderWithOtherColumnsFailsTheFile(String header) {
+    assertThat(csv().failure("Order ID,city,n\n1,Oslo,2\n" + header + "\nLima,2,3\n"))
+        .contains("line 3", "second header");
+  }
+
+  @Test
+  void aValueThatEqualsAColumnsNameIsData() {
+    assertThat(csv().load("kind,city\ncity,Oslo\ncity,city\n"))
+        .containsExactly("kind=city city=Oslo", "kind=city city=city");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 6, 8})
+  void aPreambleOfKeysAndValuesIsATitle(int lines) {
+    for (String preamble :
+        List.of("Account,Checking\n", "Account,12345,\n", "Date,2026-03-01\n", "Statement\n")) {
+      for (Table table : List.of(csv(), csv("schemaHints", "date STRING"))) {
+        assertThat(
+                table.load(
+                    preamble.repeat(lines)
+                        + "date,text,amount\n"
+                        + "2026-03-04,Rent,-5\n".repeat(9)))
+            .as(preamble)
+            .hasSize(9)
+            .containsOnly("date=2026-03-04 text=Rent amount=-5");
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "name,city,,\nAl,Oslo,x,y\nBo,Rome,z,w\n",
+        "name,score,\nAl,absent,ill\nBo,5,late\nCy,6,ok\n",
+        "name,city\nAl,Oslo\nBo,Rome,x\nCy,Bern,y\nDi,Riga,z\n",
+        "Cities, May\n\nname,n\nAl,1\nBo,2\n"
+      })
+  void twoRowsThatCouldBeTheHeaderFailTheFileUntilAColumnIsKnown(String text) {
+    assertThat(csv().failure(text)).contains("could be line 1 or line ", "schemaHints");
+    assertThat(csv("schemaHints", "name STRING").load(text).get(0)).startsWith("name=Al ");
+  }
+
+  @Test
+  void aBlankLineSetsATitleApartFromATableOfText() {
+    assertThat(csv().load("People, May\n\nname,city,land\nAl,Oslo,NO\n"))
+        .containsExactly("name=Al city=Oslo land=NO");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2026-03-04", "03/04/2026", "4 Mar 2026 10:00", "$5", "\"1,234.50\""})
+  void aFirstRowWithADateOrAnAmountIsNoHeader(String value) {
+    assertThat(csv().failure(("A-17," + value + ",Oslo\n").repeat(2)))
+        .contains("line 1", "header=false");
+  }
+
+  @Test
+  void aQuoteThatSparkEscapedNamesTheOption() {
+    String text = "a,b\n1,\"5\\\"\"\n";
+    assertThat(csv().failure(text)).contains("line 2", "escape=\\");
+    assertThat(csv("escape", "\\").load(text)).containsExactly("a=1 b=5\"");
+  }
+
+  @Test
+  void theFilesOfOneBatchShareAColumnInAnySpacing() {
+    Table table = csv();
+    assertThat(table.loadTogether("Order ID\n1\n", "order_id\n2\n"))
+        .containsExactly("Order ID=1", "Order ID=2");
+    assertThat(table.columns()).isEqualTo("Order ID:string");
+    assertThat(csv().loadTogether("a b\n1\n", "a_b,a b\n2,3\n"))
+        .containsExactly("a b=1", "a b=3 a_b=2");
+  }
+
+  @Test
+  void aColumnWithFractionsShowsWhatAWholeNumbersMarkMeans() {
+    Table table = csv("schemaHints", "n INT, x DOUBLE");
+    assertThat(table.load("n,x\n\"1,500\",\"1,234.5\"\n")).containsExactly("n=1500 x=1234.5");
+    assertThat(table.load("n,x\n\"1,500\",12.50\n")).containsExactly("n=1500 x=12.5");
+    assertThat(table.load("n;x\n1.500;0,5\n")).containsExactly("n=1500 x=0.5");
+  }
+
+  @Test
+  void aPreambleThatHoldsValuesIsNoRivalForTheHeader() {
+    assertThat(
+            csv()
+                .load(
+                    "Account,12345\nBalance,100.00\ntext,amount,kind\nRent,-5,Home\nTea,-1,Food\n"))
+        .containsExactly("text=Rent amount=-5 kind=Home", "text=Tea amount=-1 kind=Food");
+  }
+
+  @Test
+  void aTitleIsNotTakenForTheHeaderBecauseTheHeaderHoldsDates() {
+    String pivot = "Region,North\nProduct,2026-01-31,2026-02-28\nA,1,2\nB,3,4\n";
+    assertThat(csv().failure(pivot)).contains("could be line 1 or line 2");
+    assertThat(csv("schemaHints", "Product STRING").load(pivot))
+        .contains("Product=A 2026-01-31=1 2026-02-28=2");
+  }
+}
