@@ -1,6 +1,13 @@
 package io.kelpline.formats.limit;
 
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +65,16 @@ public final class RecordSize {
       return NUMBER;
     }
     return value instanceof Decimal ? DECIMAL : OBJECT;
+  }
+
+  /** The weight of any value of a type that is not null. */
+  public static int weightOf(DataType type) {
+    if (type instanceof DecimalType) {
+      return DECIMAL;
+    }
+    boolean nested =
+        type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
+    return nested || type instanceof StringType || type instanceof BinaryType ? OBJECT : NUMBER;
   }
 
   public void add(long more) {

@@ -46,13 +46,17 @@ final class OrcRecords {
     Object from(ColumnVector vector, int row);
   }
 
-  private record Node(DataType type, Decode decode) {}
+  private record Node(DataType type, Decode decode, int weight) {
+    Node(DataType type, Decode decode) {
+      this(type, decode, RecordSize.weightOf(type));
+    }
+  }
 
   private final boolean fromSpark;
   private final Limits limits;
   private final RecordSize size;
   private final List<String> names;
-  private final List<Node> fields;
+  private final Node[] fields;
   private ZoneId writerZone = ZoneOffset.UTC;
 
   /**
@@ -64,11 +68,11 @@ final class OrcRecords {
     size = new RecordSize(limits);
     boolean struct = schema.getCategory() == TypeDescription.Category.STRUCT;
     names = struct ? schema.getFieldNames() : List.of("value");
-    fields = struct ? children(schema, 1) : List.of(node(schema, 1));
+    fields = (struct ? children(schema, 1) : List.of(node(schema, 1))).toArray(Node[]::new);
   }
 
   StructType schema() {
-    return structType(names, fields);
+    return structType(names, List.of(fields));
   }
 
   void setWriterZone(String zone) {
@@ -82,8 +86,9 @@ final class OrcRecords {
 
   private @Nullable Object valueAt(Node node, ColumnVector vector, int row) {
     int index = vector.isRepeating ? 0 : row;
-    return size.count(
-        vector.noNulls || !vector.isNull[index] ? node.decode().from(vector, index) : null);
+    boolean present = vector.noNulls || !vector.isNull[index];
+    size.add(present ? node.weight() : RecordSize.NULL);
+    return present ? node.decode().from(vector, index) : null;
   }
 
   private List<Node> children(TypeDescription parent, int depth) {
@@ -126,9 +131,9 @@ final class OrcRecords {
                   DataTypes.TimestampNTZType,
                   (v, i) -> time(v, i, ZoneOffset.UTC, Kind.TIMESTAMP_NTZ));
       case STRUCT -> {
-        List<Node> children = children(type, depth);
+        Node[] children = children(type, depth).toArray(Node[]::new);
         yield new Node(
-            structType(type.getFieldNames(), children),
+            structType(type.getFieldNames(), List.of(children)),
             (v, i) -> new GenericInternalRow(values(children, ((StructColumnVector) v).fields, i)));
       }
       case LIST -> {
@@ -170,10 +175,10 @@ final class OrcRecords {
     return Types.struct(names, fields.stream().map(Node::type).toList());
   }
 
-  private @Nullable Object[] values(List<Node> fields, ColumnVector[] vectors, int row) {
-    @Nullable Object[] values = new Object[fields.size()];
+  private @Nullable Object[] values(Node[] fields, ColumnVector[] vectors, int row) {
+    @Nullable Object[] values = new Object[fields.length];
     for (int i = 0; i < values.length; i++) {
-      values[i] = valueAt(fields.get(i), vectors[i], row);
+      values[i] = valueAt(fields[i], vectors[i], row);
     }
     return values;
   }
@@ -193,7 +198,7 @@ final class OrcRecords {
 
   private byte[] bytes(ColumnVector vector, int row) {
     BytesColumnVector bytes = (BytesColumnVector) vector;
-    size.checkRoom(bytes.length[row]);
+    size.add(bytes.length[row]);
     int start = bytes.start[row];
     return bytes.length[row] == 0
         ? new byte[0]
