@@ -52,13 +52,12 @@ public final class AtomicLogStore extends HadoopFileSystemLogStore {
       buffer.write(lines.next().getBytes(UTF_8));
       buffer.write('\n');
     }
-    writeWhole(path, buffer.toByteArray(), overwrite, conf);
+    writeWhole(path.getFileSystem(conf), path, buffer.toByteArray(), overwrite);
   }
 
   /** Readers see all of the bytes or no file. */
-  public static void writeWhole(Path path, byte[] bytes, boolean overwrite, Configuration conf)
+  public static void writeWhole(FileSystem fs, Path path, byte[] bytes, boolean overwrite)
       throws IOException {
-    FileSystem fs = path.getFileSystem(conf);
     if (isLocal(path)) {
       writeLocally(java.nio.file.Path.of(path.toUri().getPath()), bytes, overwrite);
     } else if (overwrite) {

@@ -1,7 +1,7 @@
 package io.kelpline.tables.delta;
 
-import io.kelpline.ingest.table.AtomicLogStore;
 import io.kelpline.core.store.Location;
+import io.kelpline.ingest.table.AtomicLogStore;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.storage.HadoopSettings;
 import java.util.HashMap;

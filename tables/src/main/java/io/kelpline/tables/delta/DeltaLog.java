@@ -1,6 +1,5 @@
 package io.kelpline.tables.delta;
 
-import io.kelpline.ingest.table.AtomicLogStore;
 import com.google.common.base.Throwables;
 import io.delta.kernel.Operation;
 import io.delta.kernel.TableManager;
@@ -9,6 +8,7 @@ import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.exceptions.KernelException;
 import io.delta.kernel.exceptions.TableNotFoundException;
+import io.delta.kernel.expressions.Column;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.TransactionImpl;
 import io.delta.kernel.internal.actions.AddFile;
@@ -17,7 +17,6 @@ import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.actions.Protocol;
 import io.delta.kernel.internal.actions.SetTransaction;
 import io.delta.kernel.internal.actions.SingleAction;
-import io.delta.kernel.internal.commit.DefaultFileSystemManagedTableOnlyCommitter;
 import io.delta.kernel.internal.data.GenericRow;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import io.delta.kernel.internal.types.DataTypeJsonSerDe;
@@ -29,6 +28,7 @@ import io.kelpline.checkpoint.RecordId;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.store.Location;
+import io.kelpline.ingest.table.AtomicLogStore;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
@@ -60,6 +60,7 @@ final class DeltaLog {
   private final Location location;
   private final Configuration hadoop;
   private final Engine engine;
+  private volatile @Nullable FileSystem fileSystem;
 
   DeltaLog(Location location, Configuration hadoop) {
     this.location = location;
@@ -195,13 +196,19 @@ final class DeltaLog {
             base.isEmpty() ? Operation.CREATE_TABLE : update,
             protocol,
             metadata,
-            DefaultFileSystemManagedTableOnlyCommitter.INSTANCE,
+            new LogCommitter(fileSystem()),
             transaction,
             /* newClusteringColumnsOpt= */ Optional.empty(),
             // A retry would step over another driver's fence.
             /* maxRetriesOpt= */ Optional.of(0),
             /* logCompactionInterval= */ 0,
-            System::currentTimeMillis);
+            System::currentTimeMillis) {
+          // Kernel asks only for its report of the commit, and would replay the whole log for it.
+          @Override
+          public Optional<List<Column>> getEffectiveClusteringColumns() {
+            return Optional.empty();
+          }
+        };
     var rows = CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(actions.iterator()));
     return reading(
         () -> (SnapshotImpl) attempt.commit(engine, rows).getPostCommitSnapshot().orElseThrow());
@@ -212,11 +219,12 @@ final class DeltaLog {
   }
 
   FileSystem fileSystem() throws IOException {
-    return HadoopSettings.path(location).getFileSystem(hadoop);
-  }
-
-  Configuration hadoop() {
-    return hadoop;
+    FileSystem fs = fileSystem;
+    if (fs == null) {
+      fs = HadoopSettings.path(location).getFileSystem(hadoop);
+      fileSystem = fs;
+    }
+    return fs;
   }
 
   Engine engine() {

@@ -119,7 +119,9 @@ public final class DeltaSink implements TableSink {
     try {
       synchronized (this) {
         boolean overtaken = before <= found.number() && found.number() < tip().number();
-        if (!overtaken) {
+        if (overtaken) {
+          tip = tip().withCheckpointOf(found);
+        } else {
           adopt(found);
         }
         return tip();

@@ -8,11 +8,17 @@ import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
+import io.delta.kernel.internal.files.ParsedDeltaData;
+import io.delta.kernel.internal.lang.Lazy;
+import io.delta.kernel.internal.metrics.SnapshotQueryContext;
+import io.delta.kernel.internal.replay.LogReplay;
+import io.delta.kernel.internal.snapshot.LogSegment;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.kelpline.checkpoint.RecordId;
 import io.kelpline.tables.TableState;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
@@ -121,6 +127,34 @@ final class DeltaState implements TableState {
                 .map(v -> DeletionVectorUtils.loadNewDvAndBitmap(engine, snapshot.getPath(), v))
                 .map(loaded -> loaded._2.toArray())
                 .orElse(new long[0]));
+  }
+
+  /** This version, replayed from an earlier version's checkpoint if that is newer than its own. */
+  DeltaState withCheckpointOf(DeltaState earlier) {
+    LogSegment own = snapshot.getLogSegment();
+    LogSegment start = earlier.snapshot.getLogSegment();
+    if (start.getCheckpointVersionOpt().orElse(-1L) <= own.getCheckpointVersionOpt().orElse(-1L)) {
+      return this;
+    }
+    LogSegment joined =
+        start.newWithAddedDeltas(
+            own.getDeltas().stream()
+                .map(ParsedDeltaData::forFileStatus)
+                .filter(commit -> commit.getVersion() > earlier.number())
+                .toList());
+    var segment = new Lazy<>(() -> joined);
+    var shorter =
+        new SnapshotImpl(
+            snapshot.getDataPath(),
+            number(),
+            segment,
+            new LogReplay(engine, snapshot.getDataPath(), segment, new Lazy<>(Optional::empty)),
+            snapshot.getProtocol(),
+            snapshot.getMetadata(),
+            snapshot.getCommitter(),
+            SnapshotQueryContext.forVersionSnapshot(snapshot.getPath(), number()),
+            /* inCommitTimestampOpt= */ Optional.empty());
+    return new DeltaState(engine, shorter, layout, lastRecord);
   }
 
   SnapshotImpl snapshot() {

@@ -1,6 +1,5 @@
 package io.kelpline.tables.delta;
 
-import io.kelpline.tables.TableLayout;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.internal.TableConfig;
@@ -11,6 +10,7 @@ import io.delta.kernel.utils.CloseableIterator;
 import io.kelpline.core.Outages;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableUpkeep;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowRemoval;

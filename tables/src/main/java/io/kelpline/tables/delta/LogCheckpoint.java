@@ -1,9 +1,9 @@
 package io.kelpline.tables.delta;
 
-import io.kelpline.ingest.table.AtomicLogStore;
 import io.delta.kernel.internal.checkpoints.CheckpointMetaData;
 import io.delta.kernel.internal.checkpoints.Checkpointer;
 import io.delta.kernel.internal.util.FileNames;
+import io.kelpline.ingest.table.AtomicLogStore;
 import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -35,10 +35,10 @@ final class LogCheckpoint {
           FileNames.checkpointFileSingular(snapshot.getLogPath(), version.number()).getName();
       try {
         AtomicLogStore.writeWhole(
+            log.fileSystem(),
             HadoopSettings.path(log.location().child("_delta_log/" + name)),
             bytes,
-            /* overwrite= */ false,
-            log.hadoop());
+            /* overwrite= */ false);
       } catch (FileAlreadyExistsException e) {
         // Another writer's serves as well.
         return 0;

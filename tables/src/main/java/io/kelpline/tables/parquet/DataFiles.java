@@ -1,6 +1,5 @@
 package io.kelpline.tables.parquet;
 
-import com.google.common.base.Suppliers;
 import io.kelpline.core.store.Location;
 import io.kelpline.tables.Compression;
 import io.kelpline.tables.DataFile;
@@ -10,12 +9,11 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.parquet.hadoop.ParquetReader;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
-import org.apache.parquet.hadoop.util.HadoopOutputFile;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
@@ -30,10 +28,8 @@ public final class DataFiles {
   private final Location table;
   private final Configuration hadoop;
   private final TableLayout layout;
-
   private final StructType fileSchema;
   private final Compression compression;
-  private final Supplier<ParquetShape> shape;
   private IoCount io = IoCount.NONE;
 
   public DataFiles(
@@ -41,10 +37,8 @@ public final class DataFiles {
     this.table = table;
     this.hadoop = hadoop;
     this.layout = layout;
-
     fileSchema = layout.fileSchema();
     this.compression = compression;
-    shape = Suppliers.memoize(() -> new ParquetShape(fileSchema));
   }
 
   public TableLayout layout() {
@@ -82,16 +76,19 @@ public final class DataFiles {
   /** A file that is being written. Its rows are in the file schema. */
   final class Open {
     private final DataFile draft;
+    private final NewFile out;
     private final ParquetFile writer;
 
     private Open(Map<String, String> partition) throws IOException {
       String name = DataFile.OWN_PREFIX + UUID.randomUUID() + ".parquet";
       List<String> columns = layout.partitionColumns().stream().map(layout::physicalName).toList();
       draft = new DataFile(PartitionFolders.of(columns, partition) + name, partition, 0, "");
+      Path path = draft.in(table);
+      out = new NewFile(path.getFileSystem(hadoop), path);
       writer =
           new ParquetFile(
-              HadoopOutputFile.fromPath(draft.in(table), hadoop),
-              shape.get(),
+              out,
+              ParquetShape.of(fileSchema),
               compression,
               partition.isEmpty() ? ROW_GROUP_BYTES : PARTITIONED_ROW_GROUP_BYTES);
     }
@@ -106,7 +103,7 @@ public final class DataFiles {
 
     DataFile finish() throws IOException {
       ParquetMetadata footer = writer.finish();
-      long size = draft.in(table).getFileSystem(hadoop).getFileStatus(draft.in(table)).getLen();
+      long size = out.size();
       io = io.plus(IoCount.written(size));
       String stats = ColumnStats.of(footer, fileSchema);
       return new DataFile(draft.path(), draft.partition(), size, stats);

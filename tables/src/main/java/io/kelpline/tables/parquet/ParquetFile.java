@@ -3,13 +3,12 @@ package io.kelpline.tables.parquet;
 import io.kelpline.tables.Compression;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.function.Consumer;
-import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
+import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
@@ -140,7 +139,7 @@ final class ParquetFile {
     private final FlatColumn[] flat;
     private final ColumnWriteStore rest;
     private @Nullable RecordConsumer restRecords;
-    private Consumer<InternalRow> restWriter = row -> {};
+    private ParquetShape.@Nullable RestWriter restWriter;
     private long count;
     private long nextCheck;
 
@@ -173,7 +172,9 @@ final class ParquetFile {
       for (FlatColumn column : flat) {
         column.write(row);
       }
-      restWriter.accept(row);
+      if (restWriter != null) {
+        restWriter.write(row);
+      }
       count++;
     }
 
@@ -208,8 +209,10 @@ final class ParquetFile {
       for (FlatColumn column : flat) {
         column.finish();
       }
-      if (restRecords != null) {
+      if (restRecords != null && restWriter != null) {
         restRecords.flush();
+        restWriter.release();
+        restWriter = null;
       }
       rest.flush();
       file.startBlock(count);

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowRules {
   // Each data file has its partition's values in the log, which every reader holds in memory.
-  static final int LONGEST_VALUE_BYTES = 4096;
-  static final int MOST_PARTITIONS = 20_000;
+  private static final int LONGEST_VALUE_BYTES = 4096;
+  private static final int MOST_PARTITIONS = 20_000;
   private static final long MOST_PARTITION_BYTES = 16L << 20;
 
   // The log spells a year with four digits, and some readers fail on the whole table otherwise.

@@ -2,8 +2,8 @@ package io.kelpline.tables.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kelpline.ingest.Shared;
 import io.kelpline.tables.Compression;
+import io.kelpline.tables.TestSpark;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.DriverManager;
@@ -66,7 +66,7 @@ class ParquetFileTest {
     var file =
         new ParquetFile(
             new LocalOutputFile(ours),
-            new ParquetShape(SCHEMA),
+            ParquetShape.of(SCHEMA),
             Compression.ZSTD,
             seed < 4 ? 32 << 20 : 512 << 10);
     try (ParquetWriter<InternalRow> writer = new StockWriter(stock).build()) {
@@ -100,7 +100,7 @@ class ParquetFileTest {
     }
     Path path = folder.resolve("a.parquet");
     var file =
-        new ParquetFile(new LocalOutputFile(path), new ParquetShape(schema), compression, 32 << 20);
+        new ParquetFile(new LocalOutputFile(path), ParquetShape.of(schema), compression, 32 << 20);
     var toCatalyst = CatalystTypeConverters.createToCatalystConverter(schema);
     for (Row row : expected) {
       file.write((InternalRow) toCatalyst.apply(row));
@@ -109,7 +109,7 @@ class ParquetFileTest {
     assertThat(file.finish().getBlocks().get(0).getColumns())
         .allMatch(chunk -> chunk.getEncodingStats().hasDictionaryEncodedPages())
         .allMatch(chunk -> chunk.getEncodingStats().hasNonDictionaryEncodedPages());
-    var read = Shared.spark().read().schema(schema).parquet(path.toString());
+    var read = TestSpark.session().read().schema(schema).parquet(path.toString());
     assertThat(read.collectAsList().toString()).isEqualTo(expected.toString());
     assertThat(read.where("isnan(x) OR x > 1e300 OR x = 0").count()).isEqualTo(3 * 20);
   }
@@ -119,7 +119,7 @@ class ParquetFileTest {
     var file =
         new ParquetFile(
             new LocalOutputFile(folder.resolve("a.parquet")),
-            new ParquetShape(StructType.fromDDL("s STRING, b BINARY")),
+            ParquetShape.of(StructType.fromDDL("s STRING, b BINARY")),
             Compression.ZSTD,
             4 << 20);
     UTF8String text = UTF8String.fromString("é".repeat(100_000));
@@ -142,7 +142,7 @@ class ParquetFileTest {
     var file =
         new ParquetFile(
             new LocalOutputFile(folder.resolve("a.parquet")),
-            new ParquetShape(schema),
+            ParquetShape.of(schema),
             Compression.NONE,
             4 << 20);
     var random = new Random(1);

@@ -1,0 +1,26 @@
+package io.kelpline.tables.parquet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class PartitionFoldersTest {
+  @Test
+  void foldersAreNamedAsInHiveAndInTheOrderOfTheColumns() {
+    assertThat(
+            PartitionFolders.of(
+                List.of("day", "_city", "none"),
+                Map.of("none", "", "_city", "Zürich/a b", "day", "2026-01-02")))
+        .isEqualTo("day=2026-01-02/%5Fcity=Z%C3%BCrich%2Fa%20b/none=__HIVE_DEFAULT_PARTITION__/");
+  }
+
+  @Test
+  void aLongNameAndValueAreCutBetweenLetters() {
+    String name = "n".repeat(300);
+
+    assertThat(PartitionFolders.of(List.of(name), Map.of(name, "é".repeat(300))))
+        .isEqualTo("n".repeat(60) + "=" + "%C3%A9".repeat(16) + "/");
+  }
+}
