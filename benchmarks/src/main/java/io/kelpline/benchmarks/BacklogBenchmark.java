@@ -89,7 +89,7 @@ final class BacklogBenchmark {
     Path table = lab.newFolder();
     PipelineSpec spec = Kelpline.spec(landing.address(), table, Kelpline.EAGER);
     List<Instant> backfillCommits = new CopyOnWriteArrayList<>();
-    Ingestor.Listener listener =
+    CommitListener listener =
         (landed, at) -> {
           if (landed.stream().anyMatch(file -> file.notice().foundBy() == Notice.FoundBy.SCAN)) {
             backfillCommits.add(at);

@@ -10,7 +10,7 @@ import io.kelpline.ingest.stream.NoticeStream;
 import io.kelpline.ingest.stream.TopicPosition;
 import io.kelpline.ingest.table.RowWriter;
 import io.kelpline.ingest.table.TableChange;
-import io.kelpline.ingest.table.TableVersion;
+import io.kelpline.ingest.table.TableState;
 import io.kelpline.ingest.table.TableWriter;
 import io.kelpline.notifier.Topic;
 import java.io.IOException;
@@ -113,7 +113,7 @@ final class FloorBenchmark {
 
     private RecordId commit(List<NoticeStream.Message> batch) throws IOException {
       TableWriter table = driver.committer().table();
-      TableVersion tip = table.tip();
+      TableState tip = table.tip();
       try (var writer = new RowWriter(driver.workplace().dataFiles(tip.layout()))) {
         for (NoticeStream.Message message : batch) {
           for (JsonNode event :

@@ -104,7 +104,7 @@ final class Kelpline implements AutoCloseable {
   }
 
   private Pipeline newPipeline(
-      PipelineSpec spec, Pipeline.Mode mode, Metrics metrics, Ingestor.Listener listener) {
+      PipelineSpec spec, Pipeline.Mode mode, Metrics metrics, CommitListener listener) {
     return new Pipeline(spec, mode, new Pipeline.Surroundings(spark, scratch, metrics, listener));
   }
 
@@ -114,7 +114,7 @@ final class Kelpline implements AutoCloseable {
     private final Notifier notifier;
     private final CompletableFuture<List<String>> ended;
 
-    private Running(PipelineSpec spec, Ingestor.Listener listener) throws IOException {
+    private Running(PipelineSpec spec, CommitListener listener) throws IOException {
       var metrics = new Metrics();
       Topic topic = newTopic(spec.options());
       pipeline = newPipeline(spec, Pipeline.Mode.CONTINUOUS, metrics, listener);
@@ -149,12 +149,12 @@ final class Kelpline implements AutoCloseable {
     }
   }
 
-  Running start(PipelineSpec spec, Ingestor.Listener listener) throws IOException {
+  Running start(PipelineSpec spec, CommitListener listener) throws IOException {
     return new Running(spec, listener);
   }
 
   /** Times a trickle of files into a pipeline that has done its first scan. */
-  Samples trickle(PipelineSpec spec, Landing landing, int seconds, Ingestor.Listener listener)
+  Samples trickle(PipelineSpec spec, Landing landing, int seconds, CommitListener listener)
       throws Exception {
     Path table = Path.of(spec.table().path());
     var trickle = new Trickle(landing);

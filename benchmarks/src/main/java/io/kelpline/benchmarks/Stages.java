@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Where Kelpline's own clock says that each file's time went. */
-final class Stages implements Ingestor.Listener {
+final class Stages implements CommitListener {
   private final Map<String, Samples> stages = new LinkedHashMap<>();
 
   @Override

@@ -126,7 +126,7 @@ class CommandsTest {
 
   @Test
   @Order(3)
-  void filesShowsEachStageAndTheTableVersion() {
+  void filesShowsEachStageAndTheTableState() {
     assertThat(Cli.run("files", "-c", config, "--path", "a.csv").out())
         .containsPattern("table_version +notify_ms +queue_ms +read_ms +reason");
     assertThat(json("files", "--path", "a.csv").field("table_version")).containsExactly("2");

@@ -6,48 +6,46 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
+import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.FileStore;
-import io.kelpline.ingest.batch.Ingestor;
-import io.kelpline.ingest.operate.RequestDesk;
-import io.kelpline.ingest.read.BatchReader;
-import io.kelpline.ingest.read.SparkJobs;
-import io.kelpline.ingest.read.Workplace;
-import io.kelpline.ingest.reconcile.Baseline;
-import io.kelpline.ingest.reconcile.Cleaner;
-import io.kelpline.ingest.reconcile.Reconciler;
-import io.kelpline.ingest.reconcile.ScanProgress;
-import io.kelpline.ingest.spec.IngestOptions;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.state.Committer;
-import io.kelpline.ingest.state.Rebuild;
-import io.kelpline.ingest.state.Recovery;
-import io.kelpline.ingest.state.Settings;
-import io.kelpline.ingest.storage.CountedStorage;
-import io.kelpline.ingest.storage.DurableLocalFileSystem;
-import io.kelpline.ingest.storage.IoCounters;
-import io.kelpline.ingest.storage.IoCounters.Purpose;
-import io.kelpline.ingest.stream.Flow;
+import io.kelpline.engine.Engine;
+import io.kelpline.engine.IngestMetrics;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.commit.Takeover;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.read.TaskSlots;
+import io.kelpline.engine.reconcile.Announcer;
+import io.kelpline.engine.reconcile.ScanProgress;
+import io.kelpline.engine.schedule.Workers;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.ingest.spark.SparkTasks;
+import io.kelpline.ingest.stream.NoticeDispatcher;
 import io.kelpline.ingest.stream.NoticeStream;
+import io.kelpline.ingest.stream.OffsetTracker;
 import io.kelpline.ingest.stream.TopicPosition;
-import io.kelpline.ingest.table.DeltaLog;
-import io.kelpline.ingest.table.TableVersion;
-import io.kelpline.ingest.table.Upkeep;
+import io.kelpline.notifier.Publisher;
 import io.kelpline.notifier.Topic;
+import io.kelpline.tables.TableState;
+import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.storage.CountedStorage;
+import io.kelpline.tables.storage.DurableLocalFileSystem;
+import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** The Spark job with all that runs beside it, from its recovery to its last batch. */
+/** The Spark job with all that runs beside it, from its takeover of the table to its last commit. */
 public final class Pipeline implements AutoCloseable {
-  private static final Duration LAST_BATCH_PATIENCE = Duration.ofSeconds(60);
-
   /** How long a pipeline runs. */
   public enum Mode {
     CONTINUOUS,
@@ -61,29 +59,28 @@ public final class Pipeline implements AutoCloseable {
    * @param spark called once, as late as can be, so that Spark may still be starting
    */
   public record Surroundings(
-      Supplier<SparkSession> spark,
-      ScratchFolder scratch,
-      Metrics metrics,
-      Ingestor.Listener listener) {}
+      Supplier<SparkSession> spark, ScratchFolder scratch, Metrics metrics, CommitListener listener) {}
 
   private final PipelineSpec spec;
   private final Mode mode;
   private final Surroundings around;
   private final Instant createdAt = Instant.now();
   private final Outages outages;
-  private final Workplace workplace;
+  private final TaskResources resources;
   private final CountedStorage storage;
-  private final Recovery recovery;
+  private final Takeover takeover;
   private final IoCounters input;
   private final IoCounters intermediate;
   private final IoCounters output;
   private final IngestMetrics ingestMetrics;
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
-  private final Crew crew = new Crew(ended::completeExceptionally);
+  private final Workers workers = new Workers(this::fail);
+  private volatile @Nullable Throwable failure;
   private volatile @Nullable Committer committer;
-  private volatile @Nullable Reconciler reconciler;
-  private volatile @Nullable Dispatcher dispatcher;
+  private volatile @Nullable Publisher publisher;
+  private volatile @Nullable Engine engine;
   private volatile Optional<String> starting = Optional.of("the table and its checkpoint to open");
+  private final AtomicBoolean closed = new AtomicBoolean();
 
   public Pipeline(PipelineSpec spec, Mode mode, Surroundings around) {
     this.spec = spec;
@@ -93,17 +90,17 @@ public final class Pipeline implements AutoCloseable {
         mode == Mode.ONCE
             ? Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE))
             : Outages.waitedOut();
-    workplace = Workplace.of(spec);
-    storage = new CountedStorage(spec.checkpoint(), workplace.hadoop(), around.metrics());
-    recovery = new Recovery(spec, new DeltaLog(spec.table(), workplace.hadoop()), storage);
-    input = new IoCounters(around.metrics(), spec.sourceScheme(), Purpose.INPUT);
-    intermediate = new IoCounters(around.metrics(), "file", Purpose.INTERMEDIATE);
-    output = new IoCounters(around.metrics(), spec.table().scheme(), Purpose.OUTPUT);
+    resources = TaskResources.of(spec);
+    storage = new CountedStorage(spec.checkpoint(), resources.hadoop(), around.metrics());
+    input = new IoCounters(around.metrics(), spec.source().scheme(), IoCounters.Purpose.INPUT);
+    intermediate = new IoCounters(around.metrics(), "file", IoCounters.Purpose.INTERMEDIATE);
+    output = new IoCounters(around.metrics(), spec.table().scheme(), IoCounters.Purpose.OUTPUT);
+    takeover = new Takeover(spec, Tables.open(spec.table(), resources.hadoop(), output), storage);
     ingestMetrics = new IngestMetrics(around.metrics());
   }
 
   public FileStore store() {
-    return workplace.store();
+    return resources.store();
   }
 
   /**
@@ -111,8 +108,8 @@ public final class Pipeline implements AutoCloseable {
    *
    * @return the table, if it exists
    */
-  public Optional<TableVersion> check() throws IOException {
-    return recovery.check();
+  public Optional<TableState> check() throws IOException {
+    return takeover.check();
   }
 
   /**
@@ -121,97 +118,103 @@ public final class Pipeline implements AutoCloseable {
    * @return fails if the pipeline does. For {@link Mode#ONCE}, the files that were still changing
    */
   public CompletableFuture<List<String>> start(Topic topic) {
-    crew.start("stream", () -> run(topic));
+    workers.start("stream", () -> run(topic));
     return ended;
+  }
+
+  private synchronized void fail(Throwable cause) {
+    if (failure == null) {
+ failure = cause;
+ }
+ ended.completeExceptionally(cause);
   }
 
   private void run(Topic topic) throws InterruptedException {
     Metrics metrics = around.metrics();
     Topic.Extent extent = outages.get("reach Kafka", topic::extent);
-    Committer committer =
-        recovery.claim(around.scratch().shared("ledgers"), outages, metrics, output);
+    Committer committer = takeover.claim(around.scratch().shared("ledgers"), outages, metrics);
     this.committer = committer;
-    outages.run(
-        "rebuild the ledger",
-        () ->
-            Rebuild.finishIfPending(
-                committer, workplace.dataFiles(committer.table().tip().layout())));
-    Baseline.establish(workplace, committer, outages, createdAt);
-
-    var flow =
-        new Flow(TopicPosition.resume(committer.ledger().setting(Settings.TOPIC_POSITION), extent));
-    var cleaner = new Cleaner(workplace);
-    var reconciler = new Reconciler(workplace, committer, topic, flow, cleaner, outages, metrics);
-    this.reconciler = reconciler;
-    var upkeep =
-        new UpkeepSchedule(
-            new Upkeep(
-                committer.table(),
-                committer.turn(),
-                workplace::dataFiles,
-                output,
-                around.scratch().resolve("upkeep")),
-            metrics);
-    Ingestor.Listener listener =
-        (files, at) -> {
-          countScratchIo();
-          cleaner.committed(files);
-          around.listener().committed(files, at);
-        };
-    var jobs = new SparkJobs(Suppliers.memoize(around.spark()::get), input, output);
-    var reader = new BatchReader(jobs, workplace);
-    Function<Ingestor.Listener, Ingestor> measuredBy =
-        measure -> new Ingestor(committer, reader, workplace, outages, measure.andThen(listener));
-    Ingestor ingestor = measuredBy.apply(ingestMetrics::committed);
-    var desk =
-        new RequestDesk(
-            storage,
-            committer.ledger(),
-            workplace,
-            measuredBy.apply((files, at) -> ingestMetrics.count(files)));
-    var putOff = new PutOff(ingestor, metrics);
-    var dispatcher =
-        new Dispatcher(spec, ingestor, reconciler, committer, putOff, extent.latest(), metrics);
-    this.dispatcher = dispatcher;
+    var tasks = new SparkTasks(Suppliers.memoize(around.spark()::get));
+    Engine engine = startEngine(committer, tasks, topic);
+    this.engine = engine;
+    if (mode == Mode.ONCE) {
+      starting = Optional.empty();
+      ended.complete(engine.runOnce());
+      return;
+    }
+    var offsets =
+        new OffsetTracker(
+            TopicPosition.resume(committer.ledger().setting(Settings.TOPIC_POSITION), extent));
+    committer.follow(Settings.TOPIC_POSITION, () -> offsets.done().stored());
     var stream =
-        new NoticeStream(topic, flow, dispatcher, outages, around.scratch().resolve("queries"));
+        new NoticeStream(
+            topic,
+            offsets,
+            new NoticeDispatcher(spec, engine, offsets, extent.latest(), metrics),
+            tasks,
+            outages,
+            around.scratch().resolve("queries"));
     metrics.gauge(
         Series.named("backlog_notices", "Notices on the topic that are not yet processed."),
         stream::backlog);
-
-    Runnable serveRequests = () -> outages.run("serve retry and reload requests", desk::serve);
-    crew.repeat("upkeep", Duration.ofMillis(500), upkeep::runWhatIsDue);
-    if (mode == Mode.ONCE) {
-      crew.start(
-          "scan",
-          () -> {
-            List<String> changing = reconciler.runOnce();
-            outages.run("read every file", putOff::retry);
-            serveRequests.run();
-            cleaner.catchUp();
-            upkeep.runWhatIsDue();
-            ended.complete(changing);
-          });
-    } else {
-      crew.start("scan", reconciler::run);
-      crew.repeat("requests", Duration.ofSeconds(2), serveRequests::run);
-      crew.repeat(
-          "retries", Duration.ofMillis(200), () -> outages.run("read every file", putOff::retry));
-      crew.repeat("cleaner", Duration.ofMillis(200), cleaner::catchUp);
-    }
+    engine.keepUp();
     starting = Optional.of("Spark to start");
-    SparkSession spark = jobs.session();
-    // The first batch chooses the format, so it should not be the scan's first file alone.
-    if (mode == Mode.ONCE || committer.ledger().setting(Settings.FORMAT).isEmpty()) {
-      reconciler.awaitFirstNotices();
+    var unused = tasks.session();
+    // The first files choose the format, so a new one should not come before those that were there.
+    if (committer.ledger().setting(Settings.FORMAT).isEmpty()) {
+      engine.reconciler().awaitFirstNotices();
     }
     starting = Optional.empty();
-    stream.run(spark);
+    stream.run();
+  }
+
+  private Engine startEngine(Committer committer, SparkTasks tasks, Topic topic) {
+    var publisher = new Publisher(topic, around.metrics());
+    this.publisher = publisher;
+    var announcer =
+        new Announcer() {
+          @Override
+          public void publish(Notice notice) {
+            publisher.publish(notice);
+          }
+
+          @Override
+          public void flush() throws IOException {
+            var unused = publisher.flush();
+          }
+        };
+    return new Engine(
+        committer,
+        new Engine.Surroundings(
+            resources,
+            storage,
+            new TaskSlots(tasks, outages, input, output),
+            announcer,
+            around.scratch().resolve("upkeep"),
+            outages,
+            workers,
+            around.metrics(),
+            ingestMetrics.andThen((files, at) -> countScratchIo()).andThen(around.listener())),
+        // A run that ends has nobody to gather files for.
+        mode == Mode.ONCE ? Duration.ZERO : spec.options().get(IngestOptions.MIN_COMMIT_INTERVAL),
+        createdAt);
   }
 
   /** What keeps the pipeline from loading files now, as words that complete "waiting for". */
   public Optional<String> waitingFor() {
-    return outages.ongoing().or(() -> starting);
+    return outages
+        .ongoing()
+        .or(() -> starting)
+        .or(
+            () ->
+                Optional.ofNullable(engine)
+                    .flatMap(running -> running.scheduler().unavailability())
+                    .map("a way to read every file (%s)"::formatted));
+  }
+
+  /** Whether the driver has long been unable to admit or commit, with no outage to explain it. */
+  public boolean isStuck() {
+    return Optional.ofNullable(engine).filter(Engine::isStuck).isPresent();
   }
 
   /** The driver's own ledger, once it is open. */
@@ -220,7 +223,7 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public Optional<ScanProgress> scanProgress() {
-    return Optional.ofNullable(reconciler).map(Reconciler::progress);
+    return Optional.ofNullable(engine).map(running -> running.reconciler().progress());
   }
 
   public List<IoCounters> io() {
@@ -232,22 +235,24 @@ public final class Pipeline implements AutoCloseable {
     intermediate.add(DurableLocalFileSystem.takeScratchIo());
   }
 
-  /** Finishes the batch in progress, unless the pipeline has failed, and stops. */
+  /** Finishes the batches in progress, unless the pipeline has failed, and stops. */
   @Override
   public void close() {
-    crew.beginStopping();
+ if (closed.getAndSet(true)) {
+ return;
+ }
     try {
-      Dispatcher running = dispatcher;
-      if (running != null && !ended.isCompletedExceptionally()) {
-        // A batch that waits out an outage would not end, and loses nothing by being dropped.
-        running.finishBatch(outages.ongoing().isPresent() ? Duration.ZERO : LAST_BATCH_PATIENCE);
+      Engine running = engine;
+      if (running != null) {
+        running.stop(failure);
       }
-      crew.stop();
+      workers.stop();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } finally {
+      Optional.ofNullable(publisher).ifPresent(Publisher::close);
       Optional.ofNullable(committer).ifPresent(Committer::close);
-      workplace.close();
+      resources.close();
       ended.cancel(false);
     }
   }

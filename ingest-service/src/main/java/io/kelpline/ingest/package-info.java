@@ -1,4 +1,4 @@
-/** The Spark job as a whole: its session, its threads, and what it reports. */
+/** Hosts a pipeline: the engine, with Spark for its tasks and Kafka for its notices. */
 @NullMarked
 package io.kelpline.ingest;
 

@@ -10,7 +10,8 @@ import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.data.ScanStateRow;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.types.StructType;
-import io.kelpline.ingest.storage.Location;
+import io.kelpline.core.store.Location;
+import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,7 @@ final class KernelReader {
   /** None if the table has no such column yet. */
   static List<Long> longs(Location table, Configuration hadoop, String column) throws IOException {
     Engine engine = DefaultEngine.create(hadoop);
-    var snapshot = TableManager.loadSnapshot(table.toHadoop().toString()).build(engine);
+    var snapshot = TableManager.loadSnapshot(HadoopSettings.path(table).toString()).build(engine);
     List<Long> values = new ArrayList<>();
     if (snapshot.getSchema().indexOf(column) < 0) {
       return values;

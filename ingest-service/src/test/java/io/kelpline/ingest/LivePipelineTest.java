@@ -18,8 +18,8 @@ import io.kelpline.core.metrics.Series;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.notice.NoticeJson;
 import io.kelpline.core.store.StoredFile;
-import io.kelpline.ingest.operate.Request;
-import io.kelpline.ingest.state.Settings;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.operate.Request;
 import io.kelpline.ingest.stream.TopicPosition;
 import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.Publisher;
@@ -211,7 +211,7 @@ class LivePipelineTest {
     rig.once();
 
     List<String> kept = new ArrayList<>();
-    try (Rig.Driver driver = rig.driver();
+    try (Driver driver = rig.driver();
         Stream<Path> files = Files.walk(Path.of(rig.table.path()))) {
       kept.add(new String(NoticeJson.write(driver.notice("a.json")), UTF_8));
       for (Path file : files.filter(Files::isRegularFile).toList()) {
@@ -336,7 +336,7 @@ class LivePipelineTest {
   @Test
   void aNewFileIsCommittedBeforeTheBackfillThatSharesItsBatch() throws IOException {
     Rig rig = Rig.inFolder(folder);
-    try (Rig.Driver driver = rig.driver();
+    try (Driver driver = rig.driver();
         var publisher = new Publisher(rig.topic(), new Metrics())) {
       driver.committer.note(
           Settings.TOPIC_POSITION,

@@ -8,38 +8,27 @@ import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.FileRecord;
-import io.kelpline.core.Outages;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
-import io.kelpline.core.notice.Notice;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.StoredFile;
-import io.kelpline.ingest.batch.Ingestor;
-import io.kelpline.ingest.read.BatchReader;
-import io.kelpline.ingest.read.SparkJobs;
-import io.kelpline.ingest.read.Workplace;
-import io.kelpline.ingest.spec.IngestOptions;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.state.Committer;
-import io.kelpline.ingest.state.Recovery;
-import io.kelpline.ingest.state.TableCopy;
-import io.kelpline.ingest.storage.CountedStorage;
-import io.kelpline.ingest.storage.HadoopSettings;
-import io.kelpline.ingest.storage.IoCounters;
-import io.kelpline.ingest.storage.Location;
-import io.kelpline.ingest.table.DeltaLog;
-import io.kelpline.ingest.table.TableVersion;
-import io.kelpline.ingest.table.Upkeep;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.Topic;
 import io.kelpline.servers.EmbeddedKafka;
+import io.kelpline.tables.LiveFile;
+import io.kelpline.tables.TableSink;
+import io.kelpline.tables.TableState;
+import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.storage.HadoopSettings;
 import io.kelpline.testkit.LandingZone;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -52,6 +41,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Row;
 import org.awaitility.core.ThrowingRunnable;
 
@@ -105,22 +95,25 @@ public final class Rig {
     return new Topic(kafka == null ? Shared.kafka().bootstrapServers() : kafka, topicName, options);
   }
 
-  public DeltaLog log() {
-    return new DeltaLog(table, HadoopSettings.of(options));
+  public Configuration hadoop() {
+    return HadoopSettings.of(options);
   }
 
-  public TableVersion version() throws IOException {
-    return log().latest().orElseThrow();
+  public TableSink sink() {
+    return Tables.open(table, hadoop());
+  }
+
+  public TableState version() throws IOException {
+    return sink().latest().orElseThrow();
   }
 
   /** Runs as {@code --once} does, and gives each new entry of the history as "name status". */
   public List<String> once() {
     List<String> landed = new CopyOnWriteArrayList<>();
-    try (Pipeline pipeline =
-        pipeline(
-            Pipeline.Mode.ONCE,
+    try (Topic topic = topic();
+Pipeline pipeline = pipeline(Pipeline.Mode.ONCE,
             (files, at) -> files.forEach(file -> landed.add(brief(file.record()))))) {
-      pipeline.start(topic()).join();
+      pipeline.start(topic).join();
     } catch (CompletionException e) {
       Throwables.throwIfUnchecked(e.getCause());
       throw e;
@@ -128,7 +121,7 @@ public final class Rig {
     return landed;
   }
 
-  Pipeline pipeline(Pipeline.Mode mode, Ingestor.Listener listener) {
+  Pipeline pipeline(Pipeline.Mode mode, CommitListener listener) {
     metrics = new Metrics();
     return new Pipeline(
         spec(),
@@ -136,7 +129,7 @@ public final class Rig {
         new Pipeline.Surroundings(Shared::spark, Shared.scratch(), metrics, listener));
   }
 
-  private String brief(FileRecord record) {
+  String brief(FileRecord record) {
     return zone.source().relative(record.path()) + " " + Option.spelling(record.status());
   }
 
@@ -148,13 +141,14 @@ public final class Rig {
             Pipeline.Mode.CONTINUOUS,
             (files, at) -> files.forEach(file -> landed.add(brief(file.record()))));
     public final CompletableFuture<List<String>> ended;
+    public final Topic topic = topic();
     private final Notifier notifier;
 
     private Running() throws IOException {
-      notifier = new Notifier(pipeline.store(), topic(), spec().filter(), options, metrics);
+      notifier = new Notifier(pipeline.store(), topic, spec().filter(), options, metrics);
       notifier.start(failure -> {});
       assertThat(notifier.awaitSubscribed(Duration.ofSeconds(90))).isTrue();
-      ended = pipeline.start(topic());
+      ended = pipeline.start(topic);
       eventually(
           () ->
               assertThat(pipeline.scanProgress())
@@ -173,6 +167,7 @@ public final class Rig {
     public void close() {
       notifier.close();
       pipeline.close();
+      topic.close();
     }
   }
 
@@ -187,92 +182,12 @@ public final class Rig {
         .untilAsserted(assertion);
   }
 
-  /** A driver without the stream, to which a test gives notices in an order of its own. */
-  public final class Driver implements AutoCloseable {
-    public final Workplace workplace = Workplace.of(spec());
-    public final IoCounters output =
-        new IoCounters(metrics, table.scheme(), IoCounters.Purpose.OUTPUT);
-    public final Committer committer;
-    public final Ingestor ingestor;
-    public final List<String> landed = new ArrayList<>();
-
-    private Driver(UnaryOperator<CheckpointStorage> faults, DeltaLog log) {
-      Outages outages = Outages.fatalAfter(options.get(IngestOptions.OUTAGE_DEADLINE));
-      CheckpointStorage storage =
-          faults.apply(new CountedStorage(checkpoint, workplace.hadoop(), metrics));
-      committer =
-          new Recovery(spec(), log, storage)
-              .claim(Shared.scratch().resolve("ledgers"), outages, metrics, output);
-      var jobs =
-          new SparkJobs(
-              Shared::spark,
-              new IoCounters(metrics, spec().sourceScheme(), IoCounters.Purpose.INPUT),
-              output);
-      ingestor =
-          new Ingestor(
-              committer,
-              new BatchReader(jobs, workplace),
-              workplace,
-              outages,
-              (files, at) -> files.forEach(file -> landed.add(brief(file.record()))));
-    }
-
-    /** The notice of a file as it is now. */
-    public Notice.File notice(String name) throws IOException {
-      StoredFile file = workplace.store().stat(zone.path(name)).orElseThrow();
-      return new Notice.File(
-          zone.source().store(), file, Notice.FoundBy.EVENT, false, Instant.now());
-    }
-
-    public List<String> ingest(Notice.File... notices) {
-      landed.clear();
-      assertThat(ingestor.ingest(List.of(notices), List.of()).unavailable()).isEmpty();
-      return List.copyOf(landed);
-    }
-
-    /** Takes the notices of files as they are now, and the deletions of those that are gone. */
-    public List<String> sync(String... names) throws IOException {
-      List<Notice.File> files = new ArrayList<>();
-      List<String> deleted = new ArrayList<>();
-      for (String name : names) {
-        if (workplace.store().stat(zone.path(name)).isPresent()) {
-          files.add(notice(name));
-        } else {
-          deleted.add(zone.path(name));
-        }
-      }
-      landed.clear();
-      assertThat(ingestor.ingest(files, deleted).unavailable()).isEmpty();
-      return List.copyOf(landed);
-    }
-
-    public List<String> load(String name, String content) throws IOException {
-      zone.put(name, content);
-      return sync(name);
-    }
-
-    public Upkeep upkeep() {
-      return new Upkeep(
-          committer.table(),
-          committer.turn(),
-          workplace::dataFiles,
-          output,
-          Shared.scratch().resolve("upkeep"));
-    }
-
-    @Override
-    public void close() {
-      committer.close();
-      workplace.close();
-    }
-  }
-
   public Driver driver() {
-    return new Driver(storage -> storage, log());
+    return new Driver(this, storage -> storage, hadoop());
   }
 
-  public Driver driver(UnaryOperator<CheckpointStorage> faults, DeltaLog log) {
-    return new Driver(faults, log);
+  public Driver driver(UnaryOperator<CheckpointStorage> faults, Configuration tableHadoop) {
+    return new Driver(this, faults, tableHadoop);
   }
 
   /** A query through Delta's own Spark reader, on the table {@code t}. Cells are joined with |. */
@@ -286,7 +201,7 @@ public final class Rig {
   }
 
   public String sqlName() {
-    return "delta.`" + table.toHadoop() + "`";
+    return "delta.`" + HadoopSettings.path(table) + "`";
   }
 
   /**
@@ -300,7 +215,7 @@ public final class Rig {
 
   /** The whole history, oldest first within a path. */
   public List<FileRecord> history() throws IOException {
-    try (TableCopy copy = TableCopy.open(table, checkpoint, options, Shared.scratch());
+    try (TableCopy copy = TableCopy.open(hadoop -> Tables.open(table, hadoop), checkpoint, options, Shared.scratch());
         var records = copy.ledger().all()) {
       return Lists.newArrayList(records);
     }
@@ -312,6 +227,13 @@ public final class Rig {
         Files.lines(Path.of(table.path(), "_delta_log", "%020d.json".formatted(version)))) {
       return lines.map(line -> line.substring(2, line.indexOf('"', 2))).toList();
     }
+  }
+
+  /** The live data files. */
+  public List<LiveFile> files() throws IOException {
+    List<LiveFile> files = new ArrayList<>();
+    version().forEachFile(files::add);
+    return files;
   }
 
   public long counter(Series series) {

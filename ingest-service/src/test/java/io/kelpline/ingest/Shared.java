@@ -3,7 +3,11 @@ package io.kelpline.ingest;
 import com.google.common.base.Suppliers;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
+import io.kelpline.ingest.spark.SparkSessions;
 import io.kelpline.servers.EmbeddedKafka;
+import io.kelpline.tables.catalog.Tables;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
@@ -12,16 +16,19 @@ public final class Shared {
   private static final ScratchFolder SCRATCH = ScratchFolder.create();
   private static final Supplier<SparkSession> SPARK =
       Suppliers.memoize(
-          () ->
-              SparkSessions.forQueries(
-                  Options.defaults()
-                      .with("spark.master", "local[2]")
-                      .with("spark.sql.codegen.wholeStage", "false"),
-                  SCRATCH));
+          Shared::startSpark);
   private static final Supplier<EmbeddedKafka> KAFKA =
       Suppliers.memoize(() -> EmbeddedKafka.start(SCRATCH.resolve("kafka")));
 
   private Shared() {}
+
+  /** The job's session, which can also query tables. */
+  private static SparkSession startSpark() {
+    Map<String, String> settings = new HashMap<>(Tables.sparkSettings());
+    settings.put("spark.master", "local[2]");
+    settings.put("spark.sql.codegen.wholeStage", "false");
+    return SparkSessions.forIngest(Options.of(settings), SCRATCH);
+  }
 
   public static SparkSession spark() {
     return SPARK.get();

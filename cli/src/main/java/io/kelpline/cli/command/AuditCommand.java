@@ -9,12 +9,13 @@ import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
-import io.kelpline.ingest.SparkSessions;
-import io.kelpline.ingest.batch.Known;
-import io.kelpline.ingest.operate.Audit;
-import io.kelpline.ingest.spec.IngestOptions;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.state.TableCopy;
+import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.operate.Audit;
+import io.kelpline.engine.read.Presence;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.ingest.spark.SparkSessions;
+import io.kelpline.ingest.sql.RowAudit;
 import io.kelpline.notifier.NotifierOptions;
 import java.io.IOException;
 import java.time.Duration;
@@ -49,12 +50,13 @@ public final class AuditCommand extends TableCommand {
       Outages outages = Outages.fatalAfter(options.get(IngestOptions.OUTAGE_DEADLINE));
       Audit.StoreDifferences found =
           Audit.compareStore(store, pipeline, copy.ledger(), outages, MOST_OF_A_KIND);
-      // A deletion is announced only after a quiet period, which the other files have had.
+      found.unlistable().forEach((folder, cause) -> report.accept(new Audit.Difference(folder, "", "cannot be listed: " + cause)));
+ // A deletion is announced only after a quiet period, which the other files have had.
       Duration quiet =
           found.unremoved().isEmpty() ? Duration.ZERO : options.get(NotifierOptions.QUIET_PERIOD);
       Instant loadedBy = Instant.now().plus(TIME_TO_LOAD).plus(quiet);
       try (SparkSession spark = SparkSessions.forQueries(options, scratch)) {
-        Audit.compareRows(spark, pipeline, copy, scratch.resolve("claims.json"), report);
+        RowAudit.compare(spark, pipeline, copy, scratch.resolve("claims.json"), report);
       }
       if (!found.unknown().isEmpty() || !found.unremoved().isEmpty()) {
         // A running pipeline may just not have got to them yet.
@@ -80,7 +82,7 @@ public final class AuditCommand extends TableCommand {
       throws IOException {
     for (StoredFile file : found.unknown()) {
       if (!Audit.isKnown(ledger, file)
-          && Known.inStore(store, file.path(), file.version()).isPresent()) {
+          && Presence.ofVersion(store, file.path(), file.version()).isPresent()) {
         report.accept(
             new Audit.Difference(
                 file.path(), file.version(), "in the store, but not in the ledger"));

@@ -10,14 +10,16 @@ import io.kelpline.cli.service.Service;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
-import io.kelpline.ingest.operate.Preview;
-import io.kelpline.ingest.spec.IngestOptions;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.state.Recovery;
-import io.kelpline.ingest.state.Settings;
-import io.kelpline.ingest.state.TableCopy;
-import io.kelpline.ingest.table.TableVersion;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.commit.Takeover;
+import io.kelpline.engine.operate.Preview;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.formats.Phase;
 import io.kelpline.notifier.Topic;
+import io.kelpline.tables.TableState;
+import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -41,19 +43,20 @@ public final class CheckCommand extends BaseCommand {
     PipelineSpec pipeline = arguments.spec(config, options);
     try (var service = new Service(pipeline, Service.Parts.JOB_ONCE, (files, at) -> {});
         ScratchFolder scratch = ScratchFolder.create()) {
-      Optional<TableVersion> table = service.check();
+      Optional<TableState> table = service.check();
       String topic = describe(kafka.find(config, options));
       Optional<String> format = Optional.empty();
       if (table.filter(version -> !version.lastRecord().equals(RecordId.NONE)).isPresent()
           && !options.get(IngestOptions.REBUILD_LEDGER)) {
-        try (var copy = TableCopy.open(pipeline.table(), pipeline.checkpoint(), options, scratch)) {
+        try (var copy = TableCopy.open(hadoop -> Tables.open(pipeline.table(), hadoop), pipeline.checkpoint(), options, scratch)) {
           format = copy.ledger().setting(Settings.FORMAT);
         }
       }
       StructType schema =
-          Recovery.schemaAtStart(
+          Takeover.schemaAtStart(
               table.map(version -> version.layout().schema()).orElseGet(StructType::new), options);
-      Preview preview = Preview.of(pipeline, service.pipeline().store(), schema, format);
+      Phase phase = table.isEmpty() || Takeover.isBlank(table.get(), options) ? Phase.FIRST_BATCH : Phase.LATER;
+ Preview preview = Preview.of(pipeline, service.pipeline().store(), schema, format, phase);
       try (Printer printer = output.open(out(), List.of("part", "name", "result"))) {
         printer.printValues(
             "source",
@@ -76,7 +79,9 @@ public final class CheckCommand extends BaseCommand {
     if (topic.isEmpty()) {
       return "none given: `run` starts its own";
     }
-    return topic.get().exists() ? "ok" : "ok, and the topic is to be made";
+    try (Topic named = topic.get()) {
+ return named.exists() ? "ok" : "ok, and the topic is to be made";
+ }
   }
 
   private static void print(Preview preview, Printer printer) {

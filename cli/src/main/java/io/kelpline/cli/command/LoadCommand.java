@@ -12,10 +12,12 @@ import io.kelpline.cli.service.Service;
 import io.kelpline.cli.service.Tally;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.options.Options;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.storage.IoCounters;
+import io.kelpline.engine.reconcile.ScanProgress;
+import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.notifier.Topic;
+import io.kelpline.tables.storage.IoCounters;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -84,6 +86,7 @@ public abstract class LoadCommand extends BaseCommand {
     var tally = new Tally(once ? Level.DEBUG : Level.INFO);
     CompletableFuture<List<String>> ended;
     List<IoCounters> io;
+ Map<String, String> unlistable;
     try (var service = new Service(pipeline, once ? Service.Parts.JOB_ONCE : parts(), tally);
         var unused = new ProgressBar(err(), service.pipeline(), tally)) {
       Optional<String> url = endpoint.map(service::serve);
@@ -98,6 +101,7 @@ public abstract class LoadCommand extends BaseCommand {
       }
       CompletableFuture.anyOf(ended, stop).join();
       io = service.pipeline().io();
+ unlistable = service.pipeline().scanProgress().map(ScanProgress::unlistable).orElse(Map.of());
     }
     if (!once) {
       log.info(
@@ -110,7 +114,7 @@ public abstract class LoadCommand extends BaseCommand {
       throw new KelplineException(
           "Stopped before all files were loaded. Run again to go on; nothing is lost.");
     }
-    new Summary(tally, ended.join(), io).print(out(), output);
-    return tally.needsALook() ? Exit.NEEDS_A_LOOK : Exit.DONE;
+    new Summary(tally, ended.join(), unlistable, io).print(out(), output);
+    return tally.needsALook() || !unlistable.isEmpty() ? Exit.NEEDS_A_LOOK : Exit.DONE;
   }
 }

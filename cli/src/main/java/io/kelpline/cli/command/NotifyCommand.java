@@ -48,7 +48,8 @@ public final class NotifyCommand extends BaseCommand {
     Location folder = Location.parseSource(config.require("source", source));
     CompletableFuture<Void> stop = Signals.stopRequested();
     var metrics = new Metrics();
-    try (FileStore store =
+    try (topic;
+ FileStore store =
         folder.isLocal() ? new LocalStore(folder) : new FilerStore(folder, options)) {
       Preflight.source(store);
       topic.ensureExists();

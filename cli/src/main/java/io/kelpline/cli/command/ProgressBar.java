@@ -2,8 +2,8 @@ package io.kelpline.cli.command;
 
 import io.kelpline.cli.process.Logging;
 import io.kelpline.cli.service.Tally;
+import io.kelpline.engine.reconcile.ScanProgress;
 import io.kelpline.ingest.Pipeline;
-import io.kelpline.ingest.reconcile.ScanProgress;
 import java.io.PrintWriter;
 import java.util.Locale;
 import java.util.concurrent.Executors;

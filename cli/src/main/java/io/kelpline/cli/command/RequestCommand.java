@@ -9,9 +9,9 @@ import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.options.Units;
 import io.kelpline.core.store.FileStore;
-import io.kelpline.ingest.batch.Known;
-import io.kelpline.ingest.operate.Request;
-import io.kelpline.ingest.state.TableCopy;
+import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.operate.Request;
+import io.kelpline.engine.read.Presence;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -83,7 +83,7 @@ public abstract class RequestCommand extends TableCommand {
       while (records.hasNext()) {
         FileRecord record = records.next();
         if (selection.test(record)) {
-          boolean readable = Known.inStore(store, record.path(), record.version()).isPresent();
+          boolean readable = Presence.ofVersion(store, record.path(), record.version()).isPresent();
           files += readable ? 1 : 0;
           printer.printValues(
               record.path(),

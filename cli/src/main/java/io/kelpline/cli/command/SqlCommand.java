@@ -10,9 +10,11 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Options;
-import io.kelpline.ingest.SparkSessions;
-import io.kelpline.ingest.operate.History;
-import io.kelpline.ingest.state.TableCopy;
+import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.operate.History;
+import io.kelpline.ingest.spark.SparkSessions;
+import io.kelpline.ingest.sql.LedgerRows;
+import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
@@ -58,9 +60,9 @@ public final class SqlCommand extends TableCommand {
   int run(TableCopy copy, Options options, ScratchFolder scratch) throws IOException {
     String sql = requireNonNull(query);
     try (SparkSession spark = SparkSessions.forQueries(options, scratch)) {
-      copy.log().rows(spark, copy.version()).createOrReplaceTempView("t");
+      Tables.rows(spark, copy.table(), copy.version()).createOrReplaceTempView("t");
       if (NAMES_FILES.matcher(sql).find()) {
-        History.dataset(
+        LedgerRows.of(
                 spark,
                 copy.ledger(),
                 scratch.resolve("files.json"),

@@ -9,10 +9,10 @@ import io.kelpline.cli.process.Terminal;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.operate.Request;
 import io.kelpline.formats.Format;
-import io.kelpline.ingest.operate.Request;
-import io.kelpline.ingest.state.Settings;
-import io.kelpline.ingest.state.TableCopy;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -42,7 +42,7 @@ public final class StatusCommand extends TableCommand {
       }
     }
     Map<String, @Nullable Object> status = new LinkedHashMap<>();
-    status.put("table", copy.log().location());
+    status.put("table", copy.table());
     status.put("source", copy.source());
     status.put(
         "format",

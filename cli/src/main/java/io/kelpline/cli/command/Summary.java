@@ -10,14 +10,15 @@ import io.kelpline.cli.output.Printer;
 import io.kelpline.cli.process.Terminal;
 import io.kelpline.cli.service.Tally;
 import io.kelpline.core.options.Option;
-import io.kelpline.ingest.storage.IoCount;
-import io.kelpline.ingest.storage.IoCounters;
+import io.kelpline.tables.storage.IoCount;
+import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Map;
 
 /** What {@code --once} prints. */
-record Summary(Tally tally, List<String> stillChanging, List<IoCounters> io) {
+record Summary(Tally tally, List<String> stillChanging, Map<String, String> unlistable, List<IoCounters> io) {
   void print(PrintWriter out, OutputFlag output) throws IOException {
     if (output.isForPeople()) {
       printForPeople(out, output);
@@ -29,7 +30,8 @@ record Summary(Tally tally, List<String> stillChanging, List<IoCounters> io) {
     }
     summary.put("rows", tally.rows()).put("rescued_rows", tally.rescuedRows());
     stillChanging.forEach(summary.putArray("still_changing")::add);
-    ArrayNode counters = summary.putArray("io");
+    unlistable.keySet().forEach(summary.putArray("unlistable_folders")::add);
+ ArrayNode counters = summary.putArray("io");
     for (IoCounters each : io) {
       IoCount total = each.total();
       counters
@@ -64,8 +66,9 @@ record Summary(Tally tally, List<String> stillChanging, List<IoCounters> io) {
     out.println(line.append('.'));
     stillChanging.forEach(
         path -> out.println("Still changing, so left for the next run: " + Terminal.plain(path)));
-    out.println();
-    try (Printer printer =
+    unlistable.forEach((folder, cause) -> out.println(Terminal.plain("Cannot list %s: %s.".formatted(folder, cause))));
+ out.println();
+ try (Printer printer =
         output.open(
             out, List.of("purpose", "fs", "bytes_read", "reads", "bytes_written", "writes"))) {
       for (IoCounters each : io) {

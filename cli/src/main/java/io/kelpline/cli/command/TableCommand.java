@@ -5,9 +5,10 @@ import io.kelpline.cli.config.PipelineArguments;
 import io.kelpline.cli.output.OutputFlag;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.state.TableCopy;
-import io.kelpline.ingest.storage.Location;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -37,11 +38,11 @@ abstract class TableCommand extends BaseCommand {
 
   TableCopy open(Options options, ScratchFolder scratch) throws IOException {
     Location location = Location.parse("TABLE", config.require("table", table));
-    return TableCopy.open(location, checkpoint.of(location, config), options, scratch);
+    return TableCopy.open(hadoop -> Tables.open(location, hadoop), checkpoint.of(location, config), options, scratch);
   }
 
   /** The pipeline that writes the table, as far as its checkpoint and these options tell. */
   static PipelineSpec pipeline(TableCopy copy, Options options) throws IOException {
-    return new PipelineSpec(copy.source(), copy.log().location(), copy.checkpoint(), options);
+    return new PipelineSpec(copy.source(), copy.table(), copy.checkpoint(), options);
   }
 }

@@ -1,7 +1,7 @@
 package io.kelpline.cli.config;
 
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.storage.Location;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.spec.PipelineSpec;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

@@ -2,8 +2,7 @@ package io.kelpline.cli.config;
 
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.storage.Location;
+import io.kelpline.engine.spec.PipelineSpec;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;

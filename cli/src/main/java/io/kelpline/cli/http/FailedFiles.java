@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Status;
-import io.kelpline.ingest.batch.Ingestor;
-import io.kelpline.ingest.batch.Landed;
-import io.kelpline.ingest.operate.History;
-import io.kelpline.ingest.operate.Request;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.identity.Landed;
+import io.kelpline.engine.operate.History;
+import io.kelpline.engine.operate.Request;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * ledger has no index by status, so older ones come from a sweep that each request takes a step
  * further.
  */
-public final class FailedFiles implements Ingestor.Listener {
+public final class FailedFiles implements CommitListener {
 
   private static final Comparator<FileRecord> FAILED_THEN_NEWEST =
       Comparator.comparing((FileRecord record) -> record.status() != Status.FAILED)

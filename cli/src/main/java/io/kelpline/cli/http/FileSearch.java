@@ -9,7 +9,7 @@ import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.core.Outages;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
-import io.kelpline.ingest.operate.History;
+import io.kelpline.engine.operate.History;
 import io.kelpline.notifier.PathFilter;
 import java.io.IOException;
 import java.util.Locale;

@@ -1,8 +1,8 @@
 package io.kelpline.cli.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.ingest.Pipeline;
-import io.kelpline.ingest.spec.PipelineSpec;
 import java.util.Optional;
 
 /** Answers from a running job's own ledger. */

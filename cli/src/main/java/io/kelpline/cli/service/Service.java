@@ -10,14 +10,14 @@ import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.metrics.Metrics;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.ingest.Pipeline;
-import io.kelpline.ingest.SparkSessions;
-import io.kelpline.ingest.batch.Ingestor;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.table.TableVersion;
+import io.kelpline.ingest.spark.SparkSessions;
 import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.Topic;
 import io.kelpline.servers.EmbeddedKafka;
+import io.kelpline.tables.TableState;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -50,7 +50,7 @@ public final class Service implements Health, AutoCloseable {
   private final Pipeline pipeline;
   private volatile @Nullable Notifier notifier;
 
-  public Service(PipelineSpec spec, Parts parts, Ingestor.Listener listener) {
+  public Service(PipelineSpec spec, Parts parts, CommitListener listener) {
     this.spec = spec;
     this.parts = parts;
     closer.register(scratch::close);
@@ -79,7 +79,7 @@ public final class Service implements Health, AutoCloseable {
   }
 
   /** Tries the source, the table and the checkpoint, and changes nothing. */
-  public Optional<TableVersion> check() throws IOException {
+  public Optional<TableState> check() throws IOException {
     Preflight.source(pipeline.store());
     if (spec.table().isLocal()) {
       Preflight.writable("the table", spec.table().path());
@@ -105,9 +105,10 @@ public final class Service implements Health, AutoCloseable {
   public CompletableFuture<List<String>> start(
       Optional<Topic> external, Function<String, Topic> embedded) throws IOException {
     check();
-    if (external.isPresent()) {
-      external.get().ensureExists();
-    }
+ if (external.isPresent()) {
+ closer.register(external.get()::close);
+ external.get().ensureExists();
+ }
     var unused =
         spark.completeAsync(
             () -> SparkSessions.forIngest(spec.options(), scratch),
@@ -118,7 +119,7 @@ public final class Service implements Health, AutoCloseable {
                 .handle((session, failure) -> Optional.ofNullable(session))
                 .join()
                 .ifPresent(SparkSession::stop));
-    Topic topic = external.orElseGet(() -> embedded.apply(startBroker()));
+    Topic topic = external.orElseGet(() -> startBroker(embedded));
     if (parts == Parts.JOB_AND_NOTIFIER) {
       var started = new Notifier(pipeline.store(), topic, spec.filter(), spec.options(), metrics);
       notifier = started;
@@ -129,17 +130,19 @@ public final class Service implements Health, AutoCloseable {
     return pipeline.start(topic).applyToEither(ended, changing -> changing);
   }
 
-  private String startBroker() {
+  private Topic startBroker(Function<String, Topic> topicAt) {
     EmbeddedKafka broker = EmbeddedKafka.start(scratch.resolve("kafka"));
     closer.register(broker::close);
     var unused = broker.failure().thenAccept(ended::completeExceptionally);
-    return broker.bootstrapServers();
+    Topic topic = topicAt.apply(broker.bootstrapServers());
+ closer.register(topic::close);
+ return topic;
   }
 
   @Override
   public boolean isAlive() {
     Notifier running = notifier;
-    return (running == null || running.isAlive())
+    return (running == null || running.isAlive()) && !pipeline.isStuck()
         && startedSpark().filter(SparkContext::isStopped).isEmpty();
   }
 

@@ -1,10 +1,12 @@
 package io.kelpline.cli.service;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.core.options.Option;
-import io.kelpline.ingest.batch.Ingestor;
-import io.kelpline.ingest.batch.Landed;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.identity.Landed;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
@@ -15,7 +17,7 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /** What one run has done, for its summary and its exit code. It logs the files that need a look. */
-public final class Tally implements Ingestor.Listener {
+public final class Tally implements CommitListener {
   private static final Logger LOG = LoggerFactory.getLogger(Tally.class);
   private static final int MOST_NAMED_A_COMMIT = 20;
 
@@ -43,7 +45,7 @@ public final class Tally implements Ingestor.Listener {
         rescuedRows += record.rescuedRows();
       } else if ((status == Status.FAILED || status == Status.SKIPPED)
           && troubled++ < MOST_NAMED_A_COMMIT) {
-        LOG.warn("{} {}: {}", Option.spelling(status), record.path(), record.reason());
+        LOG.warn("{} {}: {}", Option.spelling(status), record.path(), requireNonNull(record.reason()).text());
       }
     }
     if (rows > rowsBefore) {

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.LocalCheckpointStorage;
-import io.kelpline.ingest.operate.Request;
+import io.kelpline.engine.operate.Request;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

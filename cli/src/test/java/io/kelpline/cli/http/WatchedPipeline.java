@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kelpline.cli.service.Service;
 import io.kelpline.core.options.Options;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.storage.Location;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.notifier.Topic;
 import io.kelpline.testkit.LandingZone;
 import java.io.IOException;

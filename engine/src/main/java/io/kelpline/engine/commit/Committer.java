@@ -10,39 +10,41 @@ import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.RecordId;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
+import io.kelpline.tables.CommitResult;
 import io.kelpline.tables.TableChange;
-import io.kelpline.tables.delta.TableChangedException;
+import io.kelpline.tables.TableSink;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commit protocol: journal, table, ledger. The table's commit is the one point at which a batch
+ * The commit protocol: journal, table, ledger. The table's commit is the one point at which a change
  * happens; a crash before it leaves nothing, and one after it is made good by the journal.
  */
 public final class Committer implements AutoCloseable {
-  /** A batch's changes to the ledger, which can name the table version that they go with. */
+  /** A commit's changes to the ledger, which can name the table version that they go with. */
   public interface Changes {
     List<Change> at(long tableVersion);
   }
 
-  private final TableWriter table;
+  private final TableSink table;
   private final Journal journal;
   private final Ledger ledger;
   private final Outages outages;
-  private final ReentrantLock turn = new ReentrantLock(/* fair= */ true);
+  private final ReentrantLock lock = new ReentrantLock(/* fair= */ true);
   private final Map<String, Change.Setting> noted = new ConcurrentHashMap<>();
+  private final Map<String, Supplier<String>> followed = new ConcurrentHashMap<>();
   private long lastNumber;
   private boolean outcomeUnknown;
 
-  Committer(TableWriter table, Journal journal, Ledger ledger, Outages outages) {
+  Committer(TableSink table, Journal journal, Ledger ledger, Outages outages) {
     this.table = table;
     this.journal = journal;
     this.ledger = ledger;
@@ -53,27 +55,27 @@ public final class Committer implements AutoCloseable {
     return ledger;
   }
 
-  public TableWriter table() {
+  public TableSink table() {
     return table;
   }
 
-  /** Held from reading the ledger for a decision until that decision is committed. */
-  public Lock turn() {
-    return turn;
+  /** The engine's only lock on the ledger and the table. No file is read under it. */
+  public Lock lock() {
+    return lock;
   }
 
-  /** Does work during a turn. Waiting for the turn ends if the thread is interrupted. */
-  public <T> T inTurn(Outages.Call<T> work) throws IOException {
+  /** Does work under the lock. Waiting for it ends if the thread is interrupted. */
+  public <T> T locked(Supplier<T> work) {
     try {
-      turn.lockInterruptibly();
+      lock.lockInterruptibly();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("Stopped while waiting to commit");
     }
     try {
-      return work.call();
+      return work.get();
     } finally {
-      turn.unlock();
+      lock.unlock();
     }
   }
 
@@ -82,57 +84,67 @@ public final class Committer implements AutoCloseable {
     noted.put(key, new Change.Setting(key, value));
   }
 
-  /** Commits changes to the ledger alone. */
-  public void commit(List<Change> changes) throws IOException {
-    inTurn(() -> commit(TableChange.none(table.tip()), version -> changes));
+  /** Stores a setting with every commit, as it is then. */
+  public void follow(String key, Supplier<String> value) {
+    followed.put(key, value);
+  }
+
+  /** Commits changes to the ledger alone, which are made under the lock. */
+  public void commitToLedger(Supplier<List<Change>> changes) {
+    var unused =
+        locked(
+            () -> {
+              List<Change> made = changes.get();
+              while (!commit(TableChange.none(table.current()), version -> made)) {
+                // Another writer changed the schema, which is nothing to these changes.
+              }
+              return true;
+            });
   }
 
   /**
-   * Commits during the caller's turn, waiting out outages.
+   * Commits under the caller's lock, waiting out outages.
    *
-   * @return the table's new version
-   * @throws TableChangedException if nothing was committed and the work must be done again
+   * @return false after a conflict: nothing was committed, and the work must be done again
    */
-  public long commit(TableChange change, Changes changes) throws TableChangedException {
+  boolean commit(TableChange change, Changes changes) {
     if (outcomeUnknown) {
-      // Not a cancellation, after which the stream would try again without end.
       throw new KelplineException(
           "A commit to %s was cut short. Start again to settle it; nothing is lost."
-              .formatted(table.log().location()));
+              .formatted(table.location()));
     }
+    followed.forEach((key, value) -> note(key, value.get()));
     var id = new RecordId(ledger.position().epoch(), ++lastNumber);
-    var attempt = new Attempt(id, changes, List.copyOf(noted.values()));
+    var attempt = new JournalWrite(id, changes, List.copyOf(noted.values()));
     outcomeUnknown = true;
-    Optional<TableChangedException> refused =
+    CommitResult result =
         outages.get(
-            "commit to " + table.log().location(),
+            "commit to " + table.location(),
             () -> {
-              try {
-                table.commit(change, id, attempt);
-                return Optional.empty();
-              } catch (TableChangedException e) {
-                return Optional.of(e);
+              CommitResult tried = table.commit(change, id, attempt);
+              if (tried instanceof CommitResult.Unknown unknown) {
+                throw unknown.cause();
               }
+              return tried;
             });
-    if (refused.isPresent()) {
-      outcomeUnknown = false;
-      throw refused.get();
+    boolean committed = result instanceof CommitResult.Committed;
+    if (committed) {
+      ledger.apply(requireNonNull(attempt.record));
+      attempt.settings.forEach(setting -> noted.remove(setting.key(), setting));
     }
-    ledger.apply(requireNonNull(attempt.record));
     outcomeUnknown = false;
-    attempt.settings.forEach(setting -> noted.remove(setting.key(), setting));
-    return attempt.version;
+    return committed;
   }
 
   /** Writes the journal record once for each table version that is tried. */
-  private final class Attempt implements TableWriter.Preparation {
+  private final class JournalWrite implements TableSink.Preparation {
     private final RecordId id;
     private final Changes changes;
     private final List<Change.Setting> settings;
     private @Nullable JournalRecord record;
     private long version = -1;
 
-    Attempt(RecordId id, Changes changes, List<Change.Setting> settings) {
+    JournalWrite(RecordId id, Changes changes, List<Change.Setting> settings) {
       this.id = id;
       this.changes = changes;
       this.settings = settings;
@@ -144,6 +156,8 @@ public final class Committer implements AutoCloseable {
         List<Change> all = new ArrayList<>(settings);
         all.addAll(changes.at(tableVersion));
         record = new JournalRecord(id, ledger.position(), all);
+        // A write that fails may still have replaced the record for the version before.
+        version = -1;
         journal.write(record);
         version = tableVersion;
       }

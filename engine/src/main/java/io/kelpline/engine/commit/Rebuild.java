@@ -1,25 +1,22 @@
 package io.kelpline.engine.commit;
 
 import com.google.common.collect.Iterators;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.Change;
 import io.kelpline.checkpoint.Content;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.Reason;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.checkpoint.Times;
 import io.kelpline.core.store.Fingerprint;
-import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowSets;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,34 +31,6 @@ public final class Rebuild {
 
   private Rebuild() {}
 
-  /** Whether a record stands for rows whose file has not been seen since the rebuild. */
-  public static boolean isStandIn(FileRecord record) {
-    return record.content() != null && record.size() == 0;
-  }
-
-  /**
-   * The stand-ins that hold a file's rows, oldest first. If it grew, they are its version's and
-   * those loaded just before under its name, up to its number of rows.
-   */
-  public static List<FileRecord> pieces(LedgerView ledger, FileRecord last, long rows) {
-    List<FileRecord> pieces = new ArrayList<>(List.of(last));
-    long found = last.rows();
-    try (var history = ledger.history(last.path())) {
-      Comparator<FileRecord> byTime = Comparator.comparing(record -> record.times().committedAt());
-      Iterator<FileRecord> earlier =
-          Streams.stream(history)
-              .filter(record -> isStandIn(record) && byTime.compare(record, last) < 0)
-              .sorted(byTime.reversed())
-              .iterator();
-      while (found < rows && earlier.hasNext()) {
-        FileRecord piece = earlier.next();
-        pieces.add(piece);
-        found += piece.rows();
-      }
-    }
-    return found == rows ? Lists.reverse(pieces) : List.of(last);
-  }
-
   /** Does nothing unless the start asked for a rebuild, or an earlier one was cut short. */
   public static void finishIfPending(Committer committer, DataFiles files) throws IOException {
     LedgerView ledger = committer.ledger();
@@ -70,22 +39,21 @@ public final class Rebuild {
     }
     try (var leftOver = ledger.latestUnder("/", "")) {
       for (var some = Iterators.partition(leftOver, CHANGES_PER_COMMIT); some.hasNext(); ) {
-        committer.commit(
-            some.next().stream().<Change>map(r -> new Change.Forget(r.path())).toList());
+        List<FileRecord> records = some.next();
+        committer.commitToLedger(() -> records.stream().<Change>map(r -> new Change.Forget(r.path())).toList());
       }
     }
     Map<RowSet, RowSets.Count> rows = new LinkedHashMap<>();
-    for (LiveFile live : committer.table().tip().files()) {
+    committer.table().current().forEachFile(live -> {
       RowSets.count(files, live.file(), rows);
       if (rows.size() >= CHANGES_PER_COMMIT) {
-        committer.commit(standIns(rows, committer));
+        committer.commitToLedger(() -> standIns(rows, committer));
         rows.clear();
-      }
-    }
+      }});
     List<Change> last = standIns(rows, committer);
     last.add(new Change.Setting(Settings.REBUILT, Settings.DONE));
     last.add(new Change.Setting(Settings.BASELINE, Settings.DONE));
-    committer.commit(last);
+    committer.commitToLedger(() -> last);
   }
 
   private static List<Change> standIns(Map<RowSet, RowSets.Count> rows, Committer committer) {
@@ -120,10 +88,10 @@ public final class Rebuild {
                       Status.LOADED,
                       count.rows() + known.map(FileRecord::rows).orElse(0L),
                       0,
-                      "found in the table when the ledger was rebuilt",
+                      new Reason(Cause.STAND_IN, "found in the table when the ledger was rebuilt"),
                       new Times(at, at, at, at, at),
-                      committer.table().tip().number(),
-                      new Content(0, false, List.of(set)),
+                      committer.table().current().number(),
+                      new Content(0, null, false, List.of(set)),
                       null)));
         });
     return changes;

@@ -9,11 +9,13 @@ import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
-import io.kelpline.tables.delta.DeltaLog;
+import io.kelpline.tables.TableSink;
+import io.kelpline.tables.TableState;
 import io.kelpline.tables.storage.CountedStorage;
 import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
@@ -21,20 +23,20 @@ import org.jspecify.annotations.Nullable;
  * One version of a table with its own copy of the ledger: for commands, beside a running driver.
  */
 public final class TableCopy implements AutoCloseable {
-  private final DeltaLog log;
+  private final Location table;
   private final Location checkpoint;
   private final CheckpointStorage storage;
   private final Path scratch;
-  private final TableVersion version;
+  private final TableState version;
   private @Nullable Ledger ledger;
 
   private TableCopy(
-      DeltaLog log,
+      Location table,
       Location checkpoint,
       CheckpointStorage storage,
       Path scratch,
-      TableVersion version) {
-    this.log = log;
+      TableState version) {
+    this.table = table;
     this.checkpoint = checkpoint;
     this.storage = storage;
     this.scratch = scratch;
@@ -42,26 +44,27 @@ public final class TableCopy implements AutoCloseable {
   }
 
   public static TableCopy open(
-      Location table, Location checkpoint, Options options, ScratchFolder scratch)
+      Function<Configuration, TableSink> opener, Location checkpoint, Options options, ScratchFolder scratch)
       throws IOException {
     Configuration hadoop = HadoopSettings.of(options);
-    var log = new DeltaLog(table, hadoop);
-    TableVersion version =
-        log.latest()
+ TableSink sink = opener.apply(hadoop);
+ Location table = sink.location();
+    TableState version =
+        sink.latest()
             .orElseThrow(
                 () ->
                     new KelplineException(
                         "There is no table at %s: check the path, or make it with `kelpline run`."
                             .formatted(table)));
     var storage = new CountedStorage(checkpoint, hadoop, new Metrics());
-    return new TableCopy(log, checkpoint, storage, scratch.resolve("ledger"), version);
+    return new TableCopy(table, checkpoint, storage, scratch.resolve("ledger"), version);
   }
 
-  public DeltaLog log() {
-    return log;
+  public Location table() {
+    return table;
   }
 
-  public TableVersion version() {
+  public TableState version() {
     return version;
   }
 
@@ -75,13 +78,13 @@ public final class TableCopy implements AutoCloseable {
 
   /** What the table is loaded from. */
   public Location source() throws IOException {
-    return Identity.read(storage)
-        .filter(identity -> identity.tableId().equals(version.tableId()))
+    return CheckpointOwner.read(storage)
+        .filter(owner -> owner.tableId().equals(version.tableId()))
         .orElseThrow(
             () ->
                 new KelplineException(
                     "The table %s has no checkpoint at %s. If it is elsewhere, name it with --checkpoint."
-                        .formatted(log.location(), checkpoint)))
+                        .formatted(table, checkpoint)))
         .source();
   }
 
@@ -92,7 +95,7 @@ public final class TableCopy implements AutoCloseable {
       try {
         ledger = Ledger.openCopy(storage, scratch, version.lastRecord());
       } catch (DamagedCheckpointException e) {
-        throw Recovery.damaged(checkpoint, e);
+        throw Takeover.damaged(checkpoint, e);
       }
     }
     return ledger;

@@ -1,6 +1,4 @@
-/**
- * The pipeline's durable state: claiming a table, recovering its ledger, and committing to both.
- */
+/** The pipeline's durable state: taking a table over, and committing to it and to the ledger. */
 @NullMarked
 package io.kelpline.engine.commit;
 

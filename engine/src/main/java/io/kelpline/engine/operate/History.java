@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import io.kelpline.checkpoint.FileRecord;
-import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Times;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.store.FileStore;
@@ -12,16 +11,10 @@ import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.notifier.PathFilter;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 
 /** The file history as users see it: in {@code kelpline files}, in SQL and on the dashboard. */
 public final class History {
@@ -42,7 +35,7 @@ public final class History {
         .put("status", Option.spelling(record.status()))
         .put("rows", record.rows())
         .put("rescued_rows", record.rescuedRows())
-        .put("reason", record.reason())
+        .put("reason", record.reason() == null ? null : record.reason().text())
         .put("size", record.size())
         .put("version", record.version())
         .put("table_version", record.tableVersion())
@@ -52,26 +45,6 @@ public final class History {
         .put("read_at", times.readAt().toString())
         .put("committed_at", times.committedAt().toString())
         .put("gone_at", Objects.toString(record.goneAt(), null));
-  }
-
-  /** Rows made from each of a ledger's records, for SQL. They go through a file, not the heap. */
-  public static Dataset<Row> dataset(
-      SparkSession spark,
-      LedgerView ledger,
-      Path file,
-      String columns,
-      Function<FileRecord, List<ObjectNode>> rows)
-      throws IOException {
-    try (var records = ledger.all();
-        var out = Files.newBufferedWriter(file)) {
-      while (records.hasNext()) {
-        for (ObjectNode row : rows.apply(records.next())) {
-          out.write(row.toString());
-          out.write('\n');
-        }
-      }
-    }
-    return spark.read().schema(columns).json("file:" + file);
   }
 
   /** Why the history has nothing of a path, as far as the store can tell. */

@@ -5,9 +5,9 @@ import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.UnreadableFileException;
 import io.kelpline.core.store.VersionGoneException;
-import io.kelpline.engine.commit.Recovery;
 import io.kelpline.engine.read.StoredBytes;
 import io.kelpline.engine.reconcile.Walk;
+import io.kelpline.engine.schedule.FormatChoice;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.formats.Drift;
 import io.kelpline.formats.Format;
@@ -17,10 +17,7 @@ import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.RowReader;
 import io.kelpline.formats.RowSink;
 import io.kelpline.formats.Schemas;
-import io.kelpline.ingest.batch.FormatChoice;
 import io.kelpline.tables.RowSize;
-import io.kelpline.tables.delta.DeltaLog;
-import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,7 +44,7 @@ public record Preview(
   private static final class EnoughException extends RuntimeException {}
 
   public static Preview of(
-      PipelineSpec spec, FileStore store, StructType schema, Optional<String> chosenFormat)
+      PipelineSpec spec, FileStore store, StructType schema, Optional<String> chosenFormat, Phase phase)
       throws IOException {
     List<StoredFile> found = new ArrayList<>();
     boolean more = false;
@@ -66,7 +63,6 @@ public record Preview(
     found.sort(Comparator.comparing(StoredFile::path));
     var choice = FormatChoice.of(spec.options(), chosenFormat, found.stream());
     Map<String, String> files = new LinkedHashMap<>();
-    Phase phase = phaseOf(spec);
     StructType grown = schema;
     for (StoredFile file : found) {
       Optional<String> refusal = choice.refusal(file.path());
@@ -91,14 +87,6 @@ public record Preview(
       }
     }
     return new Preview(Optional.ofNullable(choice.format()), files, more, grown);
-  }
-
-  private static Phase phaseOf(PipelineSpec spec) throws IOException {
-    Optional<TableVersion> table =
-        new DeltaLog(spec.table(), HadoopSettings.of(spec.options())).latest();
-    return table.isEmpty() || Recovery.isBlank(table.get(), spec.options())
-        ? Phase.FIRST_BATCH
-        : Phase.LATER;
   }
 
   private static ReadResult read(RowReader reader, FileStore store, StoredFile file, Drift drift)

@@ -1,12 +1,14 @@
 package io.kelpline.engine.operate;
 
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.core.options.Glob;
 import io.kelpline.engine.commit.StoredJson;
-import io.kelpline.ingest.batch.Known;
+import io.kelpline.engine.identity.Lineage;
+import io.kelpline.engine.identity.Records;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -68,7 +70,7 @@ public record Request(int format, Kind kind, @Nullable String path, long since) 
   private boolean hasItsStatus(LedgerView ledger, FileRecord latest) {
     if (kind == Kind.RELOAD) {
       // The latest record may be that of a reload that failed.
-      return Known.contentAt(ledger, latest)
+      return Lineage.contentAt(ledger, latest)
           .filter(loaded -> loaded.version().equals(latest.version()))
           .isPresent();
     }
@@ -79,6 +81,6 @@ public record Request(int format, Kind kind, @Nullable String path, long since) 
   /** Whether a file failed, or was skipped without the user's asking. */
   public static boolean isWorthARetry(FileRecord latest) {
     return latest.status() == Status.FAILED
-        || (latest.status() == Status.SKIPPED && !Known.LEFT_OUT.equals(latest.reason()));
+        || (latest.status() == Status.SKIPPED && !Records.hasCause(latest, Cause.LEFT_OUT));
   }
 }

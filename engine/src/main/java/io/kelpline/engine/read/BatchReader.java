@@ -1,145 +1,166 @@
 package io.kelpline.engine.read;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
-import io.kelpline.checkpoint.RowSet;
-import io.kelpline.core.options.Options;
+import com.google.common.collect.Multimap;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.identity.Load;
+import io.kelpline.engine.identity.Outcome;
 import io.kelpline.formats.Drift;
 import io.kelpline.formats.Format;
 import io.kelpline.formats.Phase;
-import io.kelpline.formats.Schemas;
 import io.kelpline.tables.DataFile;
-import io.kelpline.tables.LiveFile;
-import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableLayout;
-import io.kelpline.tables.delta.TableRules;
-import io.kelpline.tables.parquet.RowRemoval;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a batch's files on the executors, in as many rounds as it takes: a file that brings new
- * columns is read again when the schema has them, and a large one is surveyed before its parts.
+ * Reads a batch in as many rounds as it takes: a file that brings new columns is read again under a
+ * layout that has them, and a large one is surveyed before its parts.
  */
 public final class BatchReader {
   // Rounds of schema change after which a large file is looked at in full, and after which what
   // still does not fit is rescued.
   private static final int SAMPLED_DRIFTS = 2;
   private static final int MOST_DRIFTS = 6;
-  // Opening a file costs about as much as parsing this many bytes.
-  private static final long LOCAL_OPEN_COST = 4L << 10;
-  private static final long REMOTE_OPEN_COST = 16L << 10;
   // Less work than this is not worth another task and another data file.
   private static final long LEAST_TASK_COST = 1L << 20;
 
   /**
-   * A batch that is ready to commit.
+   * Files to read together, of which no two have one path.
    *
-   * @param outcomes for each load, in order
+   * @param base the table's layout
    */
-  public record Result(
-      TableLayout layout,
-      List<Outcome> outcomes,
-      List<DataFile> appended,
-      List<DataFile> replacing) {
-    public boolean hasRows() {
-      return !appended.isEmpty() || !replacing.isEmpty();
-    }
+  public record Batch(
+      List<Load> loads,
+      TableLayout base,
+      Format format,
+      Phase phase,
+      TaskSlots.Placement placement,
+      ReadLimits limits) {}
+
+  /**
+   * Some of a batch's files, which are committed together.
+   *
+   * @param progress by path; never a survey or a drift
+   * @param appended for a commit of plain appends
+   * @param replacing for a commit that removes rows
+   */
+  public record Result(Map<String, Progress> progress, Written appended, Written replacing) {}
+
+  private final TaskSlots slots;
+  private final TaskResources resources;
+  private final SchemaDrafts drafts;
+
+  public BatchReader(TaskSlots slots, TaskResources resources, SchemaDrafts drafts) {
+    this.slots = slots;
+    this.resources = resources;
+    this.drafts = drafts;
   }
 
-  private final SparkJobs jobs;
-  private final Workplace workplace;
-
-  public BatchReader(SparkJobs jobs, Workplace workplace) {
-    this.jobs = jobs;
-    this.workplace = workplace;
-  }
-
-  public Result read(List<Load> loads, Format format, TableLayout layout, Phase phase)
-      throws IOException {
-    return new Rounds(loads, format, layout, phase).run();
-  }
-
-  /** The change that takes these rows out of the table, as removed files and their stand-ins. */
-  public TableChange without(Set<RowSet> unwanted, TableVersion table) throws IOException {
-    TableRules.requireRowsRemovable(workplace.spec().table(), table.layout());
-    Map<LiveFile, RowRemoval> plan = RowRemoval.plan(table, unwanted);
-    List<RowRemoval> removals = List.copyOf(plan.values());
-    List<RemovalTask> tasks =
-        Lists.partition(removals, removals.size() / jobs.cores() + 1).stream()
-            .map(some -> new RemovalTask(workplace, table.layout(), new ArrayList<>(some)))
-            .toList();
-    Set<String> rewritten = new HashSet<>();
-    List<DataFile> adds = new ArrayList<>();
-    for (RemovalTask.Result result : jobs.run(tasks)) {
-      rewritten.addAll(result.rewritten());
-      adds.addAll(result.written());
-    }
-    List<LiveFile> removes =
-        plan.keySet().stream().filter(live -> rewritten.contains(live.file().path())).toList();
-    return new TableChange(table, table.layout(), adds, removes);
+  /** Hands on the files that fit the table without waiting for those that bring new columns. */
+  public void read(Batch batch, Consumer<Result> results) throws InterruptedException {
+    new Rounds(batch, results).run();
   }
 
   private final class Rounds {
-    private final List<Load> loads;
-    private final Format format;
-    private final Phase phase;
+    private final Batch batch;
+    private final Consumer<Result> results;
     private final Instant ingestedAt = Instant.now();
-    // By path, of which a batch has one version.
-    private final Map<String, Outcome> outcomes = new HashMap<>();
+    // What has not been handed on yet. Files go by their paths.
+    private final Map<String, Progress> ended = new LinkedHashMap<>();
+    private final Multimap<String, StructType> wantedBy = LinkedHashMultimap.create();
     private final List<DataFile> appended = new ArrayList<>();
     private final List<DataFile> replacing = new ArrayList<>();
-    private final Set<StructType> wanted = new LinkedHashSet<>();
+    private final Set<StructType> newlyWanted = new LinkedHashSet<>();
     private List<Piece> pending;
     private TableLayout layout;
     private int drifts;
 
-    Rounds(List<Load> loads, Format format, TableLayout layout, Phase phase) {
-      this.loads = loads;
-      this.format = format;
-      this.phase = phase;
-      this.layout = layout;
-      pending = new ArrayList<>(loads.stream().map(Piece::first).toList());
+    Rounds(Batch batch, Consumer<Result> results) {
+      this.batch = batch;
+      this.results = results;
+      layout = batch.base();
+      pending = new ArrayList<>(Lists.transform(batch.loads(), Piece::first));
     }
 
-    Result run() throws IOException {
+    void run() throws InterruptedException {
       while (!pending.isEmpty()) {
-        List<ReadTask> tasks = tasks();
-        pending = new ArrayList<>();
-        collect(tasks, jobs.run(tasks));
-        if (!wanted.isEmpty()) {
-          Options options = workplace.spec().options();
-          layout =
-              layout.widenedTo(
-                  Schemas.merge(layout.schema(), List.copyOf(wanted), options, format, phase));
-          wanted.clear();
+        readPending();
+        if (pending.isEmpty()) {
+          dropColumnsOfFilesThatDidNotLoad();
+        }
+        if (pending.isEmpty() || layout.equals(batch.base())) {
+          handOn();
+        }
+        if (!newlyWanted.isEmpty()) {
+          layout = drafts.widened(layout, newlyWanted, batch.format(), batch.phase());
+          newlyWanted.clear();
           drifts++;
         }
       }
-      List<Outcome> inOrder =
-          loads.stream().map(load -> requireNonNull(outcomes.get(load.file().path()))).toList();
-      return new Result(layout, inOrder, appended, replacing);
     }
 
-    private List<ReadTask> tasks() {
-      long openCost = workplace.spec().source().isLocal() ? LOCAL_OPEN_COST : REMOTE_OPEN_COST;
+    /** If that changes the layout, the files that were written under it are read again. */
+    private void dropColumnsOfFilesThatDidNotLoad() {
+      if (!wantedBy.keySet().removeIf(path -> !hasRows(ended.get(path)))) {
+        return;
+      }
+      TableLayout needed =
+          drafts.widened(
+              batch.base(), new LinkedHashSet<>(wantedBy.values()), batch.format(), batch.phase());
+      if (needed.schema().catalogString().equals(layout.schema().catalogString())) {
+        return;
+      }
+      discard(appended);
+      discard(replacing);
+      appended.clear();
+      replacing.clear();
+      wantedBy.clear();
+      layout = batch.base();
+      drifts = 0;
+      for (Load load : batch.loads()) {
+        if (hasRows(ended.get(load.file().path()))) {
+          ended.remove(load.file().path());
+          pending.add(Piece.first(load));
+        }
+      }
+    }
+
+    private void handOn() {
+      if (!ended.isEmpty()) {
+        results.accept(new Result(new LinkedHashMap<>(ended), take(appended), take(replacing)));
+        ended.clear();
+      }
+    }
+
+    private Written take(List<DataFile> files) {
+      var written =
+          new Written(batch.base(), layout, batch.format(), batch.phase(), List.copyOf(files));
+      files.clear();
+      return written;
+    }
+
+    private void readPending() throws InterruptedException {
+      Location source = resources.spec().source();
       List<Piece> small = pending.stream().filter(Piece::isSmall).toList();
-      long total = small.stream().mapToLong(piece -> piece.bytes() + openCost).sum();
-      long share = Math.max(LEAST_TASK_COST, total / jobs.cores() + 1);
+      long total = small.stream().mapToLong(piece -> ReadCost.of(piece.load(), source)).sum();
+      TaskSlots.Placement placement =
+          batch.placement() == TaskSlots.Placement.ANYWHERE && total <= LEAST_TASK_COST
+              ? TaskSlots.Placement.DRIVER
+              : batch.placement();
+      int count = placement == TaskSlots.Placement.DRIVER ? 1 : slots.count();
+      long share = Math.max(LEAST_TASK_COST, total / count + 1);
       List<List<Piece>> groups = new ArrayList<>();
-      pending.stream()
-          .filter(piece -> !piece.isSmall())
-          .forEach(piece -> groups.add(List.of(piece)));
+      pending.stream().filter(piece -> !piece.isSmall()).forEach(piece -> groups.add(List.of(piece)));
       long cost = share;
       for (Piece piece : small) {
         if (cost >= share) {
@@ -147,23 +168,35 @@ public final class BatchReader {
           cost = 0;
         }
         groups.get(groups.size() - 1).add(piece);
-        cost += piece.bytes() + openCost;
+        cost += ReadCost.of(piece.load(), source);
       }
-      Drift later = drifts < MOST_DRIFTS ? Drift.FULL : Drift.RESCUE;
-      Drift drift = drifts < SAMPLED_DRIFTS ? Drift.SAMPLE : later;
-      return groups.stream()
-          .map(
-              group ->
-                  new ReadTask(
-                      workplace, layout, format, phase, drift, ingestedAt, jobs.cores(), group))
-          .toList();
+      pending = new ArrayList<>();
+      List<ReadTask> tasks = groups.stream().map(group -> task(group, count)).toList();
+      collect(
+          tasks,
+          slots.run(
+              "load files from " + source, tasks, placement, (task, e) -> task.crashed(e.crash())));
     }
 
-    private void collect(List<ReadTask> tasks, List<ReadTask.Result> results) {
+    private ReadTask task(List<Piece> pieces, int slotCount) {
+      Drift later = drifts < MOST_DRIFTS ? Drift.FULL : Drift.RESCUE;
+      return new ReadTask(
+          resources,
+          layout,
+          batch.format(),
+          batch.phase(),
+          drifts < SAMPLED_DRIFTS ? Drift.SAMPLE : later,
+          ingestedAt,
+          slotCount,
+          batch.limits(),
+          pieces);
+    }
+
+    private void collect(List<ReadTask> tasks, List<ReadTask.Result> done) {
       Map<String, LargeFile> large = new LinkedHashMap<>();
       for (int t = 0; t < tasks.size(); t++) {
         List<Piece> pieces = tasks.get(t).pieces();
-        ReadTask.Result result = results.get(t);
+        ReadTask.Result result = done.get(t);
         Piece first = pieces.get(0);
         if (first.part() != null) {
           large
@@ -178,10 +211,13 @@ public final class BatchReader {
       }
       for (LargeFile file : large.values()) {
         Progress progress = file.progress();
-        if (progress instanceof Outcome.Read) {
-          file.results().forEach(this::keep);
-        } else {
-          workplace.dataFiles(layout).discard(file.dataFiles());
+        for (ReadTask.Result part : file.results()) {
+          if (hasRows(progress)) {
+            keep(part);
+          } else {
+            discard(part.appended());
+            discard(part.replacing());
+          }
         }
         advance(file.pieces(), progress);
       }
@@ -192,16 +228,27 @@ public final class BatchReader {
       replacing.addAll(result.replacing());
     }
 
+    private void discard(List<DataFile> files) {
+      resources.dataFiles(layout).discard(files);
+    }
+
     private void advance(List<Piece> pieces, Progress progress) {
+      Load load = pieces.get(0).load();
       if (progress instanceof Progress.Drifted drifted) {
-        wanted.addAll(drifted.wanted());
+        wantedBy.putAll(load.file().path(), drifted.wanted());
+        newlyWanted.addAll(drifted.wanted());
         pending.addAll(pieces);
       } else if (progress instanceof Progress.Surveyed surveyed) {
-        Load load = pieces.get(0).load();
         surveyed.parts().forEach(part -> pending.add(new Piece(load, surveyed.plan(), part)));
       } else {
-        outcomes.put(pieces.get(0).load().file().path(), (Outcome) progress);
+        ended.put(load.file().path(), progress);
       }
     }
+  }
+
+  private static boolean hasRows(@Nullable Progress progress) {
+    return progress instanceof Progress.Done done
+        && done.outcome() instanceof Outcome.Read read
+        && read.rows() > 0;
   }
 }

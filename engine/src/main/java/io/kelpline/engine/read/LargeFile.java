@@ -2,12 +2,13 @@ package io.kelpline.engine.read;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kelpline.checkpoint.Cause;
+import io.kelpline.engine.identity.Outcome;
 import io.kelpline.formats.Part;
-import io.kelpline.tables.DataFile;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** What the parts of one large file came to in one round. They count all together or not at all. */
 final class LargeFile {
@@ -28,12 +29,6 @@ final class LargeFile {
     return results;
   }
 
-  List<DataFile> dataFiles() {
-    return results.stream()
-        .flatMap(result -> Stream.concat(result.appended().stream(), result.replacing().stream()))
-        .toList();
-  }
-
   /**
    * The file's progress. Text is cut at line ends on a guess, so a part is believed only if all
    * before it ended on a row; otherwise the file is read again in one piece.
@@ -47,15 +42,15 @@ final class LargeFile {
     long rescued = 0;
     for (int i = 0; ; i++) {
       Progress part = results.get(i).progress().get(0);
+      Outcome outcome = outcome(part);
       boolean last = i == results.size() - 1;
-      if (part instanceof Outcome.Read read && (last || read.resumable())) {
+      if (outcome instanceof Outcome.Read read && (last || read.resumable())) {
         rows += read.rows();
         rescued += read.rescuedRows();
         if (last) {
-          return new Outcome.Read(read.plan(), rows, rescued, read.resumable());
+          return new Progress.Done(new Outcome.Read(read.plan(), rows, rescued, read.resumable()));
         }
-      } else if (results.size() > 1
-          && (part instanceof Outcome.Read || part instanceof Outcome.Failed)) {
+      } else if (results.size() > 1 && mayBeABadCut(outcome)) {
         Piece first = pieces.get(0);
         var whole = new Part(0, first.load().file().size());
         return new Progress.Surveyed(requireNonNull(first.plan()), List.of(whole));
@@ -65,12 +60,21 @@ final class LargeFile {
     }
   }
 
+  private static boolean mayBeABadCut(@Nullable Outcome outcome) {
+    return outcome instanceof Outcome.Read
+        || (outcome instanceof Outcome.Failed failed && failed.reason().cause() == Cause.UNREADABLE);
+  }
+
+  private static @Nullable Outcome outcome(Progress part) {
+    return part instanceof Progress.Done done ? done.outcome() : null;
+  }
+
   /** From all parts that can be believed: with one a round, the rounds would run out. */
   private List<StructType> wanted() {
     List<StructType> wanted = new ArrayList<>();
     for (ReadTask.Result result : results) {
       Progress part = result.progress().get(0);
-      boolean endsOnRow = part instanceof Outcome.Read read && read.resumable();
+      boolean endsOnRow = outcome(part) instanceof Outcome.Read read && read.resumable();
       if (part instanceof Progress.Drifted drifted) {
         wanted.addAll(drifted.wanted());
         endsOnRow = drifted.resumable();

@@ -2,68 +2,80 @@ package io.kelpline.engine.read;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kelpline.core.store.FileStore;
-import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
+import java.util.Map;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** Fetches a task's next few small files while it parses one, to hide a remote store's delay. */
-final class Prefetch {
+/**
+ * Hands out a task's pieces, each once. From a remote store it fetches several at a time and gives
+ * them as they arrive, so that one which is slow to come holds up no other. For one thread at a time.
+ */
+final class Prefetch implements AutoCloseable {
   private static final int MOST_FILES = 16;
   private static final long MOST_BYTES = 16L << 20;
   private static final ExecutorService FETCHERS =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("kelpline-fetch-%d").build());
 
+  /**
+   * A piece to read now.
+   *
+   * @param content its bytes, or what fetching them threw; null if they were not fetched ahead
+   */
+  record Next(int piece, @Nullable Future<byte[]> content) {}
+
   private final FileStore store;
   private final List<Piece> pieces;
-  private final Deque<Future<StoredBytes>> ahead = new ArrayDeque<>();
-  private int taken;
+  private final Duration patience;
+  private final CompletionService<byte[]> arrivals = new ExecutorCompletionService<>(FETCHERS);
+  private final Map<Future<byte[]>, Integer> ahead = new HashMap<>();
+  private int started;
   private long bytesAhead;
 
-  Prefetch(FileStore store, List<Piece> pieces) {
+  Prefetch(FileStore store, List<Piece> pieces, Duration patience) {
     this.store = store;
     this.pieces = pieces;
+    this.patience = patience;
   }
 
-  /** The bytes of each piece in turn. */
-  StoredBytes next() throws IOException {
-    if (store.source().isLocal() || pieces.size() == 1) {
-      return bytes(pieces.get(taken++));
+  /** Null at the end, or if nothing has arrived within the patience. */
+  @Nullable Next next() throws InterruptedException {
+    while (started < pieces.size() && ahead.size() < MOST_FILES && bytesAhead < MOST_BYTES) {
+      int index = started++;
+      Piece piece = pieces.get(index);
+      if (store.source().isLocal() || pieces.size() == 1 || !piece.isFetchedWhole()) {
+        return new Next(index, null);
+      }
+      bytesAhead += piece.load().file().size();
+      ahead.put(arrivals.submit(() -> StoredBytes.fetch(store, piece.load())), index);
     }
-    while (taken + ahead.size() < pieces.size()
-        && ahead.size() < MOST_FILES
-        && bytesAhead < MOST_BYTES) {
-      Piece piece = pieces.get(taken + ahead.size());
-      bytesAhead += piece.bytes();
-      ahead.add(FETCHERS.submit(() -> bytes(piece)));
+    Future<byte[]> arrived =
+        ahead.isEmpty() ? null : arrivals.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
+    if (arrived == null) {
+      return null;
     }
-    bytesAhead -= pieces.get(taken++).bytes();
-    try {
-      return ahead.remove().get();
-    } catch (ExecutionException e) {
-      Throwable cause = requireNonNull(e.getCause());
-      Throwables.throwIfInstanceOf(cause, IOException.class);
-      Throwables.throwIfUnchecked(cause);
-      throw new IllegalStateException(cause);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException("Stopped while fetching a file");
-    }
+    int index = requireNonNull(ahead.remove(arrived));
+    bytesAhead -= pieces.get(index).load().file().size();
+    return new Next(index, arrived);
   }
 
-  private StoredBytes bytes(Piece piece) throws IOException {
-    Load load = piece.load();
-    return piece.isSmall()
-        ? StoredBytes.fetched(store, load.file(), load.pin())
-        : StoredBytes.streamed(store, load.file(), load.pin());
+  /** What became of a piece that was never handed out. */
+  Progress leftOver(int piece) {
+    return ahead.containsValue(piece) ? new Progress.Stalled() : new Progress.NotTried();
+  }
+
+  @Override
+  public void close() {
+    ahead.keySet().forEach(fetch -> fetch.cancel(true));
   }
 }

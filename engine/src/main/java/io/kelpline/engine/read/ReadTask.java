@@ -1,51 +1,47 @@
 package io.kelpline.engine.read;
 
-import static java.util.Objects.requireNonNull;
-
-import io.kelpline.core.Outages;
-import io.kelpline.core.options.Options;
-import io.kelpline.core.store.FileStore;
-import io.kelpline.core.store.UnreadableFileException;
-import io.kelpline.core.store.VersionGoneException;
-import io.kelpline.engine.spec.IngestOptions;
-import io.kelpline.engine.spec.IngestOptions.OnChange;
+import com.google.common.base.Throwables;
+import io.kelpline.core.KelplineException;
+import io.kelpline.engine.identity.Outcome;
 import io.kelpline.formats.Drift;
 import io.kelpline.formats.Format;
-import io.kelpline.formats.Part;
 import io.kelpline.formats.Phase;
-import io.kelpline.formats.ReadResult;
-import io.kelpline.formats.RowReader;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowWriter;
 import io.kelpline.tables.storage.IoCount;
 import java.io.IOException;
-import java.io.InputStream;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One Spark task: small files, which share data files, or a single piece of a large one.
+ * One task: small files, which share data files, or a single piece of a large one. They are read on
+ * a thread of their own. If one is past its limits, a new thread goes on with the next.
  *
  * @param drift how far a large file looks for new columns; a small one looks to its end
+ * @param slots into how many parts, or a multiple of it, a large file is cut
  */
 record ReadTask(
-    Workplace workplace,
+    TaskResources resources,
     TableLayout layout,
     Format format,
     Phase phase,
     Drift drift,
     Instant ingestedAt,
-    int cores,
+    int slots,
+    ReadLimits limits,
     List<Piece> pieces)
-    implements SparkJobs.Task<ReadTask.Result> {
-
-  private static final long SMALLEST_PART_BYTES = 16L << 20;
-  private static final long LARGEST_PART_BYTES = 256L << 20;
+    implements Task<ReadTask.Result> {
+  private static final long MILLIS_BETWEEN_LOOKS = 50;
 
   /**
    * What the task did.
@@ -60,124 +56,169 @@ record ReadTask(
       List<DataFile> replacing,
       IoCount input,
       IoCount output)
-      implements SparkJobs.Counted {}
+      implements Task.Result {}
 
   @Override
   public Result run() throws IOException {
-    try (var run = new Run(this)) {
-      return run.all();
+    try {
+      return new Run(this).all();
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+      throwUnlessCrash(e);
+      throw new TaskCrashedException(e);
     }
   }
 
-  private static final class Run implements AutoCloseable {
+  Result crashed(Progress.Crashed crash) {
+    return new Result(
+        Collections.nCopies(pieces.size(), crash), List.of(), List.of(), IoCount.NONE, IoCount.NONE);
+  }
+
+  /** Outages, stops and refused settings come in unchecked wrappers too, and blame no file. */
+  static void throwUnlessCrash(Throwable failure) throws IOException {
+    for (Throwable cause : Throwables.getCausalChain(failure)) {
+      Throwables.throwIfInstanceOf(cause, KelplineException.class);
+      Throwables.throwIfInstanceOf(cause, CancellationException.class);
+      Throwables.throwIfInstanceOf(cause, IOException.class);
+    }
+  }
+
+  /** The task's state, which one reading thread at a time owns. */
+  private static final class Run {
     private final ReadTask task;
-    private final FileStore store;
-    private final OnChange onChange;
     private final DataFiles files;
-    private final RowReader reader;
-    private final FileRows.Shape shape;
+    private final Prefetch prefetch;
     private final RowWriter appending;
     private final RowWriter replacing;
     private final List<DataFile> appendedFiles = new ArrayList<>();
     private final List<DataFile> replacingFiles = new ArrayList<>();
-    // Thousands of files want the same schema, which should travel once.
-    private final Map<ReadResult.NeedsSchema, Progress> drifts = new HashMap<>();
+    private final @Nullable Progress[] progress;
+    private final CompletableFuture<Result> result = new CompletableFuture<>();
     private IoCount input = IoCount.NONE;
+    private volatile @Nullable Attempt current;
 
     Run(ReadTask task) {
       this.task = task;
-      Options options = task.workplace.spec().options();
-      store = task.workplace.store();
-      onChange = options.get(IngestOptions.ON_CHANGE);
-      files = task.workplace.dataFiles(task.layout);
-      reader = new RowReader(options, task.format, task.layout.schema(), task.phase);
-      shape = new FileRows.Shape(task.layout.schema(), task.ingestedAt);
+      files = task.resources.dataFiles(task.layout);
+      prefetch = new Prefetch(task.resources.store(), task.pieces, task.limits.patience());
       appending = new RowWriter(files);
       replacing = new RowWriter(files);
+      progress = new Progress[task.pieces.size()];
     }
 
     Result all() throws IOException {
-      var prefetch = new Prefetch(store, task.pieces);
-      List<Progress> progress = new ArrayList<>();
-      for (Piece piece : task.pieces) {
-        progress.add(attempt(piece, prefetch));
-      }
-      appendedFiles.addAll(appending.finish());
-      replacingFiles.addAll(replacing.finish());
-      return new Result(progress, appendedFiles, replacingFiles, input, files.io());
-    }
-
-    private Progress attempt(Piece piece, Prefetch prefetch) throws IOException {
-      try {
-        StoredBytes bytes = prefetch.next();
+      Thread reader = startReader(/* goesOn= */ true);
+      var watchdog = new Watchdog(task.limits, reader);
+      while (true) {
         try {
-          return work(piece, bytes);
+          result.get(MILLIS_BETWEEN_LOOKS, TimeUnit.MILLISECONDS);
+          return TaskSlots.result(result);
+        } catch (ExecutionException e) {
+          return TaskSlots.result(result);
+        } catch (InterruptedException e) {
+          result.cancel(false);
+          reader.interrupt();
+          Attempt attempt = current;
+          if (attempt != null && attempt.end()) {
+            close();
+            watchdog.reap();
+          }
+          Thread.currentThread().interrupt();
+          throw new CancellationException("Stopped while reading");
+        } catch (TimeoutException e) {
+          Attempt attempt = current;
+          Progress verdict = attempt == null ? null : watchdog.look(attempt).orElse(null);
+          if (attempt != null && verdict != null && attempt.end()) {
+            progress[attempt.piece()] = verdict;
+            current = null;
+            watchdog.reap();
+            // The next files may stall as well, and each would cost the others as long again.
+            reader = startReader(/* goesOn= */ !(verdict instanceof Progress.Stalled));
+            watchdog = new Watchdog(task.limits, reader);
+          }
+        }
+      }
+    }
+
+    private Thread startReader(boolean goesOn) {
+      var thread = new Thread(() -> readAndFinish(goesOn), "kelpline-read");
+      thread.setDaemon(true);
+      thread.start();
+      return thread;
+    }
+
+    private void readAndFinish(boolean goesOn) {
+      try {
+        if (goesOn && !readRest()) {
+          return;
+        }
+        Result finished = finish();
+        close();
+        result.complete(finished);
+      } catch (Throwable failure) {
+        try {
+          close();
         } finally {
-          input = input.plus(bytes.io());
+          result.completeExceptionally(failure);
         }
-      } catch (VersionGoneException e) {
-        return new Outcome.Gone(e.fate());
-      } catch (UnreadableFileException | FileRows.RefusedException e) {
-        return new Outcome.Failed(requireNonNull(e.getMessage()));
-      } catch (FileRows.WriteException e) {
-        throw e;
-      } catch (IOException e) {
-        // If the whole store is down, the task fails here instead of trying every file.
-        store.check();
-        return new Outcome.Unavailable(Outages.describe(e));
       }
     }
 
-    private Progress work(Piece piece, StoredBytes bytes) throws IOException {
-      if (piece.plan() != null) {
-        return parse(piece, piece.plan(), requireNonNull(piece.part()), bytes);
+    /** False if this thread was given up, and the state is another's. */
+    private boolean readRest() throws IOException, InterruptedException {
+      var reader = new PieceReader(task, files);
+      for (Prefetch.Next next = prefetch.next(); next != null; next = prefetch.next()) {
+        var attempt = new Attempt(next.piece());
+        current = attempt;
+        PieceReader.Reading reading;
+        try {
+          reading = reader.read(attempt, next.content());
+        } catch (Throwable failure) {
+          if (attempt.end()) {
+            throw failure;
+          }
+          return false;
+        }
+        try (reading) {
+          if (!attempt.end()) {
+            return false;
+          }
+          keep(next.piece(), reading);
+        }
+        if (result.isCancelled()) {
+          throw new InterruptedException();
+        }
       }
-      Plan plan;
-      try (InputStream content = bytes.open(0, bytes.size())) {
-        plan = Plan.of(piece.load(), Digests.of(piece.load(), content), onChange);
-      }
-      if (!plan.needsParsing()) {
-        return new Outcome.Read(plan, 0, 0, false);
-      }
-      var wanted = new Part(plan.start(), bytes.size());
-      if (piece.isSmall()) {
-        return parse(piece, plan, wanted, bytes);
-      }
-      // As many parts for every core, so that none idles at the end.
-      long parts = task.cores * (bytes.size() / task.cores / LARGEST_PART_BYTES + 1);
-      long share = Math.max(SMALLEST_PART_BYTES, bytes.size() / parts + 1);
-      return new Progress.Surveyed(
-          plan, plan.start() > 0 ? List.of(wanted) : reader.split(bytes, share));
+      return true;
     }
 
-    private Progress parse(Piece piece, Plan plan, Part part, StoredBytes bytes)
-        throws IOException {
-      try (var rows = new FileRows(shape, files, piece.load().file())) {
-        Drift drift = piece.isSmall() && task.drift == Drift.SAMPLE ? Drift.FULL : task.drift;
-        ReadResult result =
-            plan.kind() == Plan.Kind.ADOPTED
-                ? reader.read(bytes, part, Drift.RESCUE, row -> {})
-                : reader.read(bytes, part, drift, rows);
-        bytes.confirm();
-        if (result instanceof ReadResult.Broken broken) {
-          return new Outcome.Failed(broken.reason());
-        }
-        if (result instanceof ReadResult.NeedsSchema needs) {
-          return drifts.computeIfAbsent(
-              needs, key -> new Progress.Drifted(List.of(key.wanted()), key.resumable()));
-        }
-        if (plan.removesRows()) {
+    private void keep(int piece, PieceReader.Reading reading) throws IOException {
+      progress[piece] = reading.progress();
+      input = input.plus(reading.input());
+      FileRows rows = reading.rows();
+      if (rows != null
+          && reading.progress() instanceof Progress.Done done
+          && done.outcome() instanceof Outcome.Read read) {
+        if (read.plan().removesRows()) {
           replacingFiles.addAll(rows.keep(replacing));
         } else {
           appendedFiles.addAll(rows.keep(appending));
         }
-        var read = (ReadResult.Rows) result;
-        return new Outcome.Read(plan, read.rows(), read.rescuedRows(), read.resumable());
       }
     }
 
-    @Override
-    public void close() {
+    private Result finish() throws IOException {
+      appendedFiles.addAll(appending.finish());
+      replacingFiles.addAll(replacing.finish());
+      List<Progress> all = new ArrayList<>(progress.length);
+      for (int i = 0; i < progress.length; i++) {
+        Progress known = progress[i];
+        all.add(known != null ? known : prefetch.leftOver(i));
+      }
+      return new Result(all, appendedFiles, replacingFiles, input, files.io());
+    }
+
+    private void close() {
+      prefetch.close();
       appending.close();
       replacing.close();
     }

@@ -3,6 +3,7 @@ package io.kelpline.engine.read;
 import com.google.common.io.ByteStreams;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
+import io.kelpline.engine.identity.Load;
 import io.kelpline.formats.FileBytes;
 import io.kelpline.tables.storage.IoCount;
 import java.io.ByteArrayInputStream;
@@ -18,29 +19,35 @@ public final class StoredBytes implements FileBytes {
   private final StoredFile file;
   private final FileStore.Pin pin;
   private final byte @Nullable [] fetched;
+  private final Attempt attempt;
   // Counted as they go: a stream that was kept would keep the last array that it filled.
   private long streamedBytes;
   private long streams;
 
-  private StoredBytes(
-      FileStore store, StoredFile file, FileStore.Pin pin, byte @Nullable [] fetched) {
+  StoredBytes(
+      FileStore store,
+      StoredFile file,
+      FileStore.Pin pin,
+      byte @Nullable [] fetched,
+      Attempt attempt) {
     this.store = store;
     this.file = file;
     this.pin = pin;
     this.fetched = fetched;
+    this.attempt = attempt;
   }
 
+  /** For a read that nothing watches. */
   public static StoredBytes streamed(FileStore store, StoredFile file, FileStore.Pin pin) {
-    return new StoredBytes(store, file, pin, null);
+    return new StoredBytes(store, file, pin, null, new Attempt(0));
   }
 
-  static StoredBytes fetched(FileStore store, StoredFile file, FileStore.Pin pin)
-      throws IOException {
-    byte[] bytes = new byte[Math.toIntExact(file.size())];
-    try (InputStream in = store.read(file, 0, bytes.length, pin)) {
+  static byte[] fetch(FileStore store, Load load) throws IOException {
+    byte[] bytes = new byte[Math.toIntExact(load.file().size())];
+    try (InputStream in = store.read(load.file(), 0, bytes.length, load.pin())) {
       ByteStreams.readFully(in, bytes);
     }
-    return new StoredBytes(store, file, pin, bytes);
+    return bytes;
   }
 
   @Override
@@ -68,9 +75,24 @@ public final class StoredBytes implements FileBytes {
     if (fetched != null) {
       return new ByteArrayInputStream(fetched, (int) from, (int) (to - from));
     }
-    InputStream stream = store.read(file, from, to, pin);
+    InputStream stream = attempt.inStore(() -> store.read(file, from, to, pin));
     streams++;
     return new ProxyInputStream(stream) {
+      @Override
+      public int read() throws IOException {
+        return attempt.inStore(super::read);
+      }
+
+      @Override
+      public int read(byte[] into) throws IOException {
+        return read(into, 0, into.length);
+      }
+
+      @Override
+      public int read(byte[] into, int offset, int length) throws IOException {
+        return attempt.inStore(() -> super.read(into, offset, length));
+      }
+
       @Override
       protected void afterRead(int count) {
         streamedBytes += Math.max(0, count);
@@ -84,9 +106,12 @@ public final class StoredBytes implements FileBytes {
    */
   void confirm() throws IOException {
     if (fetched == null) {
-      try (InputStream last = store.read(file, file.size() - 1, file.size(), pin)) {
-        last.readAllBytes();
-      }
+      attempt.inStore(
+          () -> {
+            try (InputStream last = store.read(file, file.size() - 1, file.size(), pin)) {
+              return last.readAllBytes();
+            }
+          });
     }
   }
 

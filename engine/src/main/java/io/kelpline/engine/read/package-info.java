@@ -1,6 +1,4 @@
-/**
- * Reading files and writing their rows on Spark's executors, and the driver's side of those jobs.
- */
+/** Reading files into data files: the tasks, their limits, and the driver's side of a batch. */
 @NullMarked
 package io.kelpline.engine.read;
 

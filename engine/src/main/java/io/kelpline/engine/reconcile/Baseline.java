@@ -1,16 +1,17 @@
 package io.kelpline.engine.reconcile;
 
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.Change;
 import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.Reason;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.checkpoint.Times;
 import io.kelpline.core.Outages;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Settings;
-import io.kelpline.engine.read.Workplace;
+import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.spec.IngestOptions;
-import io.kelpline.ingest.batch.Known;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,36 +28,32 @@ public final class Baseline {
 
   /** Does its work at the very first start, and again if that was cut short. */
   public static void establish(
-      Workplace workplace, Committer committer, Outages outages, Instant startedAt) {
+      TaskResources resources, Committer committer, Outages outages, Instant startedAt) {
     Optional<String> state = committer.ledger().setting(Settings.BASELINE);
     if (state.equals(Optional.of(Settings.DONE))) {
       return;
     }
-    if (workplace.spec().options().get(IngestOptions.INCLUDE_EXISTING_FILES)) {
+    if (resources.spec().options().get(IngestOptions.INCLUDE_EXISTING_FILES)) {
       committer.note(Settings.BASELINE, Settings.DONE);
       return;
     }
     Instant cutoff = state.map(Instant::parse).orElse(startedAt);
-    commit(committer, outages, List.of(new Change.Setting(Settings.BASELINE, cutoff.toString())));
+    committer.commitToLedger(() -> List.of(new Change.Setting(Settings.BASELINE, cutoff.toString())));
     List<Change> changes = new ArrayList<>();
     Walk.Visitor leaveOut =
         file -> {
           if (file.changedAt().isBefore(cutoff)) {
             changes.add(
-                new Change.Put(leftOut(file, cutoff, committer.table().tip().number() + 1)));
+                new Change.Put(leftOut(file, cutoff, committer.table().current().number() + 1)));
           }
           if (changes.size() >= FILES_PER_COMMIT) {
-            committer.commit(changes);
+            committer.commitToLedger(() -> changes);
             changes.clear();
           }
         };
-    new Walk(workplace.store(), workplace.spec().filter(), outages, leaveOut).all();
+    new Walk(resources.store(), resources.spec().filter(), outages, leaveOut).all();
     changes.add(new Change.Setting(Settings.BASELINE, Settings.DONE));
-    commit(committer, outages, changes);
-  }
-
-  private static void commit(Committer committer, Outages outages, List<Change> changes) {
-    outages.run("note the existing files", () -> committer.commit(changes));
+    committer.commitToLedger(() -> changes);
   }
 
   private static FileRecord leftOut(StoredFile file, Instant at, long tableVersion) {
@@ -69,7 +66,7 @@ public final class Baseline {
         Status.SKIPPED,
         0,
         0,
-        Known.LEFT_OUT,
+        new Reason(Cause.LEFT_OUT, "it was there before the first start (includeExistingFiles=false)"),
         new Times(file.changedAt(), at, at, at, at),
         tableVersion,
         null,

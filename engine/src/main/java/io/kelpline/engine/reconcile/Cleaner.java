@@ -4,11 +4,11 @@ import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.core.Outages;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
-import io.kelpline.engine.read.Workplace;
+import io.kelpline.engine.identity.Landed;
+import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.IngestOptions.CleanSource;
 import io.kelpline.engine.spec.PipelineSpec;
-import io.kelpline.ingest.batch.Landed;
 import io.kelpline.notifier.NotifierOptions;
 import java.io.IOException;
 import java.time.Duration;
@@ -33,9 +33,9 @@ public final class Cleaner {
   private final Duration quietPeriod;
   private final BlockingQueue<StoredFile> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
 
-  public Cleaner(Workplace workplace) {
-    PipelineSpec spec = workplace.spec();
-    store = workplace.store();
+  public Cleaner(TaskResources resources) {
+    PipelineSpec spec = resources.spec();
+    store = resources.store();
     mode = spec.options().get(IngestOptions.CLEAN_SOURCE);
     archive = mode == CleanSource.MOVE ? spec.archive() : "";
     quietPeriod = spec.options().get(NotifierOptions.QUIET_PERIOD);

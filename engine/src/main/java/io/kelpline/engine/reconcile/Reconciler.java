@@ -1,6 +1,7 @@
 package io.kelpline.engine.reconcile;
 
 import com.codahale.metrics.Counter;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import io.kelpline.core.Outages;
 import io.kelpline.core.metrics.Metrics;
@@ -10,12 +11,12 @@ import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Settings;
-import io.kelpline.engine.read.Workplace;
+import io.kelpline.engine.read.Presence;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.schedule.Handover;
+import io.kelpline.engine.schedule.Scheduler;
 import io.kelpline.engine.spec.IngestOptions;
-import io.kelpline.ingest.batch.Deletions;
-import io.kelpline.ingest.stream.Flow;
 import io.kelpline.notifier.Completion;
-import io.kelpline.notifier.Topic;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -23,7 +24,6 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
@@ -37,42 +37,50 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class Reconciler {
   private static final int ACTIVE_FOLDERS = 64;
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
+ private static final Duration AFTER_A_FAILED_LISTING = Duration.ofMinutes(1);
 
-  private final Workplace workplace;
+  private final TaskResources resources;
   private final Committer committer;
-  private final Topic topic;
-  private final Flow flow;
+  private final Scheduler scheduler;
+ private final Announcer announcer;
   private final Cleaner cleaner;
   private final Outages outages;
-  private final Metrics metrics;
+  
   private final Counter scans;
   private final CountDownLatch firstNotices = new CountDownLatch(1);
-  private final Semaphore requests = new Semaphore(0);
+  private final Semaphore requests;
   private final Set<String> activeFolders = new LinkedHashSet<>();
   // Set while the source is empty: its next file shows that it was not just unmounted.
   private final AtomicBoolean owesDeletions = new AtomicBoolean();
   private volatile ScanProgress progress = new ScanProgress();
   private volatile Duration lastListing = Duration.ZERO;
+ private volatile int lastUnlistable;
 
-  public Reconciler(
-      Workplace workplace,
+  /**
+ * Prepares the scans.
+ *
+ * @param requests a permit asks for a scan, as {@link #request} does
+ */
+ public Reconciler(
+      TaskResources resources,
       Committer committer,
-      Topic topic,
-      Flow flow,
+      Scheduler scheduler, Announcer announcer, Semaphore requests,
       Cleaner cleaner,
       Outages outages,
       Metrics metrics) {
-    this.workplace = workplace;
+    this.resources = resources;
     this.committer = committer;
-    this.topic = topic;
-    this.flow = flow;
+    this.scheduler = scheduler; this.announcer = announcer; this.requests = requests;
     this.cleaner = cleaner;
     this.outages = outages;
-    this.metrics = metrics;
+    
     scans = metrics.counter(Series.named("scans_total", "Reconciling scans that have ended."));
     metrics.gauge(
         Series.named("scan_duration_seconds", "How long the last scan took to list the source."),
         () -> lastListing.toMillis() / 1000.0);
+    metrics.gauge(
+        Series.named("unlistable_folders", "Folders that the last scan could not list whole."),
+        () -> lastUnlistable);
   }
 
   /** Asks for a scan that begins after now. Any number of requests make one scan. */
@@ -101,69 +109,63 @@ public final class Reconciler {
     return progress;
   }
 
-  /** Waits until the first scan has published a full batch, or all that had come to rest. */
+  /** Waits until the first scan has handed over a full round, or all that had come to rest. */
   public void awaitFirstNotices() throws InterruptedException {
     firstNotices.await();
   }
 
-  /** Scans until the thread is interrupted. */
-  public void run() throws InterruptedException {
-    Duration interval = workplace.spec().options().get(IngestOptions.BACKFILL_INTERVAL);
+  /** Scans until the thread is interrupted. */ public void run(Runnable afterEach) throws InterruptedException {
+    Duration interval = resources.spec().options().get(IngestOptions.BACKFILL_INTERVAL);
     while (true) {
       requests.drainPermits();
-      scan();
+ var unusedChanging = scan(new Handover(scheduler));
+ afterEach.run();
       // A store that keeps failing must not keep one scan following another.
       Duration pause = Collections.max(List.of(SHORTEST_PAUSE, lastListing));
-      Duration wait = Collections.max(List.of(interval, lastListing.multipliedBy(10)));
+      Duration usual =
+          progress.anyFolderMayRecover ? Comparators.min(interval, AFTER_A_FAILED_LISTING) : interval;
+      Duration wait = Collections.max(List.of(usual, lastListing.multipliedBy(10)));
       Thread.sleep(pause.toMillis());
       var unused = requests.tryAcquire(wait.minus(pause).toMillis(), TimeUnit.MILLISECONDS);
     }
   }
 
   /**
-   * Scans, and returns when what it found is committed.
+   * Scans, and returns when each file that it found is committed or waits for the store.
    *
    * @return the files that were still changing after one quiet period
    */
-  public List<String> runOnce() throws InterruptedException {
-    Optional<List<String>> changing = Optional.empty();
-    while (changing.isEmpty()) {
-      changing = scan();
-    }
-    return changing.get();
-  }
-
-  /** Empty if Kafka lost notices meanwhile. */
-  private Optional<List<String>> scan() throws InterruptedException {
-    FileStore store = workplace.store();
-    Options options = workplace.spec().options();
+  public List<String> scan(Handover handover) throws InterruptedException {
+    FileStore store = resources.store();
+    Options options = resources.spec().options();
     outages.run("reach " + store.source(), store::check);
     progress = new ScanProgress();
-    try (var window = new Window(topic, flow, outages, metrics, firstNotices::countDown)) {
-      var completion =
-          new Completion(store, options, Notice.FoundBy.SCAN, Clock.systemUTC(), window);
-      var scan = new Scan(store, committer, completion, cleaner, progress);
-      Instant began = Instant.now();
-      String from =
-          committer.ledger().setting(Settings.SCAN_POSITION).orElse(store.source().path());
-      new Walk(store, workplace.spec().filter(), outages, scan).all(mostActiveFirst(), from);
-      committer.note(Settings.SCAN_POSITION, null);
-      outages.run("look for deleted files", () -> findDeletions(scan, store, options));
-      lastListing = Duration.between(began, Instant.now());
-      progress.listingDone = true;
-      List<String> changing = outages.get("look at new files again", () -> finish(completion));
-      boolean whole = window.drain();
-      scans.inc();
-      progress.over = true;
-      return whole ? Optional.of(changing) : Optional.empty();
-    }
+    var findings = new Findings(scheduler, handover, announcer, firstNotices::countDown);
+    var completion = new Completion(store, options, Notice.FoundBy.SCAN, Clock.systemUTC(), findings);
+    var scan = new Scan(store, committer, completion, findings, cleaner, progress);
+    Instant began = Instant.now();
+    String from = committer.ledger().setting(Settings.SCAN_POSITION).orElse(store.source().path());
+    new Walk(store, resources.spec().filter(), outages, scan).all(mostActiveFirst(), from);
+    committer.note(Settings.SCAN_POSITION, null);
+    findings.handOverUnlessFirstBatch();
+    outages.run("look for deleted files", () -> findDeletions(scan, store, options));
+    lastListing = Duration.between(began, Instant.now());
+    lastUnlistable = progress.unlistable().size();
+    progress.listingDone = true;
+    List<String> changing = outages.get("look at new files again", () -> finish(completion));
+    findings.handOver();
+    handover.awaitTried();
+    outages.run("publish what a scan found", announcer::flush);
+    scans.inc();
+    progress.over = true;
+    return changing;
   }
 
   private void findDeletions(Scan scan, FileStore store, Options options) throws IOException {
     if (!scan.findDeletions(options.get(IngestOptions.LEDGER_RETENTION))
-        && options.get(IngestOptions.ON_DELETE) == IngestOptions.OnDelete.REMOVE) {
+        && resources.spec().removesDeletedRows()) {
       owesDeletions.set(true);
-      if (!Deletions.isEmpty(store)) {
+      if (!Presence.isEmpty(store)) {
         request();
       }
     }

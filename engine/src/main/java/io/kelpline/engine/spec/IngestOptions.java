@@ -51,7 +51,7 @@ public final class IngestOptions {
       Option.duration(
           "minCommitInterval",
           "1s",
-          "An idle pipeline commits at once; a busy one starts a batch no more often than this.");
+          "An idle pipeline commits at once; a busy one gathers files for this long, unless a batch is full.");
   public static final Option<Duration> BACKFILL_INTERVAL =
       Option.duration(
           "backfillInterval",
@@ -93,6 +93,18 @@ public final class IngestOptions {
           "outageDeadline",
           "1m",
           "How long --once waits for a store, Kafka or the table to come back. Without --once there is no end.");
+  public static final Option<Duration> SPIN_LIMIT =
+      Option.duration(
+          "spinLimit",
+          "15s",
+          "A file fails if reading it takes this much CPU time without a byte read or a row given.");
+
+  public static final Option<Duration> STUCK_AFTER =
+      Option.duration(
+          "stuckAfter",
+          "5m",
+          "/healthz fails once the driver has been unable to admit or commit for this long, outages apart.");
+
   public static final Option<Boolean> REBUILD_LEDGER =
       Option.flag(
           "rebuildLedger",
@@ -119,6 +131,8 @@ public final class IngestOptions {
           PARTITION_BY,
           COMPRESSION,
           OUTAGE_DEADLINE,
+SPIN_LIMIT,
+STUCK_AFTER,
           REBUILD_LEDGER,
           FILER_MOVED);
 

@@ -11,6 +11,7 @@ import io.kelpline.filer.FilerStore;
 import io.kelpline.notifier.PathFilter;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One pipeline as the user described it. Making one checks that its parts go together. */
@@ -26,7 +27,7 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
               .formatted(checkpoint));
     }
     for (Location own : List.of(table, checkpoint)) {
-      if (own.pathIn(source).filter(path -> source.prefix().startsWith(path + "/")).isPresent()) {
+      if (own.possiblePathIn(source).filter(path -> source.prefix().startsWith(path + "/")).isPresent()) {
         throw new UsageException(
             "SOURCE %s is inside %s, where Kelpline writes: choose another folder for one of them."
                 .formatted(source, own));
@@ -59,22 +60,23 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
                 () -> new UsageException("cleanSource=move needs -o archiveDir=FOLDER as well."));
     String address =
         !source.isLocal() && text.startsWith("/")
-            ? "seaweedfs://" + source.addresses().get(0) + text
+            ? Location.of(source.addresses().subList(0, 1), text).toString()
             : text;
-    return Location.parse("archiveDir", address)
-        .pathIn(source)
+    return Optional.of(Location.parse("archiveDir", address))
+        .filter(source::sharesStoreWith)
+        .map(Location::path)
         .filter(path -> !(path + "/").startsWith(source.prefix()))
         .orElseThrow(
             () ->
                 new UsageException(
-                    "archiveDir %s must be in the same store as SOURCE, and outside it."
-                        .formatted(text)));
+                    "archiveDir %s must be in the same store as SOURCE, and outside it. Give it as a path there, such as /archive%s."
+.formatted(text, source.isLocal() ? "" : " or /buckets/archive")));
   }
 
   /** Which files are this pipeline's. Its own table and checkpoint never are. */
   public PathFilter filter() {
     List<String> own =
-        Stream.of(table, checkpoint).flatMap(folder -> folder.pathIn(source).stream()).toList();
+        Stream.of(table, checkpoint).flatMap(folder -> folder.possiblePathIn(source).stream()).toList();
     return new PathFilter(source, options, own);
   }
 
@@ -82,7 +84,7 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
     return source.isLocal() ? new LocalStore(source) : new FilerStore(source, options);
   }
 
-  public String sourceScheme() {
-    return source.isLocal() ? "file" : "seaweedfs";
+  public boolean removesDeletedRows() {
+    return options.get(IngestOptions.ON_DELETE) == OnDelete.REMOVE;
   }
 }

@@ -1,4 +1,4 @@
-/** What a pipeline is to do: its source, table and checkpoint, and the options of the Spark job. */
+/** What a pipeline is to do: its source, table and checkpoint, and the engine's options. */
 @NullMarked
 package io.kelpline.engine.spec;
 

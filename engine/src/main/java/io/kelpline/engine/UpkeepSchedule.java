@@ -1,0 +1,71 @@
+package io.kelpline.engine;
+
+import com.codahale.metrics.Counter;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.Outages;
+import io.kelpline.core.metrics.Metrics;
+import io.kelpline.core.metrics.Series;
+import io.kelpline.tables.TableUpkeep;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** When the table's upkeep runs. A failed round is counted, and tried again later. */
+final class UpkeepSchedule {
+  private static final Logger LOG = LoggerFactory.getLogger(UpkeepSchedule.class);
+  private static final Duration BETWEEN_SWEEPS = Duration.ofHours(1);
+  private static final Duration BETWEEN_LOOKS_AT_THE_LOG = Duration.ofSeconds(5);
+  private static final Duration AFTER_A_FAILURE = Duration.ofSeconds(30);
+
+  private final TableUpkeep upkeep;
+  private final Supplier<Instant> inFlightSince;
+  private final Counter failures;
+  private Instant nextRound = Instant.MIN;
+  private Instant nextLook = Instant.MIN;
+  private Instant nextSweep = Instant.MIN;
+
+  UpkeepSchedule(TableUpkeep upkeep, Supplier<Instant> inFlightSince, Metrics metrics) {
+ this.inFlightSince = inFlightSince;
+    this.upkeep = upkeep;
+    failures =
+        metrics.counter(
+            Series.named(
+                "table_upkeep_failures_total", "Rounds of compaction and clean-up that failed."));
+  }
+
+  synchronized void runWhatIsDue() {
+    Instant now = Instant.now();
+    if (now.isBefore(nextRound)) {
+      return;
+    }
+    try {
+      if (now.isAfter(nextLook)) {
+        nextLook = now.plus(BETWEEN_LOOKS_AT_THE_LOG);
+        upkeep.noticeOtherWriters();
+      }
+      if (upkeep.isDue()) {
+        try {
+          upkeep.compact();
+        } finally {
+          if (now.isAfter(nextSweep)) {
+            upkeep.sweep(Instant.now(), inFlightSince.get());
+            nextSweep = now.plus(BETWEEN_SWEEPS);
+          }
+        }
+      }
+    } catch (KelplineException | CancellationException e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      if (!Thread.currentThread().isInterrupted()) {
+        failures.inc();
+        nextRound = Instant.now().plus(AFTER_A_FAILURE);
+        LOG.warn("The table's upkeep failed: {}. It will be tried again.", Outages.describe(e));
+        LOG.debug("The failure in full", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,212 @@
+package io.kelpline.engine.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kelpline.checkpoint.Change;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.RowSet;
+import io.kelpline.core.Outages;
+import io.kelpline.engine.identity.Landed;
+import io.kelpline.engine.read.RowRemover;
+import io.kelpline.engine.read.SchemaDrafts;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.tables.DataFile;
+import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.TableSink;
+import io.kelpline.tables.TableState;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits whatever the lanes have finished. A downstream stream with {@code skipChangeCommits} skips
+ * a commit that removes rows whole, so plain appends are never in one; and they never wait while
+ * data files are rewritten.
+ */
+public final class GroupCommit {
+  /** The work that can be committed now, and the layout that its files need. */
+  private record Checked(List<Work> valid, List<Work> stale, TableLayout layout) {}
+
+  private final Committer committer;
+  private final TableSink table;
+  private final TaskResources resources;
+  private final SchemaDrafts drafts;
+  private final RowRemover remover;
+  private final Outages outages;
+  private final CommitListener listener;
+  private final CommitQueue appends;
+  private final CommitQueue replacements;
+
+  public GroupCommit(
+      Committer committer,
+      TaskResources resources,
+      SchemaDrafts drafts,
+      RowRemover remover,
+      Outages outages,
+      Duration interval,
+      CommitListener listener) {
+    this.committer = committer;
+    this.table = committer.table();
+    this.resources = resources;
+    this.drafts = drafts;
+    this.remover = remover;
+    this.outages = outages;
+    this.listener = listener;
+    appends = new CommitQueue(resources.spec().options(), interval);
+    replacements = new CommitQueue(resources.spec().options(), interval);
+  }
+
+  /** Never blocks. */
+  public void submit(Work work) {
+    (work.removed().findAny().isPresent() ? replacements : appends).add(work);
+  }
+
+  /** Pushes back on those who do not wait for their commits. */
+  public void awaitRoom() throws InterruptedException {
+    appends.awaitRoom();
+  }
+
+  /** Before a stop. */
+  public void stopPacing() {
+    appends.stopPacing();
+    replacements.stopPacing();
+  }
+
+  /** Runs until the thread is interrupted. */
+  public void runAppends() throws InterruptedException {
+    while (true) {
+      List<Work> group = appends.take();
+      while (!group.isEmpty()) {
+        group = commit(group, null);
+      }
+    }
+  }
+
+  /** Runs until the thread is interrupted. One thread, as two would rewrite the same data files. */
+  public void runReplacements() throws InterruptedException {
+    while (true) {
+      List<Work> group = replacements.take();
+      while (!group.isEmpty()) {
+        Set<RowSet> unwanted = group.stream().flatMap(Work::removed).collect(Collectors.toSet());
+        TableChange removal =
+            outages.get("remove rows from " + table.location(), () -> without(unwanted));
+        group = commit(group, removal);
+      }
+    }
+  }
+
+  private TableChange without(Set<RowSet> unwanted) throws IOException {
+    TableState base = table.current();
+    table.requireRowsRemovable(base.layout());
+    try {
+      return remover.carryOut(table.planRemoval(base, unwanted), base);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("Stopped while removing rows");
+    }
+  }
+
+  /** Returns the work that has to be tried again. */
+  private List<Work> commit(List<Work> group, @Nullable TableChange removal) {
+    List<Work> stale = new ArrayList<>();
+    List<Work> again =
+        committer.locked(
+            () -> {
+              TableState current = table.current();
+              Checked checked = check(group, current.layout());
+              stale.addAll(checked.stale);
+              // A removal takes out the rows of the whole group, stale work's too.
+              boolean possible = removal == null || stale.isEmpty();
+              return checked.valid.isEmpty() || (possible && tryCommit(checked, current, removal))
+                  ? List.<Work>of()
+                  : checked.valid;
+            });
+    if (removal != null && !(again.isEmpty() && stale.isEmpty())) {
+      discard(removal.adds());
+    }
+    for (Work work : stale) {
+      discard(work.files());
+      work.committed().complete(false);
+    }
+    return again;
+  }
+
+  private Checked check(List<Work> group, TableLayout current) {
+    List<Work> valid = new ArrayList<>();
+    List<Work> stale = new ArrayList<>();
+    TableLayout layout = current;
+    for (Work work : group) {
+      Optional<TableLayout> fitting =
+          work.files().isEmpty()
+              ? Optional.of(layout)
+              : drafts.fit(layout, requireNonNull(work.written()));
+      if (fitting.isPresent()
+          && work.decisions().stream().allMatch(each -> each.stillHolds().getAsBoolean())) {
+        valid.add(work);
+        layout = fitting.get();
+      } else {
+        stale.add(work);
+      }
+    }
+    return new Checked(valid, stale, layout);
+  }
+
+  private boolean tryCommit(Checked checked, TableState current, @Nullable TableChange removal) {
+    List<DataFile> adds = new ArrayList<>(removal == null ? List.of() : removal.adds());
+    checked.valid.forEach(work -> adds.addAll(work.files()));
+    var change =
+        new TableChange(
+            removal == null ? current : removal.base(),
+            checked.layout,
+            adds,
+            removal == null ? List.of() : removal.removes());
+    List<Change> settings = settingsFor(checked.valid);
+    List<Landed> landed = new ArrayList<>();
+    Committer.Changes changes =
+        version -> {
+          List<Change> all = new ArrayList<>(settings);
+          Instant now = Instant.now();
+          landed.clear();
+          for (Work work : checked.valid) {
+            for (Decision decision : work.decisions()) {
+              decision.update().commit(work.readAt(), now, version, all, landed);
+            }
+          }
+          return all;
+        };
+    if (!committer.commit(change, changes)) {
+      return false;
+    }
+    listener.committed(landed, Instant.now());
+    checked.valid.forEach(work -> work.committed().complete(true));
+    return true;
+  }
+
+  /** Only a file that loads gives the table its format and its first columns. */
+  private List<Change> settingsFor(List<Work> group) {
+    LedgerView ledger = committer.ledger();
+    List<Change> settings = new ArrayList<>();
+    group.stream()
+        .filter(Work::hasContent)
+        .map(work -> requireNonNull(work.written()).format().name())
+        .findFirst()
+        .filter(format -> !ledger.setting(Settings.FORMAT).equals(Optional.of(format)))
+        .ifPresent(format -> settings.add(new Change.Setting(Settings.FORMAT, format)));
+    if (Settings.awaitsFirstBatch(ledger) && group.stream().anyMatch(w -> !w.files().isEmpty())) {
+      settings.add(new Change.Setting(Settings.FIRST_BATCH, Settings.DONE));
+    }
+    return settings;
+  }
+
+  private void discard(List<DataFile> files) {
+    resources.dataFiles(table.current().layout()).discard(files);
+  }
+}

@@ -1,0 +1,212 @@
+package io.kelpline.engine.commit;
+
+import io.kelpline.checkpoint.Change;
+import io.kelpline.checkpoint.CheckpointStorage;
+import io.kelpline.checkpoint.DamagedCheckpointException;
+import io.kelpline.checkpoint.Journal;
+import io.kelpline.checkpoint.JournalRecord;
+import io.kelpline.checkpoint.Ledger;
+import io.kelpline.checkpoint.RecordId;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.Outages;
+import io.kelpline.core.metrics.Metrics;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.formats.OwnColumns;
+import io.kelpline.formats.Schemas;
+import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.TableSink;
+import io.kelpline.tables.TableState;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A driver's start: checks that table and checkpoint agree, fences older drivers, then restores.
+ */
+public final class Takeover {
+  private final PipelineSpec spec;
+  private final TableSink sink;
+  private final CheckpointStorage storage;
+  private boolean rebuilding;
+
+  public Takeover(PipelineSpec spec, TableSink sink, CheckpointStorage storage) {
+    this.spec = spec;
+    this.sink = sink;
+    this.storage = storage;
+  }
+
+  /**
+   * Refuses what a start would refuse, and changes nothing. A mistaken start must not fence off the
+   * driver that is running.
+   *
+   * @return the table, if it exists
+   */
+  public Optional<TableState> check() throws IOException {
+    try {
+      // Before the table, which a running driver may be taking further.
+      RecordId proven = Ledger.provenCommitted(storage);
+      Optional<TableState> table = sink.latest();
+      Optional<CheckpointOwner> owner = CheckpointOwner.read(storage);
+      if (owner.isEmpty() && !proven.equals(RecordId.NONE)) {
+        throw new DamagedCheckpointException("it has a journal, but no identity");
+      }
+      if (owner.isPresent()) {
+        requireSameSource(owner.get().source());
+        requireSameTable(owner.get(), table);
+      }
+      if (table.isPresent()) {
+        requireFit(table.get());
+        if (proven.isAfter(table.get().lastRecord())) {
+          throw TableSink.rewound(spec.table(), "its log is older than the checkpoint");
+        }
+        rebuilding |=
+            proven.equals(RecordId.NONE) && spec.options().get(IngestOptions.REBUILD_LEDGER);
+        if (!rebuilding) {
+          requireLedgerFor(table.get(), owner);
+        }
+      }
+      if (table.isEmpty()) {
+        var unused = newLayout();
+      }
+      return table;
+    } catch (DamagedCheckpointException e) {
+      throw damaged(spec.checkpoint(), e);
+    }
+  }
+
+  /** Takes the table over. From then on, no older driver can commit. */
+  public Committer claim(Path scratch, Outages outages, Metrics metrics) {
+    var journal = new Journal(storage, spec.options());
+    outages.run("open the table " + spec.table(), () -> fence(journal));
+    try {
+      Ledger ledger =
+          outages.get(
+              "read the checkpoint " + spec.checkpoint(),
+              () ->
+                  Ledger.open(storage, scratch, sink.current().lastRecord(), spec.options(), metrics));
+      return new Committer(sink, journal, ledger, outages);
+    } catch (DamagedCheckpointException e) {
+      // While this driver was frozen, a successor may have pruned what it was about to read.
+      outages.run("open the table " + spec.table(), sink::refresh);
+      throw damaged(spec.checkpoint(), e);
+    }
+  }
+
+  private void fence(Journal journal) throws IOException {
+    Optional<TableState> existing = check();
+    TableState tip = existing.isPresent() ? existing.get() : sink.create(newLayout());
+    CheckpointOwner.of(tip.tableId(), spec.source()).write(storage);
+    var first = new RecordId(tip.lastRecord().epoch() + 1, 0);
+    RecordId parent = rebuilding ? RecordId.NONE : tip.lastRecord();
+    List<Change> settings = new ArrayList<>();
+    if (rebuilding) {
+      settings.add(new Change.Setting(Settings.REBUILT, Settings.PENDING));
+    }
+    if (parent.equals(RecordId.NONE) && isBlank(tip, spec.options())) {
+      settings.add(new Change.Setting(Settings.FIRST_BATCH, Settings.PENDING));
+    }
+    journal.write(new JournalRecord(first, parent, settings));
+    TableLayout layout =
+        tip.layout().widenedTo(schemaAtStart(tip.layout().schema(), spec.options()));
+    sink.fence(new TableChange(tip, layout, List.of(), List.of()), first);
+  }
+
+  /** A table's schema with Kelpline's own columns and those that the options declare. */
+  public static StructType schemaAtStart(StructType existing, Options options) {
+    StructType schema = existing;
+    for (StructField own : OwnColumns.SCHEMA.fields()) {
+      schema = List.of(schema.fieldNames()).contains(own.name()) ? schema : schema.add(own);
+    }
+    return Schemas.withDeclared(schema, options);
+  }
+
+  /** Whether a table has no rows, and no column but those that a start would have given it. */
+  public static boolean isBlank(TableState table, Options options) throws IOException {
+    Set<String> given = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    given.addAll(List.of(Schemas.initial(options).fieldNames()));
+    given.addAll(table.layout().partitionColumns());
+    return given.containsAll(List.of(table.layout().schema().fieldNames()))
+        && !table.hasFiles();
+  }
+
+  private TableLayout newLayout() {
+    return sink.newLayout(Schemas.initial(spec.options()), partitionBy().orElse(List.of()));
+  }
+
+  private Optional<List<String>> partitionBy() {
+    return spec.options().find(IngestOptions.PARTITION_BY);
+  }
+
+  private void requireSameSource(Location known) {
+    Location source = spec.source();
+    if (!known.path().equals(source.path()) || known.isLocal() != source.isLocal()) {
+      throw new KelplineException(
+          "The table %s is loaded from %s, not from %s. Give each SOURCE a table of its own."
+              .formatted(spec.table(), known, source));
+    }
+    if (!known.sharesStoreWith(source)
+        && !spec.options().get(IngestOptions.FILER_MOVED)) {
+      throw new KelplineException(
+          "The table %s is loaded from %s, not from %s. If that is the same SeaweedFS at a new address, start once with -o filerMoved=true."
+              .formatted(spec.table(), known, source));
+    }
+  }
+
+  private void requireSameTable(CheckpointOwner owner, Optional<TableState> table) {
+    if (table.filter(version -> version.tableId().equals(owner.tableId())).isEmpty()) {
+      throw new KelplineException(
+          "The checkpoint %s belongs to a table that is no longer at %s. Put that table back, or %s"
+              .formatted(spec.checkpoint(), spec.table(), TableSink.REBUILD));
+    }
+  }
+
+  private void requireFit(TableState table) {
+    sink.requireWritable(table);
+    Options options = spec.options();
+    if (options.get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE || spec.removesDeletedRows()) {
+      sink.requireRowsRemovable(table.layout());
+    }
+    List<String> actual = table.layout().partitionColumns();
+    if (partitionBy()
+        .filter(by -> !by.toString().equalsIgnoreCase(actual.toString()))
+        .isPresent()) {
+      throw new KelplineException(
+          "The table %s is partitioned by %s, and that cannot change. Drop partitionBy, or load into a new table."
+              .formatted(spec.table(), actual.isEmpty() ? "nothing" : String.join(", ", actual)));
+    }
+  }
+
+  private void requireLedgerFor(TableState table, Optional<CheckpointOwner> owner)
+      throws IOException {
+    if (owner.isEmpty()) {
+      if (!table.lastRecord().equals(RecordId.NONE)) {
+        throw new KelplineException(
+            "Kelpline has loaded files into %s, but its checkpoint is not at %s. Name it with --checkpoint or, if it is lost, start with -o rebuildLedger=true, which takes the table's rows as loaded and loads the rest."
+                .formatted(spec.table(), spec.checkpoint()));
+      }
+      return;
+    }
+    Optional<String> rewind = sink.rewindSinceLastRecord(table);
+    if (rewind.isPresent()) {
+      throw TableSink.rewound(spec.table(), rewind.get());
+    }
+    Ledger.verify(storage, table.lastRecord());
+  }
+
+  static KelplineException damaged(Location checkpoint, DamagedCheckpointException e) {
+    return new KelplineException(
+        "The checkpoint %s is damaged: %s. Restore it, or %s"
+            .formatted(checkpoint, Outages.describe(e), TableSink.REBUILD),
+        e);
+  }
+}

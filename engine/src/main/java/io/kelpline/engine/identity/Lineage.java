@@ -1,0 +1,94 @@
+package io.kelpline.engine.identity;
+
+import com.google.common.collect.Streams;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.core.store.StoredFile;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ledger's answers about one version: all that a decision on it may rest on.
+ *
+ * @param latest the latest record of its path
+ * @param samePath the content last loaded under that name
+ * @param sameOrigin loaded content that it may be or continue, under any name
+ */
+public record Lineage(
+    @Nullable FileRecord latest, @Nullable FileRecord samePath, @Nullable FileRecord sameOrigin) {
+  private static final int RECENT = 100;
+
+  /**
+   * Asks a pipeline's ledger.
+   *
+   * @param freesInodes the pipeline deletes local files itself, so their inodes come back at once
+   * @param rebuilt the ledger may hold stand-ins
+   */
+  public record Lookup(LedgerView ledger, boolean freesInodes, boolean rebuilt) {
+    public Lineage of(StoredFile file) {
+      return of(file, ledger.latest(file.path()).orElse(null));
+    }
+
+    /** With the path's latest record, which the caller has just read. */
+    public Lineage of(StoredFile file, @Nullable FileRecord latest) {
+      return new Lineage(
+          latest, latest == null ? null : contentAt(ledger, latest).orElse(null), holder(file));
+    }
+
+    /**
+     * Inodes are reused at once, so where the other file is known to have been deleted, equal bytes
+     * alone do not make this one that file.
+     */
+    private @Nullable FileRecord holder(StoredFile file) {
+      Optional<FileRecord> standIn =
+          rebuilt ? ledger.holderOf(file.version()).filter(Records::isStandIn) : Optional.empty();
+      if (standIn.isPresent()) {
+        return standIn.get();
+      }
+      return ledger
+          .holderOf(file.origin())
+          .filter(
+              holder ->
+                  holder.path().equals(file.path())
+                      || holder.version().equals(file.version())
+                      || (!freesInodes && (holder.goneAt() == null || holder.size() < file.size())))
+          .orElse(null);
+    }
+  }
+
+  /** The other name that this version's content was loaded under, if it may have moved from one. */
+  public Optional<String> formerName(String path) {
+    return Optional.ofNullable(sameOrigin).map(FileRecord::path).filter(name -> !name.equals(path));
+  }
+
+  /** The content last loaded under a name, unless it has moved on or its rows were removed. */
+  public static Optional<FileRecord> contentAt(LedgerView ledger, FileRecord latest) {
+    if (Records.isLoad(latest) || latest.sequence() == 0) {
+      return Optional.of(latest).filter(record -> record.content() != null);
+    }
+    return inHistory(ledger, latest.path(), all -> all.filter(Records::isLoad).findFirst())
+        .filter(record -> record.content() != null);
+  }
+
+  public static Set<String> recentVersions(LedgerView ledger, String path) {
+    return inHistory(
+        ledger, path, all -> all.limit(RECENT).map(FileRecord::version).collect(Collectors.toSet()));
+  }
+
+  /** A path's records that still stand for rows in the table, newest first. */
+  public static List<FileRecord> holdersAt(LedgerView ledger, String path) {
+    return inHistory(ledger, path, all -> all.filter(record -> record.content() != null).toList());
+  }
+
+  private static <T> T inHistory(
+      LedgerView ledger, String path, Function<Stream<FileRecord>, T> query) {
+    try (var history = ledger.history(path)) {
+      return query.apply(Streams.stream(history));
+    }
+  }
+}

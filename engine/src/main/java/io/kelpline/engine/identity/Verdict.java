@@ -1,0 +1,111 @@
+package io.kelpline.engine.identity;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kelpline.checkpoint.Cause;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.Reason;
+import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.StoredFile;
+import org.jspecify.annotations.Nullable;
+
+/** What can be said of a path's current version before it is read. */
+public sealed interface Verdict {
+  /** The ledger has it already. */
+  record Known() implements Verdict {}
+
+  /** A file without rows that was recorded as gone is there again. */
+  record Returned(FileRecord record) implements Verdict {}
+
+  record Skipped(Reason reason) implements Verdict {}
+
+  /** It has no bytes, and no other file has chosen a format. */
+  record Empty() implements Verdict {}
+
+  /** Only its bytes can tell. */
+  record ToRead(Load load) implements Verdict {}
+
+  /**
+   * What the table's format makes of a file's name.
+   *
+   * @param chosen whether the table has a format
+   * @param refusal why such a name is skipped, if it is
+   */
+  record Fit(boolean chosen, @Nullable String refusal) {}
+
+  /** Whether {@link #of} needs to know if the version is also still under its former name. */
+  static boolean mayBeHardLink(StoredFile file, Lineage lineage, Occasion occasion) {
+    return isRepeated(file, lineage, occasion)
+        && requireNonNull(lineage.latest()).goneAt() == null
+        && lineage.formerName(file.path()).isPresent();
+  }
+
+  /**
+   * Decides.
+   *
+   * @param sequence the place that it would take in its path's history
+   * @param isHardLink see {@link #mayBeHardLink}
+   */
+  static Verdict of(
+      Notice.File notice,
+      long sequence,
+      Lineage lineage,
+      Occasion occasion,
+      Fit fit,
+      boolean isHardLink) {
+    StoredFile file = notice.file();
+    FileRecord latest = lineage.latest();
+    if (latest != null
+        && isRepeated(file, lineage, occasion)
+        && latest.content() == null
+        && Records.settles(latest.withGoneAt(null), latest.version())) {
+      return new Returned(latest.withGoneAt(null));
+    }
+    if (isHardLink) {
+      return new Known();
+    }
+    FileRecord sameOrigin = lineage.sameOrigin();
+    // A loaded file may get any name, such as app.json.1, and is still that file if its bytes say so.
+    boolean mayBeRenamed = sameOrigin != null && sameOrigin.size() <= file.size() && fit.chosen();
+    if (fit.refusal() != null && !mayBeRenamed) {
+      return new Skipped(new Reason(Cause.OTHER_FORMAT, fit.refusal()));
+    }
+    boolean adopts = sameOrigin != null && Records.isStandIn(sameOrigin);
+    if (!adopts && occasion == Occasion.ANNOUNCED && isUnexplained(lineage)) {
+      return new Skipped(
+          new Reason(
+              Cause.UNEXPLAINED,
+              "the table has rows of another version of this file, and the rebuilt ledger cannot tell whether this one holds them too. If it does, delete them from the table. Then run `kelpline retry`."));
+    }
+    if (!fit.chosen()) {
+      return new Empty();
+    }
+    Load.Intent asked =
+        occasion == Occasion.RELOAD && lineage.samePath() != null
+            ? Load.Intent.RELOAD
+            : Load.Intent.LOAD;
+    return new ToRead(
+        new Load(
+            notice,
+            sequence,
+            sameOrigin,
+            lineage.samePath(),
+            adopts ? Load.Intent.ADOPT : asked,
+            fit.refusal(),
+            /* prefixProven= */ false));
+  }
+
+  private static boolean isRepeated(StoredFile file, Lineage lineage, Occasion occasion) {
+    return occasion == Occasion.ANNOUNCED
+        && lineage.latest() != null
+        && lineage.latest().version().equals(file.version());
+  }
+
+  private static boolean isUnexplained(Lineage lineage) {
+    FileRecord samePath = lineage.samePath();
+    return samePath != null
+        && Records.isStandIn(samePath)
+        && samePath.goneAt() == null
+        && requireNonNull(lineage.latest()).goneAt() == null;
+  }
+}

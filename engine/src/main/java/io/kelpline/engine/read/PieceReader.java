@@ -1,0 +1,174 @@
+package io.kelpline.engine.read;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kelpline.checkpoint.Cause;
+import io.kelpline.checkpoint.Reason;
+import io.kelpline.core.Outages;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.UnreadableFileException;
+import io.kelpline.core.store.VersionGoneException;
+import io.kelpline.engine.identity.Digests;
+import io.kelpline.engine.identity.Load;
+import io.kelpline.engine.identity.Outcome;
+import io.kelpline.engine.identity.Plan;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.formats.Drift;
+import io.kelpline.formats.Part;
+import io.kelpline.formats.ReadResult;
+import io.kelpline.formats.RowReader;
+import io.kelpline.tables.RowRefusedException;
+import io.kelpline.tables.parquet.DataFiles;
+import io.kelpline.tables.storage.IoCount;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Reads pieces on one thread, and shares nothing with another, so that it can be given up. */
+final class PieceReader {
+  private static final long SMALLEST_PART_BYTES = 16L << 20;
+  private static final long LARGEST_PART_BYTES = 256L << 20;
+
+  /** How a piece went, with the rows that count if it is done. Closing it drops those not kept. */
+  record Reading(Progress progress, @Nullable FileRows rows, IoCount input)
+      implements AutoCloseable {
+    @Override
+    public void close() {
+      if (rows != null) {
+        rows.close();
+      }
+    }
+  }
+
+  private final ReadTask task;
+  private final FileStore store;
+  private final DataFiles files;
+  private final IngestOptions.OnChange onChange;
+  private final FileRows.Shape shape;
+  // Thousands of files want the same schema, which should travel once.
+  private final Map<ReadResult.NeedsSchema, Progress> drifts = new HashMap<>();
+  private RowReader reader;
+
+  PieceReader(ReadTask task, DataFiles files) {
+    this.task = task;
+    this.files = files;
+    store = task.resources().store();
+    onChange = task.resources().spec().options().get(IngestOptions.ON_CHANGE);
+    shape = new FileRows.Shape(task.layout(), task.ingestedAt());
+    reader = newReader();
+  }
+
+  private RowReader newReader() {
+    return new RowReader(
+        task.resources().spec().options(), task.format(), task.layout().schema(), task.phase());
+  }
+
+  /** Throws only for what concerns every file: an outage of the store or the table, or a stop. */
+  Reading read(Attempt attempt, @Nullable Future<byte[]> prefetched) throws IOException {
+    Piece piece = task.pieces().get(attempt.piece());
+    Load load = piece.load();
+    var rows = new FileRows(shape, files, load.file(), attempt);
+    StoredBytes bytes = null;
+    Progress progress = null;
+    try {
+      bytes =
+          new StoredBytes(
+              store, load.file(), load.pin(), content(piece, prefetched, attempt), attempt);
+      progress = work(piece, bytes, rows);
+    } catch (Attempt.GivenUpException | FileRows.WriteException e) {
+      throw e;
+    } catch (IOException e) {
+      progress = ofStoreError(e);
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+      rows.close();
+      ReadTask.throwUnlessCrash(e);
+      progress = Progress.Crashed.by(e);
+      reader = newReader();
+    } finally {
+      if (!hasRows(progress)) {
+        rows.close();
+      }
+    }
+    return new Reading(
+        progress, hasRows(progress) ? rows : null, bytes == null ? IoCount.NONE : bytes.io());
+  }
+
+  private static boolean hasRows(@Nullable Progress progress) {
+    return progress instanceof Progress.Done done && done.outcome() instanceof Outcome.Read;
+  }
+
+  private Progress ofStoreError(IOException e) throws IOException {
+    if (e instanceof VersionGoneException gone) {
+      return new Progress.Done(new Outcome.Gone(gone.fate()));
+    }
+    if (e instanceof UnreadableFileException || e instanceof RowRefusedException) {
+      return failed(requireNonNull(e.getMessage()));
+    }
+    // If the whole store is down, the task fails here instead of trying every file.
+    store.check();
+    return Outages.retryCanHelp(e)
+        ? new Progress.Unavailable(Outages.describe(e))
+        : failed("the store refuses it: %s. Mend that, then run `kelpline retry`.".formatted(Outages.describe(e)));
+  }
+
+  private static Progress failed(String reason) {
+    return new Progress.Done(new Outcome.Failed(new Reason(Cause.UNREADABLE, reason)));
+  }
+
+  private byte @Nullable [] content(
+      Piece piece, @Nullable Future<byte[]> prefetched, Attempt attempt) throws IOException {
+    if (prefetched != null) {
+      return TaskSlots.result(prefetched);
+    }
+    return piece.isFetchedWhole()
+        ? attempt.inStore(() -> StoredBytes.fetch(store, piece.load()))
+        : null;
+  }
+
+  private Progress work(Piece piece, StoredBytes bytes, FileRows rows) throws IOException {
+    if (piece.plan() != null) {
+      return parse(piece, piece.plan(), requireNonNull(piece.part()), bytes, rows);
+    }
+    Load load = piece.load();
+    Plan plan;
+    try (InputStream content = bytes.open(Digests.start(load), bytes.size())) {
+      plan = Plan.of(load, Digests.of(load, content), onChange);
+    }
+    if (!plan.needsParsing()) {
+      return new Progress.Done(new Outcome.Read(plan, 0, 0, false));
+    }
+    var wanted = new Part(plan.start(), bytes.size());
+    if (piece.isSmall()) {
+      return parse(piece, plan, wanted, bytes, rows);
+    }
+    // As many parts for every slot, so that none idles at the end.
+    long parts = task.slots() * (bytes.size() / task.slots() / LARGEST_PART_BYTES + 1);
+    long share = Math.max(SMALLEST_PART_BYTES, bytes.size() / parts + 1);
+    return new Progress.Surveyed(
+        plan, plan.start() > 0 ? List.of(wanted) : reader.split(bytes, share));
+  }
+
+  private Progress parse(Piece piece, Plan plan, Part part, StoredBytes bytes, FileRows rows)
+      throws IOException {
+    Drift drift = piece.isSmall() && task.drift() == Drift.SAMPLE ? Drift.FULL : task.drift();
+    ReadResult result =
+        plan.kind() == Plan.Kind.ADOPTED
+            ? reader.read(bytes, part, Drift.RESCUE, row -> rows.progressed())
+            : reader.read(bytes, part, drift, rows);
+    bytes.confirm();
+    if (result instanceof ReadResult.Broken broken) {
+      return failed(broken.reason());
+    }
+    if (result instanceof ReadResult.NeedsSchema needs) {
+      return drifts.computeIfAbsent(
+          needs, key -> new Progress.Drifted(List.of(key.wanted()), key.resumable()));
+    }
+    var read = (ReadResult.Rows) result;
+    return new Progress.Done(
+        new Outcome.Read(plan, read.rows(), read.rescuedRows(), read.resumable()));
+  }
+}

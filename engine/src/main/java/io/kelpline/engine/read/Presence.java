@@ -1,0 +1,38 @@
+package io.kelpline.engine.read;
+
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.core.store.UnreadableFileException;
+import java.io.IOException;
+import java.util.Optional;
+
+/** Asks a store what it has, where a withheld answer proves nothing. */
+public final class Presence {
+  private Presence() {}
+
+  /** A version, if the store still has it and shows it. */
+  public static Optional<StoredFile> ofVersion(FileStore store, String path, String version)
+      throws IOException {
+    try {
+      return store.stat(path).filter(file -> file.version().equals(version));
+    } catch (UnreadableFileException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Whether the store says that nothing has this name. A forbidden folder says nothing. */
+  public static boolean isGone(FileStore store, String path) throws IOException {
+    try {
+      return store.stat(path).isEmpty();
+    } catch (UnreadableFileException e) {
+      return false;
+    }
+  }
+
+  /** An empty source may be an unmounted volume, so nothing follows from what it lacks. */
+  public static boolean isEmpty(FileStore store) throws IOException {
+    try (FileStore.Listing root = store.list(store.source().path())) {
+      return root.next() == null;
+    }
+  }
+}

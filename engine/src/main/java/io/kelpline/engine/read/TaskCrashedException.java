@@ -1,0 +1,21 @@
+package io.kelpline.engine.read;
+
+/** A task ended in a way that any of its files may have caused, or none. */
+public final class TaskCrashedException extends RuntimeException {
+  private final Progress.Crashed crash;
+
+  TaskCrashedException(Throwable cause) {
+    super(cause);
+    crash = Progress.Crashed.by(cause);
+  }
+
+  /** Its processes died. */
+  public TaskCrashedException(String how) {
+    super(how);
+    crash = new Progress.Crashed(Progress.Crashed.KILLS, /* conclusive= */ false);
+  }
+
+  Progress.Crashed crash() {
+    return crash;
+  }
+}

@@ -1,0 +1,54 @@
+package io.kelpline.engine.read;
+
+import io.kelpline.core.store.FileStore;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.parquet.DataFiles;
+import io.kelpline.tables.storage.HadoopSettings;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * What tasks of one pipeline share within a JVM: its store's connections and Hadoop's settings. It
+ * is a small handle that travels with each task.
+ */
+public record TaskResources(UUID id, PipelineSpec spec) implements Serializable, AutoCloseable {
+  private record Shared(FileStore store, Configuration hadoop) {}
+
+  private static final Map<UUID, Shared> OPEN = new ConcurrentHashMap<>();
+
+  public static TaskResources of(PipelineSpec spec) {
+    return new TaskResources(UUID.randomUUID(), spec);
+  }
+
+  public FileStore store() {
+    return shared().store();
+  }
+
+  public Configuration hadoop() {
+    return shared().hadoop();
+  }
+
+  public DataFiles dataFiles(TableLayout layout) {
+    return new DataFiles(
+        spec.table(), hadoop(), layout, spec.options().get(IngestOptions.COMPRESSION));
+  }
+
+  private Shared shared() {
+    return OPEN.computeIfAbsent(
+        id, unused -> new Shared(spec.openStore(), HadoopSettings.of(spec.options())));
+  }
+
+  /** Closes what this JVM has open. */
+  @Override
+  public void close() {
+    Shared shared = OPEN.remove(id);
+    if (shared != null) {
+      shared.store().close();
+    }
+  }
+}

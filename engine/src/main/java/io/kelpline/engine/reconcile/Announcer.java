@@ -1,0 +1,13 @@
+package io.kelpline.engine.reconcile;
+
+import io.kelpline.core.notice.Notice;
+import java.io.IOException;
+
+/** Tells the topic's other subscribers what scans find. */
+public interface Announcer {
+  /** It may block while too much is unacknowledged. */
+  void publish(Notice notice);
+
+  /** Waits until all so far is acknowledged. */
+  void flush() throws IOException;
+}

@@ -1,0 +1,64 @@
+package io.kelpline.engine.reconcile;
+
+import io.kelpline.core.notice.Notice;
+import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.schedule.Handover;
+import io.kelpline.engine.schedule.Scheduler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Gathers a scan's notices, hands them to the scheduler a round at a time, and then publishes them. */
+final class Findings implements Consumer<Notice> {
+  private static final long MOST_GATHERING_NANOS = Duration.ofMillis(200).toNanos();
+
+  private final Scheduler scheduler;
+  private final Handover handover;
+  private final Announcer announcer;
+  private final Runnable onHandover;
+  private final List<Notice> gathered = new ArrayList<>();
+  private int roundSize;
+  private long firstNanos;
+
+  Findings(Scheduler scheduler, Handover handover, Announcer announcer, Runnable onHandover) {
+    this.scheduler = scheduler;
+    this.handover = handover;
+    this.announcer = announcer;
+    this.onHandover = onHandover;
+  }
+
+  @Override
+  public void accept(Notice notice) {
+    if (gathered.isEmpty()) {
+      firstNanos = System.nanoTime();
+      roundSize = scheduler.roundSize();
+    }
+    gathered.add(notice);
+    if (gathered.size() >= roundSize) {
+      handOver();
+    }
+  }
+
+  /** So that the few files that a long scan finds do not wait for its end. */
+  void handOverIfOld() {
+    if (!gathered.isEmpty() && System.nanoTime() - firstNanos > MOST_GATHERING_NANOS) {
+      handOverUnlessFirstBatch();
+      firstNanos = System.nanoTime();
+    }
+  }
+
+  /** A new table's files stay together, since they choose its format and columns. */
+  void handOverUnlessFirstBatch() {
+    if (!scheduler.awaitsFirstBatch()) {
+      handOver();
+    }
+  }
+
+  void handOver() {
+    handover.submit(gathered, Occasion.ANNOUNCED);
+    onHandover.run();
+    gathered.forEach(announcer::publish);
+    gathered.clear();
+  }
+}

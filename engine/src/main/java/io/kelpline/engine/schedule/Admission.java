@@ -1,0 +1,201 @@
+package io.kelpline.engine.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.core.store.UnreadableFileException;
+import io.kelpline.engine.commit.Decision;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.identity.Consequences;
+import io.kelpline.engine.identity.LedgerUpdate;
+import io.kelpline.engine.identity.Lineage;
+import io.kelpline.engine.identity.Load;
+import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.identity.Records;
+import io.kelpline.engine.identity.Verdict;
+import io.kelpline.engine.identity.VersionChoice;
+import io.kelpline.engine.read.Presence;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the ledger's and the store's answers about a claim to the rules of identity. */
+final class Admission {
+  /**
+   * A claim as the ledger sees it now.
+   *
+   * @param open its notices that the ledger has not dealt with, each with its lineage
+   */
+  record Inquiry(Claim claim, @Nullable FileRecord latest, Map<Notice.File, Lineage> open) {
+    boolean leavesNothingToDo() {
+      return claim.subject().isDeletion()
+          ? latest == null || latest.goneAt() != null
+          : open.isEmpty();
+    }
+
+    /** The names that its content may be moving away from. */
+    Stream<String> formerNames() {
+      return open.values().stream().flatMap(lineage -> lineage.formerName(claim.path()).stream());
+    }
+
+    /** The paths and origins whose records deciding it may change. */
+    Set<String> keys() {
+      Set<String> keys = new HashSet<>(4);
+      keys.add(claim.path());
+      open.keySet().forEach(notice -> keys.add(notice.file().origin()));
+      formerNames().forEach(keys::add);
+      return keys;
+    }
+  }
+
+  /**
+   * What is to be done about a claim.
+   *
+   * @param load null if nothing has to be read
+   */
+  record Admitted(Claim claim, Decision decision, @Nullable Load load) {}
+
+  private final LedgerView ledger;
+  private final Lineage.Lookup lookup;
+  private final FileStore store;
+  private final boolean removesDeletedRows;
+  private final Runnable askForScan;
+  private @Nullable Instant roundThatSawFiles;
+
+  Admission(PipelineSpec spec, LedgerView ledger, FileStore store, Runnable askForScan) {
+    this.ledger = ledger;
+    this.store = store;
+    this.askForScan = askForScan;
+    removesDeletedRows = spec.removesDeletedRows();
+    lookup =
+        new Lineage.Lookup(
+            ledger,
+            spec.source().isLocal()
+                && spec.options().get(IngestOptions.CLEAN_SOURCE) != IngestOptions.CleanSource.OFF,
+            ledger.setting(Settings.REBUILT).isPresent());
+  }
+
+  Inquiry inquire(Claim claim) {
+    FileRecord latest = ledger.latest(claim.path()).orElse(null);
+    Map<Notice.File, Lineage> open = new LinkedHashMap<>(2);
+    for (Notice.File notice : claim.notices()) {
+      if (!isSettled(claim, latest, notice.file())) {
+        open.put(notice, lookup.of(notice.file(), latest));
+      }
+    }
+    return new Inquiry(claim, latest, open);
+  }
+
+  private static boolean isSettled(Claim claim, @Nullable FileRecord latest, StoredFile file) {
+    return claim.subject().occasion() == Occasion.ANNOUNCED
+        && latest != null
+        && Records.settles(latest, file.version());
+  }
+
+  /** Decides a claim that has its turn. */
+  Admitted decide(Inquiry inquiry, FormatChoice format, Instant now) throws IOException {
+    Claim claim = inquiry.claim();
+    FileRecord latest = inquiry.latest();
+    var update = new LedgerUpdate(claim.subject().occasion(), now);
+    var withoutRead =
+        new Admitted(
+            claim,
+            new Decision(
+                update, () -> ledger.latest(claim.path()).equals(Optional.ofNullable(latest))),
+            null);
+    if (inquiry.leavesNothingToDo()) {
+      return withoutRead;
+    }
+    if (claim.subject().isDeletion()) {
+      decideDeletion(requireNonNull(latest), now, update);
+      return withoutRead;
+    }
+    VersionChoice choice = choose(inquiry);
+    long first = latest == null ? 0 : latest.sequence() + 1;
+    Consequences.ofStale(choice, first, update);
+    Notice.File notice = choice.wanted();
+    if (notice == null) {
+      return withoutRead;
+    }
+    StoredFile file = notice.file();
+    Lineage lineage = inquiry.open().computeIfAbsent(notice, taken -> lookup.of(file, latest));
+    Occasion occasion = claim.subject().occasion();
+    boolean isHardLink =
+        Verdict.mayBeHardLink(file, lineage, occasion)
+            && Presence.ofVersion(
+                    store, lineage.formerName(file.path()).orElseThrow(), file.version())
+                .isPresent();
+    long sequence = first + choice.stale().size();
+    var fit = new Verdict.Fit(format.format() != null, format.refusal(file.path()).orElse(null));
+    Verdict verdict = Verdict.of(notice, sequence, lineage, occasion, fit, isHardLink);
+    Consequences.ofVerdict(notice, sequence, verdict, update);
+    return new Admitted(
+        claim,
+        new Decision(update, () -> lookup.of(file).equals(lineage)),
+        verdict instanceof Verdict.ToRead toRead ? withProof(toRead.load()) : null);
+  }
+
+  private VersionChoice choose(Inquiry inquiry) throws IOException {
+    List<Notice.File> notices = List.copyOf(inquiry.open().keySet());
+    if (!VersionChoice.isNeeded(inquiry.latest(), notices)) {
+      return VersionChoice.only(notices.get(0));
+    }
+    String path = inquiry.claim().path();
+    StoredFile current;
+    try {
+      current = store.stat(path).orElse(null);
+    } catch (UnreadableFileException e) {
+      // Reading will fail alike, and so put the reason in the history.
+      current = Iterables.getLast(notices).file();
+    }
+    return current != null && isSettled(inquiry.claim(), inquiry.latest(), current)
+        ? VersionChoice.among(List.of(), current, Set.of())
+        : VersionChoice.among(notices, current, Lineage.recentVersions(ledger, path));
+  }
+
+  private Load withProof(Load load) throws IOException {
+    FileRecord prefix = load.provablePrefix().orElse(null);
+    return prefix != null && store.provesPrefix(load.file(), prefix.size(), prefix.version())
+        ? load.withPrefixProven()
+        : load;
+  }
+
+  /** A local volume may be unmounted at any moment. A filer's listing is asked for once a round. */
+  private boolean isSourceEmpty(Instant round) throws IOException {
+    if (!store.source().isLocal() && round.equals(roundThatSawFiles)) {
+      return false;
+    }
+    boolean empty = Presence.isEmpty(store);
+    roundThatSawFiles = empty ? null : round;
+    return empty;
+  }
+
+  private void decideDeletion(FileRecord latest, Instant now, LedgerUpdate update)
+      throws IOException {
+    if (!Presence.isGone(store, latest.path())) {
+      return;
+    }
+    if (!removesDeletedRows) {
+      Consequences.ofDeletion(latest, List.of(), now, update);
+    } else if (isSourceEmpty(now)) {
+      // The rows stay for now. The reconciler keeps an eye on it.
+      askForScan.run();
+    } else {
+      Consequences.ofDeletion(latest, Lineage.holdersAt(ledger, latest.path()), now, update);
+    }
+  }
+}

@@ -1,0 +1,349 @@
+package io.kelpline.engine.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
+import com.google.common.primitives.Ints;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.core.Outages;
+import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.commit.GroupCommit;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.commit.Work;
+import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.read.BatchReader;
+import io.kelpline.engine.read.RowRemover;
+import io.kelpline.engine.read.SchemaDrafts;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.read.TaskSlots;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes notices to their commits. Giving it the same notices again changes nothing. One thread admits
+ * them, a round at a time, and never waits for a read or a commit.
+ */
+public final class Scheduler {
+  private static final int MOST_ANNOUNCED = 50_000;
+  private static final int MOST_PUT_OFF = 10_000;
+  static final int MOST_IN_A_ROUND = 1_000;
+
+  /**
+   * What a scheduler uses and does not own.
+   *
+   * @param interval the least time between a busy pipeline's commits
+   * @param askForScan called when only a scan can find what was left undone
+   */
+  public record Surroundings(
+      TaskResources resources,
+      Committer committer,
+      TaskSlots slots,
+      Suspects suspects,
+      Outages outages,
+      Workers workers,
+      Duration interval,
+      CommitListener listener,
+      Runnable askForScan) {}
+
+  private final Surroundings around;
+  private final int filesPerCommit;
+  private final Admission admission;
+  private final FormatGate formats;
+  private final GroupCommit commits;
+  private final Lanes lanes;
+  private final RetryQueue retries;
+  private final Semaphore announcedRoom = new Semaphore(MOST_ANNOUNCED);
+  private final Semaphore backlogRoom;
+  private final Inbox inbox = new Inbox();
+  private final Turns turns = new Turns();
+  // Claims that are not in flight, which later notices join.
+  private final Map<Claim.Subject, Claim> open = new HashMap<>();
+  // When the oldest notice of each claim was published, and when those in flight were admitted.
+  private final Map<Claim, Instant> announcedAt = new ConcurrentHashMap<>();
+  private final Map<Claim, Instant> inFlight = new ConcurrentHashMap<>();
+  private final Set<Claim> round = new LinkedHashSet<>();
+  private volatile boolean owesScan;
+  private volatile boolean stopping;
+
+  public Scheduler(Surroundings around) {
+    this(around, MOST_PUT_OFF);
+  }
+
+  Scheduler(Surroundings around, int mostPutOff) {
+    this.around = around;
+    TaskResources resources = around.resources();
+    PipelineSpec spec = resources.spec();
+    LedgerView ledger = around.committer().ledger();
+    filesPerCommit = spec.options().get(IngestOptions.MAX_FILES_PER_TRIGGER);
+    backlogRoom = new Semaphore(Ints.saturatedCast(2L * filesPerCommit));
+    retries = new RetryQueue(mostPutOff);
+    admission = new Admission(spec, ledger, resources.store(), around.askForScan());
+    formats = new FormatGate(spec.options(), ledger);
+    var drafts = new SchemaDrafts(spec.options());
+    commits =
+        new GroupCommit(
+            around.committer(),
+            resources,
+            drafts,
+            new RowRemover(around.slots(), resources),
+            around.outages(),
+            around.interval(),
+            around.listener());
+    lanes =
+        new Lanes(
+            around, new BatchReader(around.slots(), resources, drafts), commits, inbox::release);
+  }
+
+  public void start() {
+    around.workers().start("admit", this::run);
+    around.workers().start("commit", commits::runAppends);
+    around.workers().start("replace", commits::runReplacements);
+    lanes.start();
+  }
+
+  /** Takes a notice from the topic, unless too many wait. It never blocks. */
+  public boolean offer(Notice notice, Receipt receipt) {
+    if (!announcedRoom.tryAcquire()) {
+      return false;
+    }
+    boolean isNews = !(notice instanceof Notice.File file) || file.foundBy() == Notice.FoundBy.EVENT;
+    inbox.add(List.of(new Arrival(notice, Occasion.ANNOUNCED, receipt, announcedRoom)), isNews);
+    return true;
+  }
+
+  /** Takes what a scan or a request found, behind new files. It blocks while too many wait. */
+  public void submit(List<? extends Notice> notices, Occasion occasion, Receipt receipt)
+      throws InterruptedException {
+    for (List<? extends Notice> some : Lists.partition(notices, Math.max(2, filesPerCommit))) {
+      backlogRoom.acquire(some.size());
+      inbox.add(
+          some.stream().map(each -> new Arrival(each, occasion, receipt, backlogRoom)).toList(),
+          /* isNews= */ false);
+    }
+  }
+
+  /** How many files a scan should hand over at once. Those for a new table choose its columns. */
+  public int roundSize() {
+    return awaitsFirstBatch() ? Math.max(MOST_IN_A_ROUND, filesPerCommit) : MOST_IN_A_ROUND;
+  }
+
+  public boolean awaitsFirstBatch() {
+    return Settings.awaitsFirstBatch(around.committer().ledger());
+  }
+
+  private void run() throws InterruptedException {
+    while (true) {
+      long patience = round.isEmpty() && !turns.hasNext() ? retries.nanosUntilDue() : 0;
+      Inbox.Delivery delivery = inbox.take(patience, roundSize());
+      delivery.releases().forEach(this::release);
+      delivery.arrivals().forEach(this::enter);
+      retries.takeDue(round);
+      turns.takeNext(round);
+      List<Claim> claims = stopping ? List.of() : List.copyOf(round);
+      round.clear();
+      if (!claims.isEmpty()) {
+        admit(claims);
+      }
+      formats.release(round);
+      if (owesScan && retries.size() == 0) {
+        owesScan = false;
+        around.askForScan().run();
+      }
+    }
+  }
+
+  private void enter(Arrival arrival) {
+    if (isEcho(arrival)) {
+      arrival.end(true);
+      return;
+    }
+    var subject = Claim.Subject.of(arrival);
+    Claim claim = open.get(subject);
+    boolean isNew = claim == null;
+    if (claim == null) {
+      claim = new Claim(subject);
+      open.put(subject, claim);
+    }
+    boolean isNewVersion = claim.add(arrival);
+    if (arrival.notice() instanceof Notice.File file) {
+      announcedAt.merge(claim, file.publishedAt(), Comparators::min);
+    }
+    if (claim.timesPutOff() > 0 && !isNewVersion) {
+      arrival.tried();
+    }
+    if (isNew || (isNewVersion && retries.wake(claim))) {
+      round.add(claim);
+    }
+  }
+
+  /** A scan publishes what it hands over, and so its notices come a second time. */
+  private boolean isEcho(Arrival arrival) {
+    return arrival.holdsPlaceIn(announcedRoom)
+        && arrival.notice() instanceof Notice.File file
+        && file.foundBy() == Notice.FoundBy.SCAN
+        && turns.holderOf(file.path()).filter(c -> c.hasVersion(file.file().version())).isPresent();
+  }
+
+  private void admit(List<Claim> claims) {
+    List<Admission.Inquiry> inquiries = new ArrayList<>(claims.size());
+    claims.forEach(claim -> inquiries.add(admission.inquire(claim)));
+    FormatChoice format =
+        formats.choose(
+            inquiries.stream().flatMap(each -> each.open().keySet().stream()).map(Notice.File::file));
+    boolean isFirstBatch = awaitsFirstBatch();
+    Instant now = Instant.now();
+    List<Lanes.Read> reads = new ArrayList<>();
+    List<Admission.Admitted> unread = new ArrayList<>();
+    for (Admission.Inquiry inquiry : turns.lineUp(inquiries)) {
+      Claim claim = inquiry.claim();
+      if (isFirstBatch) {
+        claim.joinFirstBatch();
+      }
+      if (!inquiry.open().isEmpty() && formats.holds(claim)) {
+        turns.release(claim);
+        continue;
+      }
+      open.remove(claim.subject(), claim);
+      inFlight.put(claim, now);
+      Admission.Admitted admitted = decide(inquiry, format, now);
+      if (admitted == null) {
+        continue;
+      }
+      if (admitted.load() != null) {
+        formats.isRead(claim);
+        reads.add(
+            new Lanes.Read(
+                claim, admitted.decision(), admitted.load(), requireNonNull(format.format())));
+      } else if (admitted.decision().update().isEmpty()) {
+        release(Release.settled(claim));
+      } else {
+        unread.add(admitted);
+      }
+    }
+    commitUnread(unread);
+    lanes.add(reads);
+  }
+
+  /** Null if the store is up and has no answer about this one path, which then waits by itself. */
+  private Admission.@Nullable Admitted decide(
+      Admission.Inquiry inquiry, FormatChoice format, Instant now) {
+    inbox.noteProgress();
+    FileStore store = around.resources().store();
+    while (true) {
+      try {
+        return admission.decide(inquiry, format, now);
+      } catch (IOException e) {
+        if (isUp(store)) {
+          release(Release.unavailable(inquiry.claim(), Outages.describe(e)));
+          return null;
+        }
+        around.outages().run("load files from " + store.source(), store::check);
+      }
+    }
+  }
+
+  private static boolean isUp(FileStore store) {
+    try {
+      store.check();
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void commitUnread(List<Admission.Admitted> unread) {
+    var byRemoval =
+        Multimaps.index(unread, each -> each.decision().update().removed().isEmpty()).asMap();
+    for (Collection<Admission.Admitted> kind : byRemoval.values()) {
+      for (List<Admission.Admitted> some : Iterables.partition(kind, filesPerCommit)) {
+        var work =
+            new Work(some.stream().map(Admission.Admitted::decision).toList(), null, /* paced= */ true);
+        var unused =
+            work.committed()
+                .thenAccept(
+                    committed ->
+                        inbox.release(
+                            some.stream().map(each -> Release.after(each.claim(), committed)).toList()));
+        commits.submit(work);
+      }
+    }
+  }
+
+  private void release(Release release) {
+    Claim claim = release.claim();
+    turns.release(claim);
+    if (release.kind() == Release.Kind.SETTLED) {
+      end(claim, true);
+    } else if (release.kind() == Release.Kind.OUTDATED) {
+      open.putIfAbsent(claim.subject(), claim);
+      round.add(claim);
+    } else if (retries.add(claim, release.reason())) {
+      open.putIfAbsent(claim.subject(), claim);
+      claim.putOff();
+    } else {
+      owesScan = true;
+      end(claim, false);
+    }
+    inFlight.remove(claim);
+  }
+
+  private void end(Claim claim, boolean settled) {
+    retries.forget(claim);
+    formats.ended(claim);
+    announcedAt.remove(claim);
+    claim.arrivals().forEach(arrival -> arrival.end(settled));
+  }
+
+  /** When the oldest file that has not landed was announced. */
+  public Optional<Instant> oldestWaiting() {
+    return announcedAt.values().stream().min(Comparator.naturalOrder());
+  }
+
+  /** No data file that may yet be committed is older than this. */
+  public Instant inFlightSince() {
+    return inFlight.values().stream().reduce(Instant.now(), Comparators::min);
+  }
+
+  /** How many files wait for the store to give them. */
+  public int unavailable() {
+    return retries.size();
+  }
+
+  /** Why the store does not give some file, if it has said. */
+  public Optional<String> unavailability() {
+    return retries.problem();
+  }
+
+  /** How long the admitting thread has been at one step. */
+  public Duration busyFor() {
+    return inbox.sinceProgress();
+  }
+
+  /** Starts no more reads, and lets those in progress be committed, for a while at most. */
+  public void finish(Duration patience) throws InterruptedException {
+    stopping = true;
+    commits.stopPacing();
+    lanes.finish(patience);
+  }
+}

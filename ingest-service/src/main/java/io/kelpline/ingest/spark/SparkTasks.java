@@ -1,0 +1,130 @@
+package io.kelpline.ingest.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.Outages;
+import io.kelpline.engine.read.Task;
+import io.kelpline.engine.read.TaskCrashedException;
+import io.kelpline.engine.read.TaskRunner;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkException;
+import org.apache.spark.TaskContext;
+import org.apache.spark.executor.TaskMetrics;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag;
+import scala.runtime.AbstractFunction2;
+
+/**
+ * Runs the engine's tasks on the executors, each as a job with no query to plan, and shares their
+ * cores out between those tasks and the query on the topic.
+ */
+public final class SparkTasks implements TaskRunner {
+  /** A class and not a lambda, whose bytecode Spark would parse again for every job. */
+  private static final class RunTask<R extends Task.Result>
+      extends AbstractFunction2<TaskContext, scala.collection.Iterator<Task<R>>, Ending>
+      implements Serializable {
+    @Override
+    public Ending apply(TaskContext context, scala.collection.Iterator<Task<R>> tasks) {
+      try {
+        R result = tasks.next().run();
+        TaskMetrics metrics = context.taskMetrics();
+        metrics.inputMetrics().incBytesRead(result.input().plus(result.output()).bytesRead());
+        metrics.outputMetrics().setBytesWritten(result.output().bytesWritten());
+        return new Ending(result, null);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      } catch (TaskCrashedException e) {
+        return new Ending(null, e);
+      }
+    }
+  }
+
+  /** A crash is returned: Spark ends an executor whose task throws for want of memory. */
+  private record Ending(Task.@Nullable Result result, @Nullable TaskCrashedException crash)
+      implements Serializable {}
+
+  private final Supplier<SparkSession> spark;
+  private volatile int heldByQuery;
+
+  public SparkTasks(Supplier<SparkSession> spark) {
+    this.spark = spark;
+  }
+
+  public SparkSession session() {
+    return spark.get();
+  }
+
+  /**
+   * Sets cores aside for a query on so many partitions.
+   *
+   * @return whether each partition has one of its own, as a real-time query needs. Otherwise they
+   *     share one
+   */
+  public boolean setAsideFor(int partitions) {
+    SparkContext context = session().sparkContext();
+    int cores = cores(context);
+    boolean ownCores =
+        partitions <= cores - context.defaultParallelism()
+            || (partitions < cores && partitions <= Math.max(1, cores / 4));
+    heldByQuery = ownCores ? partitions : 1;
+    return ownCores;
+  }
+
+  @Override
+  public int slots() {
+    SparkContext context = session().sparkContext();
+    int free = Math.min(context.defaultParallelism(), cores(context) - heldByQuery);
+    // Only a task that waits makes Spark ask for another executor.
+    boolean grows = context.conf().getBoolean("spark.dynamicAllocation.enabled", false);
+    return Math.max(1, free + (grows ? 1 : 0));
+  }
+
+  // Spark's default parallelism is at least 2, whatever the cluster has.
+  private static int cores(SparkContext context) {
+    return context.maxNumConcurrentTasks(context.resourceProfileManager().defaultResourceProfile());
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // Spark fills the array with what the task returns.
+  public <R extends Task.Result> R run(Task<R> task) throws IOException {
+    SparkContext context = session().sparkContext();
+    RDD<Task<R>> one =
+        context.parallelize(
+            CollectionConverters.asScala(List.of(task)).toVector(), 1, ClassTag.apply(Task.class));
+    Ending ending;
+    try {
+      ending = ((Ending[]) context.runJob(one, new RunTask<R>(), ClassTag.apply(Ending.class)))[0];
+    } catch (Exception e) {
+      // Scala throws checked exceptions without declaring them.
+      for (Throwable cause : Throwables.getCausalChain(e)) {
+        Throwables.throwIfInstanceOf(cause, KelplineException.class);
+        Throwables.throwIfInstanceOf(cause, IOException.class);
+      }
+      if (e instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+        throw new CancellationException("Stopped during a Spark job");
+      }
+      if (e instanceof SparkException && e.getCause() == null && !context.isStopped()) {
+        // No task threw: its executors were lost, as often as Spark tries a task.
+        throw new TaskCrashedException(Outages.describe(e));
+      }
+      Throwables.throwIfUnchecked(e);
+      throw new IllegalStateException(e);
+    }
+    if (ending.crash != null) {
+      throw ending.crash;
+    }
+    return (R) requireNonNull(ending.result);
+  }
+}

@@ -1,0 +1,151 @@
+package io.kelpline.ingest;
+
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.kelpline.checkpoint.CheckpointStorage;
+import io.kelpline.core.Outages;
+import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.commit.Takeover;
+import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.read.TaskSlots;
+import io.kelpline.engine.schedule.Handover;
+import io.kelpline.engine.schedule.Scheduler;
+import io.kelpline.engine.schedule.Suspects;
+import io.kelpline.engine.schedule.Workers;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.ingest.spark.SparkTasks;
+import io.kelpline.tables.TableUpkeep;
+import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.storage.CountedStorage;
+import io.kelpline.tables.storage.IoCounters;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.conf.Configuration;
+
+/** A scheduler without the stream or scans, to which a test gives notices in an order of its own. */
+public final class Driver implements AutoCloseable {
+  public final TaskResources resources;
+  public final Committer committer;
+  public final Scheduler scheduler;
+  public final List<String> landed = new CopyOnWriteArrayList<>();
+  private final Rig rig;
+  private final CompletableFuture<Void> failed = new CompletableFuture<>();
+  private final Workers workers = new Workers(failed::completeExceptionally);
+  private final TaskSlots slots;
+  private final Suspects suspects;
+
+  Driver(Rig rig, UnaryOperator<CheckpointStorage> faults, Configuration tableHadoop) {
+    this.rig = rig;
+    PipelineSpec spec = rig.spec();
+    resources = TaskResources.of(spec);
+    Outages outages = Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE));
+    CheckpointStorage storage =
+        faults.apply(new CountedStorage(spec.checkpoint(), resources.hadoop(), rig.metrics));
+    var output = new IoCounters(rig.metrics, spec.table().scheme(), IoCounters.Purpose.OUTPUT);
+    var input = new IoCounters(rig.metrics, spec.source().scheme(), IoCounters.Purpose.INPUT);
+    committer =
+        new Takeover(spec, Tables.open(spec.table(), tableHadoop, output), storage)
+            .claim(Shared.scratch().resolve("ledgers"), outages, rig.metrics);
+    int epoch = committer.table().current().lastRecord().epoch();
+    suspects = outages.get("open the note", () -> Suspects.open(storage, epoch, outages));
+    slots = new TaskSlots(new SparkTasks(Shared::spark), outages, input, output);
+    scheduler =
+        new Scheduler(
+            new Scheduler.Surroundings(
+                resources,
+                committer,
+                slots,
+                suspects,
+                outages,
+                workers,
+                Duration.ZERO,
+                (files, at) -> files.forEach(file -> landed.add(rig.brief(file.record()))),
+                () -> {}));
+    scheduler.start();
+  }
+
+  /** The notice of a file as it is now. */
+  public Notice.File notice(String name) throws IOException {
+    StoredFile file = resources.store().stat(rig.zone.path(name)).orElseThrow();
+    return new Notice.File(
+        rig.zone.source().store(), file, Notice.FoundBy.EVENT, false, Instant.now());
+  }
+
+  public Notice deletion(String name) {
+    return new Notice.Deleted(rig.zone.source().store(), rig.zone.path(name), Instant.now());
+  }
+
+  @CanIgnoreReturnValue
+  public List<String> ingest(Notice... notices) {
+    return ingest(List.of(notices), Occasion.ANNOUNCED);
+  }
+
+  /** Waits until all have ended, and gives the history's new entries as "name status". */
+  @CanIgnoreReturnValue
+  public List<String> ingest(List<? extends Notice> notices, Occasion occasion) {
+    landed.clear();
+    var handover = new Handover(scheduler);
+    handover.submit(notices, occasion);
+    await()
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(2))
+        .atMost(Duration.ofMinutes(3))
+        .until(() -> handover.hasEnded() || failed.isDone());
+    try {
+      failed.getNow(null);
+    } catch (CompletionException e) {
+      Throwables.throwIfUnchecked(e.getCause());
+      throw e;
+    }
+    return List.copyOf(landed);
+  }
+
+  /** Takes the notices of files as they are now, and the deletions of those that are gone. */
+  @CanIgnoreReturnValue
+  public List<String> sync(String... names) throws IOException {
+    List<Notice> notices = new ArrayList<>();
+    for (String name : names) {
+      boolean isThere = resources.store().stat(rig.zone.path(name)).isPresent();
+      notices.add(isThere ? notice(name) : deletion(name));
+    }
+    return ingest(notices, Occasion.ANNOUNCED);
+  }
+
+  @CanIgnoreReturnValue
+  public List<String> load(String name, String content) throws IOException {
+    rig.zone.put(name, content);
+    return sync(name);
+  }
+
+  public TableUpkeep upkeep() {
+    return committer
+        .table()
+        .upkeep(committer.lock(), resources::dataFiles, Shared.scratch().resolve("upkeep"));
+  }
+
+  @Override
+  public void close() {
+    try {
+      workers.stop();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    slots.close();
+    suspects.close(/* crashed= */ false);
+    committer.close();
+    resources.close();
+  }
+}

@@ -1,0 +1,381 @@
+package io.kelpline.ingest;
+
+import static io.kelpline.ingest.Rig.ids;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Iterables;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.kelpline.checkpoint.CheckpointStorage;
+import io.kelpline.checkpoint.LocalCheckpointStorage;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.commit.Takeover;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.tables.storage.DurableLocalFileSystem;
+import io.kelpline.tables.storage.HadoopSettings;
+import io.kelpline.testkit.LandingZone;
+import io.kelpline.testkit.NeedsSeaweedFs;
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FilterFileSystem;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TakeoverTest {
+  @TempDir Path folder;
+  Rig rig;
+
+  @BeforeEach
+  void loadTwoFiles() throws IOException {
+    rig = Rig.inFolder(folder);
+    try (Driver driver = rig.driver()) {
+      driver.load("a.json", ids(1));
+      driver.load("b.json", ids(2));
+    }
+  }
+
+  @Test
+  void aCrashBetweenJournalAndCommitLeavesNothingBehind() throws IOException {
+    var armed = new AtomicBoolean();
+    Runnable crash =
+        () -> {
+          if (armed.get()) {
+            throw new IllegalStateException("crash");
+          }
+        };
+    try (Driver driver = rig.driver(storage -> afterEachWrite(storage, crash), rig.hadoop())) {
+      armed.set(true);
+      assertThatThrownBy(() -> driver.load("c.json", ids(3))).hasMessage("crash");
+    }
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2);
+
+    assertThat(rig.once()).containsExactly("c.json loaded");
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3);
+  }
+
+  @Test
+  void aCommitThatLandsAndThenThrowsIsNotMadeTwice() throws IOException {
+    Configuration hadoop = HadoopSettings.of(Options.defaults());
+    hadoop.set("fs.file.impl", FlakyDisk.class.getName());
+    try (Driver driver = rig.driver(storage -> storage, hadoop)) {
+      FlakyDisk.failing = "%020d.json".formatted(rig.version().number() + 1);
+
+      assertThat(driver.load("c.json", ids(3))).containsExactly("c.json loaded");
+      assertThat(FlakyDisk.failing).isNull();
+      driver.load("d.json", ids(4));
+    }
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 4);
+  }
+
+  /** Fails once to look at a file that is there, as Kernel does right after it has committed. */
+  public static final class FlakyDisk extends FilterFileSystem {
+    static volatile String failing;
+
+    public FlakyDisk() {
+      super(new DurableLocalFileSystem());
+    }
+
+    @Override
+    public FileStatus getFileStatus(org.apache.hadoop.fs.Path path) throws IOException {
+      FileStatus status = super.getFileStatus(path);
+      if (path.getName().equals(failing)) {
+        failing = null;
+        throw new IOException("connection reset");
+      }
+      return status;
+    }
+  }
+
+  @Test
+  void aDriverThatWakesUpBetweenJournalAndCommitIsFencedOff() throws IOException {
+    var frozen = new AtomicBoolean();
+    Runnable takeOver =
+        () -> {
+          if (frozen.getAndSet(false)) {
+            assertThat(rig.once()).containsExactly("c.json loaded");
+          }
+        };
+    try (Driver old = rig.driver(storage -> afterEachWrite(storage, takeOver), rig.hadoop())) {
+      frozen.set(true);
+
+      assertThatThrownBy(() -> old.load("c.json", ids(3)))
+          .isInstanceOf(KelplineException.class)
+          .hasMessageContaining("has taken over");
+    }
+    assertThat(rig.once()).isEmpty();
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3);
+  }
+
+  @Test
+  void aDriverThatWakesUpAfterItsClaimDoesNotCallThePrunedCheckpointDamaged() throws IOException {
+    rig.with("checkpointSnapshotBatches", "1").with("checkpointGracePeriod", "0");
+    Path claim =
+        Path.of(rig.table.path(), "_delta_log/%020d.json".formatted(rig.version().number() + 1));
+    var frozen = new AtomicBoolean(true);
+    Runnable takeOver =
+        () -> {
+          if (Files.exists(claim) && frozen.getAndSet(false)) {
+            // Each leaves a snapshot, and the journal before the last but one is pruned.
+            rig.driver().close();
+            rig.driver().close();
+          }
+        };
+
+    assertThatThrownBy(() -> rig.driver(storage -> afterEachWrite(storage, takeOver), rig.hadoop()))
+        .hasMessageContaining("has taken over");
+  }
+
+  @Test
+  void aCommitThatWasCutShortStopsTheDriverAtTheNext() throws IOException {
+    var armed = new AtomicBoolean();
+    Runnable stop =
+        () -> {
+          if (armed.getAndSet(false)) {
+            throw new java.util.concurrent.CancellationException("the query was stopped");
+          }
+        };
+    try (Driver driver = rig.driver(storage -> afterEachWrite(storage, stop), rig.hadoop())) {
+      armed.set(true);
+      assertThatThrownBy(() -> driver.load("c.json", ids(3))).hasMessage("the query was stopped");
+
+      assertThatThrownBy(() -> driver.sync("c.json"))
+          .isInstanceOf(KelplineException.class)
+          .hasMessageContaining("Start again");
+    }
+    assertThat(rig.once()).containsExactly("c.json loaded");
+  }
+
+  @Test
+  void aDriverOlderThanTheLogsCleanUpIsFencedOffToo() throws IOException {
+    try (Driver old = rig.driver()) {
+      try (Driver successor = rig.driver()) {
+        successor.load("c.json", ids(3));
+        successor.upkeep().compact();
+        successor.load("d.json", ids(4));
+        successor.upkeep().sweep(Instant.now().plus(Duration.ofDays(2)), Instant.now().plus(Duration.ofDays(2)));
+      }
+
+      assertThatThrownBy(() -> old.sync("c.json")).hasMessageContaining("has taken over");
+    }
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 4);
+  }
+
+  @Test
+  void anIdleDriverNoticesThatItWasReplaced() throws IOException {
+    try (Rig.Running old = rig.start()) {
+      rig.driver().close();
+
+      assertThat(old.ended)
+          .failsWithin(Duration.ofSeconds(60))
+          .withThrowableThat()
+          .withMessageContaining("has taken over");
+    }
+  }
+
+  @Test
+  void aLostCheckpointIsRefusedAndTheWayOutDoublesNothing() throws IOException {
+    rig.zone.append("b.json", ids(3));
+    rig.once();
+    delete(rig.checkpoint);
+    rig.zone.rename("a.json", "renamed.json");
+    rig.zone.put("c.json", ids(4));
+
+    assertRefused("its checkpoint is not at");
+    rig.with("rebuildLedger", "true").once();
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 4);
+
+    rig.zone.append("b.json", ids(5));
+    rig.zone.put("renamed.json", ids(1));
+    assertThat(rig.once()).containsExactlyInAnyOrder("b.json loaded", "renamed.json unchanged");
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 4, 5);
+  }
+
+  @Test
+  void aRebuiltLedgerDoesNotGuessAboutAFileThatChangedMeanwhile() throws IOException {
+    delete(rig.checkpoint);
+    rig.zone.put("a.json", ids(1));
+
+    assertThat(rig.with("rebuildLedger", "true").once())
+        .containsExactlyInAnyOrder("a.json skipped", "b.json unchanged");
+    rig.zone.append("a.json", ids(3));
+    assertThat(rig.once()).containsExactly("a.json skipped");
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2);
+  }
+
+  @Test
+  void aRebuiltLedgerFindsAllRowsOfAFileThatHadGrownAndNoneOfAnEarlierOne() throws IOException {
+    try (Driver driver = rig.driver()) {
+      driver.load("a.json", ids(3));
+      rig.zone.append("a.json", ids(4, 5));
+      driver.sync("a.json");
+    }
+    delete(rig.checkpoint);
+    rig.with("rebuildLedger", "true").once();
+    try (Driver driver = rig.driver()) {
+      driver.ingestor.reload(List.of(driver.notice("a.json")));
+    }
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 4, 5);
+  }
+
+  @Test
+  void aDamagedCheckpointIsRefused() throws IOException {
+    Files.writeString(
+        Iterables.getLast(
+            new TreeSet<>(MoreFiles.listFiles(Path.of(rig.checkpoint.path(), "journal")))),
+        "oops");
+
+    assertRefused("is damaged");
+    assertTheWayOutWorks();
+  }
+
+  @Test
+  void aCheckpointOlderThanTheTableIsRefused() throws IOException {
+    copy(rig.checkpoint.path(), folder.resolve("backup"));
+    rig.once();
+    delete(rig.checkpoint);
+    Files.move(folder.resolve("backup"), Path.of(rig.checkpoint.path()));
+
+    assertRefused("is damaged");
+  }
+
+  @Test
+  void aLogPutBackFromABackupIsRefused() throws IOException {
+    Location log = rig.table.child("_delta_log");
+    copy(log.path(), folder.resolve("backup"));
+    rig.zone.put("c.json", ids(3));
+    rig.once();
+    delete(log);
+    Files.move(folder.resolve("backup"), Path.of(log.path()));
+
+    assertRefused("was taken back");
+  }
+
+  @Test
+  void aRestoredTableIsRefusedAndTheWayOutLoadsWhatItLost() throws IOException {
+    rig.sql("RESTORE TABLE t TO VERSION AS OF 2");
+    assertThat(rig.tableIds()).containsExactly(1);
+
+    assertRefused("RESTORE at version 4");
+    assertTheWayOutWorks();
+  }
+
+  @Test
+  void aReplacedTableIsRefused() throws IOException {
+    delete(rig.table.child("_delta_log"));
+
+    assertThatThrownBy(rig::once)
+        .hasMessageContaining("no longer at")
+        .hasMessageContaining("rebuildLedger=true");
+    assertTheWayOutWorks();
+  }
+
+  @Test
+  void aTableDeletedUnderARunningDriverStopsIt() throws IOException {
+    try (Driver driver = rig.driver()) {
+      delete(rig.table.child("_delta_log"));
+
+      assertThatThrownBy(() -> driver.load("c.json", ids(3)))
+          .hasMessageContaining("deleted or replaced");
+    }
+  }
+
+  @Test
+  void anotherSourceIsRefusedWithoutFencingTheRunningDriver() throws IOException {
+    try (Driver running = rig.driver()) {
+      var mistaken = new Rig(LandingZone.folder(folder.resolve("other")), rig.table);
+
+      assertThatThrownBy(mistaken::once)
+          .hasMessageContaining("is loaded from " + rig.zone.source());
+      assertThat(running.load("c.json", ids(3))).containsExactly("c.json loaded");
+    }
+  }
+
+  @Test
+  @NeedsSeaweedFs
+  void aFilerAtANewAddressNeedsTheUsersWord() throws IOException {
+    var first = new Rig(LandingZone.filer(), Rig.tableIn(folder.resolve("second")));
+    first.driver().close();
+    Location moved = Location.parseSource(first.zone.source().toString().replace("127.0.0.1", "localhost"));
+    var storage = new LocalCheckpointStorage(Path.of(first.checkpoint.path()));
+    Function<Options, Takeover> start =
+        options ->
+            new Takeover(
+                new PipelineSpec(moved, first.table, first.checkpoint, options),
+                first.sink(),
+                storage);
+
+    assertThatThrownBy(start.apply(Options.defaults())::check)
+        .hasMessageContaining("filerMoved=true");
+    assertThat(start.apply(Options.defaults().with("filerMoved", "true")).check()).isPresent();
+  }
+
+  @Test
+  void theIdentityIsStoredInItsFirstFormat() throws IOException {
+    Path file = Path.of(rig.checkpoint.path(), "pipeline/identity.json");
+    assertThat(file)
+        .hasContent(
+            "{\"format\":1,\"tableId\":\"%s\",\"filers\":[],\"root\":\"%s\"}"
+                .formatted(rig.version().tableId(), rig.zone.source().path()));
+
+    Files.writeString(file, "{\"format\":2}");
+    assertThatThrownBy(rig::once).hasMessageContaining("later Kelpline");
+  }
+
+  private void assertRefused(String cause) throws IOException {
+    long version = rig.version().number();
+    assertThatThrownBy(rig::once)
+        .isInstanceOf(KelplineException.class)
+        .hasMessageContaining(cause)
+        .hasMessageContaining("rebuildLedger=true");
+    assertThat(rig.version().number()).isEqualTo(version);
+  }
+
+  private void assertTheWayOutWorks() throws IOException {
+    delete(rig.checkpoint);
+    rig.with("rebuildLedger", "true").once();
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2);
+  }
+
+  private static void delete(Location folder) throws IOException {
+    MoreFiles.deleteRecursively(Path.of(folder.path()), RecursiveDeleteOption.ALLOW_INSECURE);
+  }
+
+  private static void copy(String from, Path to) throws IOException {
+    FileUtils.copyDirectory(new File(from), to.toFile());
+  }
+
+  private static CheckpointStorage afterEachWrite(CheckpointStorage storage, Runnable fault) {
+    return (CheckpointStorage)
+        Proxy.newProxyInstance(
+            storage.getClass().getClassLoader(),
+            new Class<?>[] {CheckpointStorage.class},
+            (proxy, method, arguments) -> {
+              try {
+                Object result = method.invoke(storage, arguments);
+                if (method.getName().equals("write")) {
+                  fault.run();
+                }
+                return result;
+              } catch (InvocationTargetException e) {
+                throw e.getCause();
+              }
+            });
+  }
+}

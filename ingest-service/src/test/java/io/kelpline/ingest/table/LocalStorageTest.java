@@ -1,8 +1,0 @@
-package io.kelpline.ingest.table;
-
-class LocalStorageTest extends StorageContract {
-  @Override
-  String newTable() {
-    return folder.resolve("table").toString();
-  }
-}

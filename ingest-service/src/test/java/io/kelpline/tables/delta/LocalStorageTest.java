@@ -1,0 +1,8 @@
+package io.kelpline.tables.delta;
+
+class LocalStorageTest extends StorageContract {
+  @Override
+  String newTable() {
+    return folder.resolve("table").toString();
+  }
+}
