@@ -14,6 +14,8 @@ public sealed interface CommitResult {
    */
   record Conflict(String what) implements CommitResult {}
 
-  /** It may have landed. Commit the same change and record again, and no other, until it is known. */
+  /**
+   * It may have landed. Commit the same change and record again, and no other, until it is known.
+   */
   record Unknown(IOException cause) implements CommitResult {}
 }

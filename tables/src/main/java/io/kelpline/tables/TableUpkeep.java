@@ -5,7 +5,9 @@ import java.time.Instant;
 
 /** Keeps a table quick to read and write, beside the commits and not in their way. One thread. */
 public interface TableUpkeep {
-  /** Reads the table again if another writer has added to it, which tells an idle driver of a fence. */
+  /**
+   * Reads the table again if another writer has added to it, which tells an idle driver of a fence.
+   */
   void noticeOtherWriters() throws IOException;
 
   /** Whether enough has been committed since the last {@link #compact}. */

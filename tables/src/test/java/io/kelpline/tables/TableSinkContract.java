@@ -96,7 +96,9 @@ public abstract class TableSinkContract {
     assertThat(sink.commit(change, new RecordId(1, 1), prepared::add)).isEqualTo(COMMITTED);
 
     TableState stored = sink.latest().orElseThrow();
-    assertThat(prepared).containsExactly(change.base().number() + 1).containsExactly(stored.number());
+    assertThat(prepared)
+        .containsExactly(change.base().number() + 1)
+        .containsExactly(stored.number());
     assertThat(stored.lastRecord()).isEqualTo(new RecordId(1, 1));
     assertThat(stored.hasFiles()).isTrue();
     assertThat(liveFiles(stored))
@@ -111,7 +113,8 @@ public abstract class TableSinkContract {
     commit(adding(1));
     TableChange late = adding(2);
 
-    Tables.open(table, hadoop).fence(TableChange.none(sink.latest().orElseThrow()), new RecordId(2, 0));
+    Tables.open(table, hadoop)
+        .fence(TableChange.none(sink.latest().orElseThrow()), new RecordId(2, 0));
 
     TableUpkeep upkeep = upkeep(new ReentrantLock());
     assertThatThrownBy(() -> commit(late)).hasMessageContaining("has taken over");
@@ -236,7 +239,8 @@ public abstract class TableSinkContract {
     start(layout("id BIGINT"));
     commit(adding(1, 2));
     commit(adding(3));
-    Map<LiveFile, RowRemoval> plan = sink.planRemoval(sink.current(), Set.of(new RowSet("/2", VERSION)));
+    Map<LiveFile, RowRemoval> plan =
+        sink.planRemoval(sink.current(), Set.of(new RowSet("/2", VERSION)));
     assertThat(plan).hasSize(1);
 
     commit(removing(plan));
@@ -276,8 +280,19 @@ public abstract class TableSinkContract {
   void everyPartitionValueThatTheRulesAllowComesBackExactly() throws IOException {
     List<String> texts =
         List.of(
-            "a\0b", "\n\r\t\u007f\u2028", ".", "..", "../../x", "a:b", "50%", "%2F", "end ", "?#*[\\\"",
-            "__HIVE_DEFAULT_PARTITION__", "😀".repeat(1024), "😀".repeat(1023) + "x");
+            "a\0b",
+            "\n\r\t\u007f\u2028",
+            ".",
+            "..",
+            "../../x",
+            "a:b",
+            "50%",
+            "%2F",
+            "end ",
+            "?#*[\\\"",
+            "__HIVE_DEFAULT_PARTITION__",
+            "😀".repeat(1024),
+            "😀".repeat(1023) + "x");
     List<LocalDate> days = List.of(LocalDate.of(1, 1, 1), LocalDate.of(9999, 12, 31));
     // Twelve columns of such values are more than any store's longest path.
     List<String> columns = new ArrayList<>(List.of("day", "_" + "é".repeat(300)));
@@ -345,7 +360,8 @@ public abstract class TableSinkContract {
 
   protected TableChange adding(long... ids) throws IOException {
     return adding(
-        sink.current().layout(), Arrays.stream(ids).mapToObj(id -> row(id)).toArray(Object[][]::new));
+        sink.current().layout(),
+        Arrays.stream(ids).mapToObj(id -> row(id)).toArray(Object[][]::new));
   }
 
   private TableChange adding(TableLayout layout, Object[]... rows) throws IOException {

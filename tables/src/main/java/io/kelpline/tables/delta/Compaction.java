@@ -59,7 +59,9 @@ final class Compaction {
         /* withStats= */ false,
         add -> {
           if (isMergeable(add)) {
-            sizes.computeIfAbsent(tier(add), tier -> new LongSummaryStatistics()).accept(add.getSize());
+            sizes
+                .computeIfAbsent(tier(add), tier -> new LongSummaryStatistics())
+                .accept(add.getSize());
           }
         });
     sizes.values().removeIf(tier -> tier.getCount() < FEWEST_FILES && tier.getSum() < MOST_BYTES);
@@ -76,7 +78,9 @@ final class Compaction {
             if (sizes.containsKey(tier)
                 && (tiers.containsKey(tier) || tiers.size() < MOST_TIERS_A_ROUND)
                 && taken.incrementAndGet() <= MOST_FILES_A_ROUND) {
-              tiers.computeIfAbsent(tier, key -> new ArrayList<>()).add(new DeltaFile(add, table.number()));
+              tiers
+                  .computeIfAbsent(tier, key -> new ArrayList<>())
+                  .add(new DeltaFile(add, table.number()));
             }
           });
     }

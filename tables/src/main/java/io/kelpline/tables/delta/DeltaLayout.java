@@ -23,8 +23,7 @@ import org.apache.spark.sql.types.StructType;
  * @param schema as users see it, with Delta's metadata on its fields
  * @param properties the table's properties
  */
-record DeltaLayout(
-    StructType schema, List<String> partitionColumns, Map<String, String> properties)
+record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String, String> properties)
     implements TableLayout {
 
   private static final Map<String, String> PROPERTIES_OF_NEW_TABLES =
@@ -97,7 +96,8 @@ record DeltaLayout(
           return false;
         }
         StructField here = struct.apply(field.name());
-        if (!here.metadata().equals(field.metadata()) || !holds(here.dataType(), field.dataType())) {
+        if (!here.metadata().equals(field.metadata())
+            || !holds(here.dataType(), field.dataType())) {
           return false;
         }
       }

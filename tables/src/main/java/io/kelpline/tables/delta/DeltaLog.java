@@ -135,7 +135,8 @@ final class DeltaLog {
     long now = System.currentTimeMillis();
     List<Row> actions = new ArrayList<>();
     for (LiveFile file : change.removes()) {
-      Row remove = ((DeltaFile) file).action().toRemoveFileRow(record.isPresent(), Optional.of(now));
+      Row remove =
+          ((DeltaFile) file).action().toRemoveFileRow(record.isPresent(), Optional.of(now));
       actions.add(SingleAction.createRemoveFileSingleAction(remove));
     }
     change.adds().forEach(file -> actions.add(add(file, record, now)));
@@ -215,7 +216,8 @@ final class DeltaLog {
   }
 
   Path commitFile(long version) {
-    return HadoopSettings.path(location.child(String.format(Locale.ROOT, "_delta_log/%020d.json", version)));
+    return HadoopSettings.path(
+        location.child(String.format(Locale.ROOT, "_delta_log/%020d.json", version)));
   }
 
   FileSystem fileSystem() throws IOException {

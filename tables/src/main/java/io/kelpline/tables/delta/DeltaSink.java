@@ -175,7 +175,8 @@ public final class DeltaSink implements TableSink {
       throws IOException {
     DeltaState next = log.commit(base, change, record);
     tip = next;
-    io.accept(IoCount.written(next.snapshot().getLogSegment().getDeltaFileAtEndVersion().getSize()));
+    io.accept(
+        IoCount.written(next.snapshot().getLogSegment().getDeltaFileAtEndVersion().getSize()));
     if (!change.removes().isEmpty()) {
       lastVersionThatMayRemove = next.number();
     }

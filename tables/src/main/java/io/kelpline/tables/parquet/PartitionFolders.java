@@ -42,7 +42,7 @@ final class PartitionFolders {
     for (int letter : text.codePoints().limit(longest).toArray()) {
       // Hadoop and S3A hide, or give a meaning to, names that start with these.
       boolean plain =
-          letter == '_' || letter == '.'
+          (letter == '_' || letter == '.')
               ? !(startsName && escaped.isEmpty())
               : letter == '-' || (letter < 128 && Character.isLetterOrDigit(letter));
       String next = Character.toString(letter);

@@ -8,6 +8,7 @@ import java.util.UUID;
 class FilerDeltaSinkTest extends DeltaSinkContract {
   @Override
   protected String newLocation() {
-    return "seaweedfs://%s/tables/%s".formatted(SharedSeaweed.get().filerAddress(), UUID.randomUUID());
+    return "seaweedfs://%s/tables/%s"
+        .formatted(SharedSeaweed.get().filerAddress(), UUID.randomUUID());
   }
 }

@@ -79,6 +79,7 @@ class RowRulesTest {
   }
 
   private static RowRules rules(String columns, String... partitionBy) {
-    return new RowRules(new DeltaLayout(StructType.fromDDL(columns), List.of(partitionBy), Map.of()));
+    return new RowRules(
+        new DeltaLayout(StructType.fromDDL(columns), List.of(partitionBy), Map.of()));
   }
 }
