@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.io.EOFException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.SocketException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.time.Duration;
@@ -19,8 +22,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class OutagesTest {
@@ -60,6 +66,42 @@ class OutagesTest {
         .isExactlyInstanceOf(KelplineException.class)
         .hasMessageContaining("Free some space");
     assertThat(calls).hasValue(1);
+  }
+
+  static Stream<Arguments> refusals() {
+    return Stream.of(
+        Arguments.of(new RefusedException("it is locked. Unlock it"), "it is locked. Unlock it."),
+        Arguments.of(new AccessDeniedException("/a"), "Give Kelpline's user access"),
+        Arguments.of(new FileNotFoundException("/a (Permission denied)"), "user access"),
+        Arguments.of(new IOException("Permission denied"), "user access"),
+        Arguments.of(new FileSystemException("/a", null, "Read-only file system"), "writable"),
+        Arguments.of(new NotDirectoryException("/a"), "in the way"),
+        Arguments.of(new FileNotFoundException("/a/b (Not a directory)"), "in the way"),
+        Arguments.of(new FileSystemException("/a", null, "File name too long"), "shorter path"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("refusals")
+  void doesNotRetryARefusalHoweverItIsWrapped(IOException refusal, String wayOut) {
+    var wrapped = new IOException("write failed", new UncheckedIOException(refusal));
+
+    for (IOException failure : List.of(refusal, wrapped)) {
+      assertThat(Outages.retryCanHelp(failure)).isFalse();
+      assertThatThrownBy(() -> Outages.waitedOut().run("commit", failing(failure)))
+          .isExactlyInstanceOf(KelplineException.class)
+          .hasMessageContainingAll(Outages.describe(refusal), wayOut);
+    }
+    assertThat(calls).hasValue(2);
+  }
+
+  @Test
+  void theSameWordsInANameOrFromTheNetworkAreAnOutage() {
+    assertThat(
+            List.of(
+                new FileNotFoundException("/Permission denied/a (Input/output error)"),
+                new IOException("no answer", new SocketException("Permission denied")),
+                new IOException("the filer does not answer (Operation not permitted)")))
+        .allMatch(Outages::retryCanHelp);
   }
 
   @Test

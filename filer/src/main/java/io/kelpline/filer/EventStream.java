@@ -1,45 +1,47 @@
 package io.kelpline.filer;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.kelpline.filer.wire.SeaweedFilerGrpc;
 import io.kelpline.filer.wire.Wire;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
-/** One subscription call. The filer sends only as much as was asked for, which bounds the queue. */
+/** One subscription call. The filer sends only as much as was taken, plus a window. */
 final class EventStream implements AutoCloseable {
   private static final int WINDOW = 64;
 
-  private final Filer filer;
+  /** What a stream delivers: events, then its end. */
+  sealed interface Arrival {
+    EventStream stream();
+  }
+
+  record Message(EventStream stream, Wire.Event event) implements Arrival {}
+
+  record End(EventStream stream, Status status) implements Arrival {}
+
+  private final Wire.EventQuery query;
   private final ClientCall<Wire.EventQuery, Wire.Event> call;
-
-  /** Events, then the final status. */
-  private final BlockingQueue<Object> arrived = new LinkedBlockingQueue<>();
-
+  private long activeAtNanos = System.nanoTime();
   private int taken;
 
-  EventStream(Filer filer, Wire.EventQuery query) {
-    this.filer = filer;
+  /** The inbox is called on gRPC's thread, and must not block. */
+  EventStream(Filer filer, Wire.EventQuery query, Consumer<Arrival> inbox) {
+    this.query = query;
     call =
         filer.channel().newCall(SeaweedFilerGrpc.getSubscribeMetadataMethod(), CallOptions.DEFAULT);
     call.start(
         new ClientCall.Listener<>() {
           @Override
           public void onMessage(Wire.Event event) {
-            arrived.add(event);
+            inbox.accept(new Message(EventStream.this, event));
           }
 
           @Override
           public void onClose(Status status, Metadata trailers) {
-            arrived.add(status);
+            inbox.accept(new End(EventStream.this, status));
           }
         },
         new Metadata());
@@ -48,19 +50,22 @@ final class EventStream implements AutoCloseable {
     call.request(WINDOW);
   }
 
-  /** Null if nothing came in time. */
-  Wire.@Nullable Event next(Duration limit) throws IOException, InterruptedException {
-    Object next = arrived.poll(limit.toMillis(), MILLISECONDS);
-    if (next instanceof Status status) {
-      throw status.isOk()
-          ? new IOException("the filer at %s ended its event stream".formatted(filer.address()))
-          : filer.failure(status);
-    }
-    if (next != null && ++taken == WINDOW / 2) {
+  Wire.EventQuery query() {
+    return query;
+  }
+
+  /** Call it once a message is dealt with. */
+  void taken() {
+    activeAtNanos = System.nanoTime();
+    if (++taken == WINDOW / 2) {
       call.request(taken);
       taken = 0;
     }
-    return (Wire.Event) next;
+  }
+
+  /** The time since it was opened, or a message was last taken. */
+  Duration silence() {
+    return Duration.ofNanos(System.nanoTime() - activeAtNanos);
   }
 
   @Override

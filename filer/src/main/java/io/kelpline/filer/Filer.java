@@ -163,13 +163,14 @@ final class Filer implements AutoCloseable {
               "the filer at %s does not answer on gRPC port %d (%s)"
                   .formatted(address, grpcPort, detail));
       case PERMISSION_DENIED, UNAUTHENTICATED ->
-          new RefusedException(
-              says(detail) + ". Give Kelpline access, and check filerClientCert");
+          new RefusedException(says(detail) + ". Give Kelpline access, and check filerClientCert");
       default -> refusal(detail);
     };
   }
 
-  /** An outage, unless the filer's words are known to be final: its store's errors come here too. */
+  /**
+   * An outage, unless the filer's words are known to be final: its store's errors come here too.
+   */
   IOException refusal(String reason) {
     for (Map.Entry<String, String> known : WAYS_OUT.entrySet()) {
       if (reason.endsWith(known.getKey())) {

@@ -154,7 +154,8 @@ final class FilerHttp {
     }
   }
 
-  // A filer that starts, stops or lacks a volume answers 500, and a proxy before it 404 or 502 to 504.
+  // A filer that starts, stops or lacks a volume answers 500, and a proxy before it 404 or 502 to
+  // 504.
   private IOException failedUpload(int status, String path) {
     String reason =
         switch (status) {

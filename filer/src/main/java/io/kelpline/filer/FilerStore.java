@@ -76,7 +76,9 @@ public final class FilerStore implements FileStore {
                 var unused = filer.clock();
                 return filer;
               });
-      new ChangeLogReader(live, new Changes(source, namespace(), live), listener).run(since);
+      Changes changes = new Changes(source, namespace(), live);
+      PeerProbe peers = new PeerProbe(live, live.timeout().dividedBy(2));
+      new ChangeLogReader(live, changes, since, live.timeout(), peers, listener).run();
     } catch (InterruptedIOException e) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
@@ -119,7 +121,8 @@ public final class FilerStore implements FileStore {
     if (length < 0 || length > file.size()) {
       return false;
     }
-    // The file may have grown again. If both versions begin what is there now, one begins the other.
+    // The file may have grown again. If both versions begin what is there now, one begins the
+    // other.
     return filers
         .any(filer -> resolve(filer, file.path()))
         .map(ContentIdentity::new)

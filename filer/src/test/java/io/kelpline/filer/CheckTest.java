@@ -124,7 +124,8 @@ class CheckTest {
   static AbstractThrowableAssert<?, ?> failure(String source, Map<String, String> options) {
     return assertThatThrownBy(
         () -> {
-          try (FilerStore store = new FilerStore(Location.parseSource(source), Options.of(options))) {
+          try (FilerStore store =
+              new FilerStore(Location.parseSource(source), Options.of(options))) {
             store.check();
           }
         });

@@ -79,6 +79,49 @@ class ContentIdentityTest {
     assertThat(marker.changedAt()).isAfter(data.changedAt());
   }
 
+  @Test
+  void onlyChunksThatLeaveTheOldBytesAloneProveAPrefix() {
+    Wire.Node.Builder old = node(FIRST);
+
+    assertThat(startsWith(node(FIRST), old)).isTrue();
+    assertThat(startsWith(node(SECOND, FIRST), old)).isTrue();
+    assertThat(startsWith(node(FIRST, chunk(9, 1, 7)), old)).as("a hole after it").isTrue();
+    assertThat(startsWith(node(FIRST, SECOND), node())).as("empty before").isTrue();
+    assertThat(startsWith(node(FIRST, chunk(4, 4, 7)), old)).as("across its end").isFalse();
+    assertThat(startsWith(node(FIRST, SECOND, chunk(1, 1, 7)), old)).as("inside").isFalse();
+    assertThat(startsWith(node(chunk(0, 4, 1), SECOND), old)).as("cut, then grown").isFalse();
+    assertThat(startsWith(node(chunk(0, 5, 7), SECOND), old)).as("replaced").isFalse();
+    assertThat(startsWith(old, node(FIRST, SECOND))).as("shrunk").isFalse();
+  }
+
+  @Test
+  void aFilledHoleANewManifestAndAMirroredObjectProveNoPrefix() {
+    Wire.Chunk manifest = chunk(0, 8, 9).toBuilder().setIsManifest(true).build();
+    Wire.Chunk third = chunk(8, 1, 3);
+
+    assertThat(startsWith(node(SECOND, third), node(SECOND))).isTrue();
+    assertThat(startsWith(node(FIRST, SECOND, third), node(SECOND))).isFalse();
+    assertThat(startsWith(node(manifest, third), node(manifest))).isTrue();
+    assertThat(startsWith(node(manifest, third), node(FIRST, SECOND))).isFalse();
+    assertThat(startsWith(remote("tag").addChunks(FIRST).addChunks(SECOND), node(FIRST))).isFalse();
+  }
+
+  @Test
+  void inlineContentProvesAPrefixByItsBytes() {
+    assertThat(startsWith(inline("abc"), inline("ab"))).isTrue();
+    assertThat(startsWith(inline("xbc"), inline("ab"))).isFalse();
+    assertThat(startsWith(inline("ab").addChunks(chunk(2, 1, 1)), inline("ab"))).isFalse();
+  }
+
+  private static boolean startsWith(Wire.Node.Builder now, Wire.Node.Builder before) {
+    return new ContentIdentity(new FilerEntry("/in/a", now.build()))
+        .startsWith(file(before).size(), file(before).version());
+  }
+
+  private static Wire.Node.Builder inline(String text) {
+    return node().setInlineContent(ByteString.copyFromUtf8(text));
+  }
+
   private static Wire.Node.Builder remote(String etag) {
     return node()
         .setAttributes(Wire.Attributes.newBuilder().setSize(5))

@@ -4,6 +4,7 @@ import static io.kelpline.testkit.FileStoreContract.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
@@ -12,9 +13,11 @@ import io.grpc.Server;
 import io.grpc.Status;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.StreamObserver;
+import io.kelpline.core.Outages;
 import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Entry;
+import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
-import io.kelpline.core.store.StoreEvent;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.StoredFile.Completeness;
 import io.kelpline.core.store.VersionGoneException;
@@ -22,24 +25,27 @@ import io.kelpline.filer.wire.SeaweedFilerGrpc;
 import io.kelpline.filer.wire.Wire;
 import io.kelpline.testkit.RecordedWatch;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Instant;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults that a real filer cannot be made to show on cue. */
 class FaultyFilerTest {
   private static final long SECOND = 1_000_000_000L;
   private static final long NOW = 1_000 * SECOND;
 
-  private final List<Wire.EventQuery> queries = new CopyOnWriteArrayList<>();
   private volatile Consumer<StreamObserver<Wire.Event>> onSubscribe = stream -> {};
   private volatile Wire.Node stored = file("a", 1);
   private volatile Status lookups = Status.OK;
@@ -69,8 +75,15 @@ class FaultyFilerTest {
 
     @Override
     public void subscribeMetadata(Wire.EventQuery query, StreamObserver<Wire.Event> stream) {
-      queries.add(query);
       onSubscribe.accept(stream);
+    }
+
+    @Override
+    public void listEntries(Wire.PageQuery query, StreamObserver<Wire.Found> page) {
+      if (query.getAfterName().isEmpty()) {
+        page.onNext(Wire.Found.newBuilder().setNode(stored).build());
+      }
+      page.onError(lookups.asException());
     }
 
     private <T> void reply(StreamObserver<T> answer, T value) {
@@ -88,7 +101,7 @@ class FaultyFilerTest {
     store =
         new FilerStore(
             Location.of(List.of("127.0.0.1:" + http.getAddress().getPort()), "/in"),
-            Options.of(Map.of("filerGrpcPort", "" + grpc.getPort(), "filerTimeout", "3s")));
+            Options.of(Map.of("filerGrpcPort", "" + grpc.getPort(), "filerTimeout", "1m")));
   }
 
   @AfterEach
@@ -96,53 +109,6 @@ class FaultyFilerTest {
     store.close();
     grpc.shutdownNow();
     http.stop(0);
-  }
-
-  @Test
-  void aStalledStreamIsReplacedAndOnlyWhatItHeldBackIsReported() {
-    onSubscribe =
-        stream -> {
-          if (queries.size() > 1) {
-            stream.onNext(created("before the watch", NOW - SECOND));
-          }
-          stream.onNext(created("first", NOW + 9 * SECOND));
-          if (queries.size() > 1) {
-            stream.onNext(created("late", NOW + SECOND));
-          }
-        };
-
-    try (RecordedWatch watch = RecordedWatch.of(store)) {
-      watch.awaitFile("/in/late", 6);
-      assertThat(watch.changes())
-          .extracting(StoredFile::path)
-          .containsExactly("/in/first", "/in/late");
-    }
-    assertThat(queries.get(0).getClientId()).isNotZero().isEqualTo(queries.get(1).getClientId());
-    assertThat(queries.get(1).getClientEpoch()).isGreaterThan(queries.get(0).getClientEpoch());
-    assertThat(queries.get(0).getAfterNs()).isEqualTo(NOW);
-    assertThat(queries.get(1).getAfterNs()).isEqualTo(NOW - 120 * SECOND);
-  }
-
-  @Test
-  void aResumeRewindsUnpacksBatchesSkipsHeartbeatsAndFailsWhenTheStreamEnds() {
-    onSubscribe =
-        stream -> {
-          stream.onNext(Wire.Event.newBuilder().setAtNs(NOW).build());
-          stream.onNext(
-              Wire.Event.newBuilder().setAtNs(NOW).setChange(Wire.Change.newBuilder()).build());
-          stream.onNext(created("a", 5).toBuilder().addRestOfBatch(created("b", 5)).build());
-          stream.onCompleted();
-        };
-    List<StoreEvent> events = new CopyOnWriteArrayList<>();
-
-    assertThatThrownBy(() -> store.watch(Optional.of(Instant.ofEpochSecond(500)), events::add))
-        .isInstanceOf(IOException.class)
-        .hasMessageContaining("ended its event stream");
-
-    assertThat(queries.get(0).getAfterNs()).isEqualTo(380 * SECOND);
-    assertThat(events)
-        .extracting(event -> event instanceof StoreEvent.Changed c ? c.file().path() : event)
-        .containsExactly(new StoreEvent.Subscribed(Instant.ofEpochSecond(1000)), "/in/a", "/in/b");
   }
 
   @Test
@@ -201,6 +167,95 @@ class FaultyFilerTest {
         .isExactlyInstanceOf(IOException.class)
         .hasMessageEndingWith("fail to read manifest <file id>: EOF")
         .hasNoCause();
+  }
+
+  @Test
+  void aListingThatFailsDeliversWhatItHasAndThenNamesItsFolder() throws IOException {
+    lookups = Status.UNKNOWN.withDescription("decode /in/day/b: unexpected EOF");
+
+    try (FileStore.Listing listing = store.list("/in/day")) {
+      assertThat(listing.next()).extracting(Entry::path).isEqualTo("/in/day/a");
+      assertThatThrownBy(listing::next)
+          .isExactlyInstanceOf(IOException.class)
+          .hasMessageContainingAll("the folder /in/day cannot be listed", "unexpected EOF");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "PERMISSION_DENIED,no,false",
+    "UNAUTHENTICATED,no,false",
+    "UNKNOWN,entry name too long,false",
+    "UNKNOWN,/in is a file,false",
+    "UNKNOWN,find /in/this is a file: leveldb: closed,true",
+    "UNKNOWN,cannot execute INSERT in a read-only transaction,true",
+    "UNKNOWN,dial tcp: connect: permission denied,true",
+    "UNIMPLEMENTED,HTTP status code 404,true",
+    "UNAVAILABLE,the connection is draining,true"
+  })
+  void onlyACallThatNoRestartCanFailIsRefused(Status.Code code, String words, boolean retry) {
+    lookups = code.toStatus().withDescription(words);
+
+    assertThat(Outages.retryCanHelp(catchThrowable(() -> store.stat("/in/a")))).isEqualTo(retry);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "403,false",
+    "414,false",
+    "507,false",
+    "404,true",
+    "499,true",
+    "500,true",
+    "503,true"
+  })
+  void anUploadAsksForFsyncAndIsRefusedOnlyByARule(int status, boolean retry) {
+    List<String> queries = new CopyOnWriteArrayList<>();
+    http.createContext(
+        "/",
+        exchange -> {
+          queries.add(exchange.getRequestURI().getQuery());
+          exchange.getRequestBody().readAllBytes();
+          exchange.sendResponseHeaders(status, -1);
+          exchange.close();
+        });
+
+    try (var files = new FilerFiles(store.source().addresses(), Options.defaults())) {
+      Throwable failure =
+          catchThrowable(() -> files.write("/a", 0644, BodyPublishers.ofString("1")));
+      assertThat(Outages.retryCanHelp(failure)).isEqualTo(retry);
+    }
+    assertThat(queries).containsExactly("fsync=true&mode=644");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aDownloadThatHangsEndsOnAnInterruptOrAClose(boolean interrupt) throws Exception {
+    http.createContext(
+        "/",
+        exchange -> {
+          exchange.sendResponseHeaders(206, 6);
+          exchange.getResponseBody().flush();
+        });
+    InputStream bytes = store.read(store.stat("/in/a").orElseThrow(), 0, 6, FileStore.Pin.EXACT);
+    var reading = new FutureTask<>(bytes::readAllBytes);
+    var reader = new Thread(reading);
+    reader.start();
+    await().until(() -> reader.getState() == Thread.State.WAITING);
+
+    if (interrupt) {
+      reader.interrupt();
+    } else {
+      bytes.close();
+    }
+
+    assertThatThrownBy(reading::get)
+        .cause()
+        .cause()
+        .hasMessageEndingWith(
+            interrupt
+                ? "stopped while waiting for the filer"
+                : "closed while waiting for the filer");
   }
 
   private void serve(String body, Runnable meanwhile) {

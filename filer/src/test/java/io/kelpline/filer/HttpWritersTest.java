@@ -7,7 +7,9 @@ import static io.kelpline.testkit.FileStoreContract.list;
 import static io.kelpline.testkit.FileStoreContract.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kelpline.core.RefusedException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore.Pin;
@@ -24,6 +26,7 @@ import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.util.List;
@@ -53,6 +56,37 @@ class HttpWritersTest {
       zone.put("f" + size, new byte[size]);
 
       assertThat(seen(PROVEN, "f" + size, size).md5()).hasSize(32);
+    }
+  }
+
+  @Test
+  void anAppendProvesItsPrefixAndAnUploadOfTheSameBytesDoesNot() throws IOException {
+    zone.append("log", "one");
+    StoredFile first = store.stat(zone.path("log")).orElseThrow();
+    zone.append("log", "two");
+    StoredFile second = store.stat(zone.path("log")).orElseThrow();
+
+    assertThat(store.provesPrefix(second, 3, first.version())).isTrue();
+    assertThat(store.provesPrefix(second, 2, first.version())).isFalse();
+    zone.append("log", "three");
+    assertThat(store.provesPrefix(second, 3, first.version())).as("grown again").isTrue();
+    assertThat(store.provesPrefix(first, 6, second.version())).isFalse();
+
+    zone.put("log", "onetwo");
+    StoredFile uploaded = store.stat(zone.path("log")).orElseThrow();
+    assertThat(store.provesPrefix(uploaded, 3, first.version())).isFalse();
+    assertThat(store.provesPrefix(second, 3, first.version())).as("gone").isFalse();
+  }
+
+  @Test
+  void aNameThatIsTooLongIsRefusedForGood() {
+    String path = zone.path("n".repeat(300));
+    try (var files = new FilerFiles(zone.source().addresses(), Options.defaults())) {
+      assertThatThrownBy(() -> files.write(path, 0644, BodyPublishers.ofString("1")))
+          .isInstanceOf(RefusedException.class);
+      assertThatThrownBy(() -> files.createExclusively(path, new byte[1]))
+          .isInstanceOf(RefusedException.class);
+      assertThatThrownBy(() -> files.makeFolder(path, 0755)).isInstanceOf(RefusedException.class);
     }
   }
 

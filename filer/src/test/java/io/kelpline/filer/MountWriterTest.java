@@ -21,6 +21,7 @@ import io.kelpline.testkit.NeedsSeaweedFs;
 import io.kelpline.testkit.RecordedWatch;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -127,6 +128,25 @@ class MountWriterTest {
     assertThat(rewritten.md5()).isNull();
     assertThat(text(store, rewritten)).isEqualTo("two");
     assertThatThrownBy(() -> text(store, uploaded)).isInstanceOf(VersionGoneException.class);
+  }
+
+  @Test
+  void anAppendProvesItsPrefixUntilAnOldByteIsOverwritten() throws IOException {
+    Path log = Files.writeString(mount.resolve("log"), "one");
+    StoredFile first = watch.awaitFile(zone.path("log"), 3);
+
+    Files.writeString(log, "two", StandardOpenOption.APPEND);
+    StoredFile grown = watch.awaitFile(zone.path("log"), 6);
+    assertThat(store.provesPrefix(grown, 3, first.version())).isTrue();
+
+    try (var file = new RandomAccessFile(log.toFile(), "rw")) {
+      file.write('O');
+      file.seek(6);
+      file.write('!');
+    }
+    StoredFile edited = watch.awaitFile(zone.path("log"), 7);
+    assertThat(store.provesPrefix(edited, 3, first.version())).isFalse();
+    assertThat(store.provesPrefix(edited, 6, grown.version())).isFalse();
   }
 
   @Test

@@ -10,6 +10,7 @@ import static org.awaitility.Awaitility.await;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoredFile;
+import io.kelpline.filer.wire.Wire;
 import io.kelpline.servers.SeaweedServer;
 import io.kelpline.testkit.LandingZone;
 import io.kelpline.testkit.NeedsSeaweedFs;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -117,6 +119,30 @@ class TwoFilersTest {
     try (FilerStore writer = new FilerStore(zone.source(), Options.defaults());
         FilerStore reader = new FilerStore(lagging, Options.defaults())) {
       assertThat(text(reader, writer.stat(zone.path("a")).orElseThrow())).isEqualTo("1");
+    }
+  }
+
+  @Test
+  void aFilersRefusalOfADuplicateStreamSaysWhetherItHasPeers() {
+    for (SeaweedServer server : List.of(SharedSeaweed.get(), steady)) {
+      try (var filers = new Filers(List.of(server.filerAddress()), Options.defaults())) {
+        Wire.EventQuery query =
+            Wire.EventQuery.newBuilder()
+                .setClientId(root.hashCode() | 1)
+                .setPathPrefix(root)
+                .setAfterNs(System.currentTimeMillis() * 1_000_000)
+                .build();
+        var arrivals = new CopyOnWriteArrayList<EventStream.Arrival>();
+        var first = new EventStream(filers.current(), query, arrivals::add);
+        var second = new EventStream(filers.current(), query, arrivals::add);
+
+        await().until(() -> !arrivals.isEmpty());
+        assertThat(((EventStream.End) arrivals.get(0)).status().getDescription())
+            .contains(
+                server.equals(steady) ? PeerProbe.REFUSED_WITH_PEERS : PeerProbe.REFUSED_ALONE);
+        first.close();
+        second.close();
+      }
     }
   }
 

@@ -15,8 +15,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lookups by due time, then by arrival. Safe for many threads. A lookup stays here while it is being
- * done, so that neither a failure nor the cursor passes over it.
+ * Lookups by due time, then by arrival. Safe for many threads. A lookup stays here while it is
+ * being done, so that neither a failure nor the cursor passes over it.
  */
 final class LookupQueue {
   private static final int BYTES_AROUND_A_PATH = 600;
@@ -30,7 +30,8 @@ final class LookupQueue {
   private final Map<Key, Slot> slots = new HashMap<>();
   private final NavigableSet<Slot> queue =
       new TreeSet<>(
-          Comparator.comparing((Slot slot) -> slot.lookup().due()).thenComparingLong(Slot::arrival));
+          Comparator.comparing((Slot slot) -> slot.lookup().due())
+              .thenComparingLong(Slot::arrival));
   private long arrivals;
   private long bytes;
 
@@ -63,7 +64,8 @@ final class LookupQueue {
 
   /** Atomically puts what the function makes of the path's resting file, if it makes anything. */
   synchronized void update(
-      String path, Function<Optional<PendingLookup.Resting>, Optional<PendingLookup.Resting>> change) {
+      String path,
+      Function<Optional<PendingLookup.Resting>, Optional<PendingLookup.Resting>> change) {
     Slot slot = slots.get(new Key(PendingLookup.Resting.class, path));
     change
         .apply(Optional.ofNullable(slot).map(found -> (PendingLookup.Resting) found.lookup()))

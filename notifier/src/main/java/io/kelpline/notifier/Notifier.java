@@ -61,7 +61,13 @@ public final class Notifier implements AutoCloseable {
     this.cursor = new CursorStore(topic, store.source());
     this.completion =
         new Completion(
-            store, options, Notice.FoundBy.EVENT, Clock.systemUTC(), this::publish, filter, lookups);
+            store,
+            options,
+            Notice.FoundBy.EVENT,
+            Clock.systemUTC(),
+            this::publish,
+            filter,
+            lookups);
     this.follower =
         new EventFollower(store, completion, lookups, this::publish, this::subscribed, metrics);
     this.publisher = new Publisher(topic, metrics);

@@ -29,8 +29,8 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
  * The Kafka topic that carries notices. An {@link IOException} is an outage; refused credentials or
- * settings are a {@link io.kelpline.core.KelplineException}. Safe for many threads. It
- * connects at the first use, and stays connected until whoever made it closes it.
+ * settings are a {@link io.kelpline.core.KelplineException}. Safe for many threads. It connects at
+ * the first use, and stays connected until whoever made it closes it.
  */
 public final class Topic implements AutoCloseable {
   private static final int PATIENCE_MILLIS = 5_000;

@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kelpline.core.RefusedException;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.UnreadableFileException;
+import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -161,5 +164,24 @@ class CompletionTest {
     assertThatThrownBy(() -> new Simulation(Map.of("completion", rule)))
         .isInstanceOf(UsageException.class)
         .hasMessageContaining("exports/daily=marker");
+  }
+
+  @Test
+  void aMarkerCompletesTheFilesBesideFoldersThatCannotBeListed() throws Exception {
+    var marked = new Simulation(Map.of("completion", "marker"));
+    for (String name : List.of("a-denied/a", "b-broken/b", "c/c", "d")) {
+      marked.store.write(name, UNKNOWN, marked.instant());
+    }
+    marked.store.faults.put("/in/a-denied", new RefusedException("denied"));
+    marked.store.faults.put("/in/b-broken", new IOException("Input/output error"));
+    marked.write("_SUCCESS", PROVEN);
+
+    assertThatThrownBy(() -> marked.pass(1)).hasMessage("Input/output error");
+    assertThat(marked.announced()).containsExactlyInAnyOrder("file c", "file d");
+
+    marked.store.faults.remove("/in/b-broken");
+    marked.pass(1);
+    assertThat(marked.announced()).containsOnly("file b", "file c", "file d");
+    assertThat(marked.lookups.all()).isEmpty();
   }
 }

@@ -72,6 +72,7 @@ class ScanCompletionTest {
   private Completion scan(String maxQuietWait, LookupQueue lookups) {
     Options options = Options.of(Map.of("quietPeriod", "200ms", "maxQuietWait", maxQuietWait));
     var filter = new PathFilter(store.source(), options, List.of());
-    return new Completion(store, options, Notice.FoundBy.SCAN, CLOCK, notices::add, filter, lookups);
+    return new Completion(
+        store, options, Notice.FoundBy.SCAN, CLOCK, notices::add, filter, lookups);
   }
 }

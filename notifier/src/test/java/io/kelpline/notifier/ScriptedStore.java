@@ -97,7 +97,10 @@ final class ScriptedStore implements FileStore {
   }
 
   @Override
-  public Listing list(String folder) {
+  public Listing list(String folder) throws IOException {
+    if (faults.containsKey(folder)) {
+      throw faults.get(folder);
+    }
     Iterator<Entry> entries =
         files.values().stream()
             .filter(file -> file.path().startsWith(folder + "/"))

@@ -121,6 +121,39 @@ class LocalStoreTest extends FileStoreContract {
   }
 
   @Test
+  void aPathThatIsTooLongFailsItsFolderLastAndStopsNoWatch() throws IOException {
+    String deep = "deep";
+    while (zone.path(deep).length() < 3_900) {
+      deep += "/" + "d".repeat(100);
+    }
+    String folder = zone.path(deep + "/day");
+    String longName = "n".repeat(250);
+    // Only a rename can make such a path.
+    zone.put("day/" + longName + "/a.csv", "1");
+    List.of("a", "b", "y", "z").forEach(name -> zone.put("day/" + name, "1"));
+    Files.createDirectories(file(deep));
+    Files.move(file("day"), Path.of(folder));
+    try (RecordedWatch watch = RecordedWatch.of(store);
+        FileStore.Listing listing = store.list(folder)) {
+      for (int delivered = 0; delivered < 4; delivered++) {
+        assertThat(listing.next()).isInstanceOf(StoredFile.class);
+      }
+      assertThatThrownBy(listing::next)
+          .isInstanceOf(RefusedException.class)
+          .hasMessageContainingAll("the folder " + folder, "too long", "shorter path");
+      assertThatThrownBy(() -> store.stat(folder + "/" + longName + "/a.csv"))
+          .isInstanceOf(UnreadableFileException.class);
+      assertThat(store.stat(zone.path("n".repeat(300)))).isEmpty();
+
+      zone.put("last", "1");
+      watch.awaitFile(zone.path("last"), 1);
+      assertThat(watch.all(StoreEvent.Lost.class)).isEmpty();
+    } finally {
+      Files.move(Path.of(folder), file("day"));
+    }
+  }
+
+  @Test
   void aFolderMovedInIsReportedAndOneMovedOutIsALoss() throws IOException {
     LandingZone.folder(temp.resolve("staging")).put("deep/a.csv", "1");
     try (RecordedWatch watch = RecordedWatch.of(store)) {

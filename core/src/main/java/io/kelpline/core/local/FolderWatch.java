@@ -64,6 +64,7 @@ final class FolderWatch implements Closeable {
 
   private long repairDueNanos;
   private boolean warned;
+  private @Nullable StoredFile lastReported;
   private Instant coveredUntil = Instant.now();
 
   FolderWatch(LocalStore store, WatchedFolders.Registrar registrar, Consumer<StoreEvent> listener)
@@ -132,7 +133,11 @@ final class FolderWatch implements Closeable {
         Entry entry = find(path);
         if (entry instanceof StoredFile file) {
           reported.add(path);
-          listener.accept(new StoreEvent.Changed(file, Instant.now()));
+          // The look at a new file has often seen its first write already.
+          if (!(event.kind().equals(ENTRY_MODIFY) && file.equals(lastReported))) {
+            lastReported = file;
+            listener.accept(new StoreEvent.Changed(file, Instant.now()));
+          }
         } else if (entry != null
             && !(event.kind().equals(ENTRY_MODIFY) && folders.isWatched(path))) {
           adopt(path, true);

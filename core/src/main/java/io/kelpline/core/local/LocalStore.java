@@ -43,8 +43,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A local folder. While the root itself is missing, as on an unmounted volume, a lookup is an
- * outage and not a miss. A lookup below a folder that this user may not enter, or of a path that is too long, throws {@link
- * UnreadableFileException}.
+ * outage and not a miss. A lookup below a folder that this user may not enter, or of a path that is
+ * too long, throws {@link UnreadableFileException}.
  */
 public final class LocalStore implements FileStore {
   private static final Set<OpenOption> READ_NO_LINK = Set.of(READ, NOFOLLOW_LINKS);

@@ -9,8 +9,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of one source. Safe for many threads. A plain {@link IOException} is an outage
- * and says nothing about any file. Symbolic links below the root are neither files nor folders.
+ * The files of one source. Safe for many threads. A plain {@link IOException} is an outage and says
+ * nothing about any file. Symbolic links below the root are neither files nor folders.
  */
 public interface FileStore extends Closeable {
   /** How strictly a read holds to the version that it was given. */

@@ -10,15 +10,13 @@ public final class ListingFailure {
 
   /** A {@link RefusedException} unless a retry can help. */
   public static IOException of(String folder, IOException cause) {
-    String message = "the folder %s cannot be listed: %s".formatted(folder, Outages.describe(cause));
+    String message =
+        "the folder %s cannot be listed: %s".formatted(folder, Outages.describe(cause));
     if (Outages.retryCanHelp(cause)) {
       return new IOException(message, cause);
     }
     return new RefusedException(
-        cause instanceof RefusedException
-            ? message
-            : message + ". " + wayOut(cause),
-        cause);
+        cause instanceof RefusedException ? message : message + ". " + wayOut(cause), cause);
   }
 
   private static String wayOut(IOException cause) {

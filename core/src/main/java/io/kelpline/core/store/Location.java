@@ -98,7 +98,8 @@ public record Location(String scheme, List<String> addresses, String path) imple
   // The folder may not exist yet, so links are resolved in the part that does.
   private static Location parseLocal(String text) {
     try {
-      return of(List.of(), new File(LOCAL_PREFIX.matcher(text).replaceFirst("")).getCanonicalPath());
+      return of(
+          List.of(), new File(LOCAL_PREFIX.matcher(text).replaceFirst("")).getCanonicalPath());
     } catch (IOException e) {
       throw new KelplineException("Cannot resolve %s: %s.".formatted(text, Outages.describe(e)), e);
     }
@@ -146,7 +147,9 @@ public record Location(String scheme, List<String> addresses, String path) imple
     return isLocal() ? LOCAL : scheme + "://" + String.join(",", addresses);
   }
 
-  /** Whether a notice's store can be this one. One filer goes by many names, so only kinds count. */
+  /**
+   * Whether a notice's store can be this one. One filer goes by many names, so only kinds count.
+   */
   public boolean isSameKindAs(String store) {
     return isLocal() ? store.equals(LOCAL) : store.startsWith(scheme + "://");
   }
@@ -158,8 +161,8 @@ public record Location(String scheme, List<String> addresses, String path) imple
   }
 
   /**
-   * The path that this folder has in a source's store if that is the same SeaweedFS, which addresses
-   * cannot rule out. It tells what to keep away from, never where to write.
+   * The path that this folder has in a source's store if that is the same SeaweedFS, which
+   * addresses cannot rule out. It tells what to keep away from, never where to write.
    */
   public Optional<String> possiblePathIn(Location source) {
     if (isLocal() != source.isLocal()) {

@@ -67,6 +67,24 @@ class FolderWatchTest {
   }
 
   @Test
+  void aWriteThatWasSeenAlreadyIsNotReportedAgain(@TempDir Path outside) throws IOException {
+    Path file = Files.createFile(root.resolve("a.csv"));
+    // Writes to a file that has lost its name are still reported under that name.
+    try (var unlinked = Files.newOutputStream(file)) {
+      Files.delete(file);
+      listenerMayGoOn.countDown();
+      watch(WatchedFolders.INOTIFY);
+      Files.move(Files.writeString(outside.resolve("a.csv"), "1"), file);
+      awaitReportOf(file);
+
+      unlinked.write('2');
+      awaitReportOf(Files.createFile(root.resolve("last")));
+    }
+
+    assertThat(events).filteredOn(StoreEvent.Changed.class::isInstance).hasSize(2);
+  }
+
+  @Test
   void versionsAndOriginsNeverChange() {
     var file = Inodes.file("/a", 42, 7, Instant.ofEpochSecond(1_700_000_000, 5), Instant.EPOCH);
 

@@ -29,7 +29,9 @@ class LocationTest {
           seaweedfs://filer/a%20b/é#?*|seaweedfs://filer:8888/a%20b/é#?*
           """)
   void givesAFilerOneSpelling(String written, String canonical) {
-    assertThat(Location.parseSource(written)).hasToString(canonical).isEqualTo(Location.parseSource(canonical));
+    assertThat(Location.parseSource(written))
+        .hasToString(canonical)
+        .isEqualTo(Location.parseSource(canonical));
   }
 
   @ParameterizedTest
@@ -124,7 +126,8 @@ class LocationTest {
                 link.toString()))
         .allSatisfy(
             text -> assertThat(Location.parse("TABLE", text).path()).isEqualTo(folder.toString()))
-        .allSatisfy(text -> assertThat(Location.parseSource(text).path()).isEqualTo(folder.toString()));
+        .allSatisfy(
+            text -> assertThat(Location.parseSource(text).path()).isEqualTo(folder.toString()));
   }
 
   @Test
