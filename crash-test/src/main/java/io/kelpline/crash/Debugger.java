@@ -19,9 +19,9 @@ import com.sun.jdi.event.Event;
 import com.sun.jdi.event.EventSet;
 import com.sun.jdi.request.EventRequest;
 import java.io.IOException;
-import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Queue;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a driver's thread at a step, from outside: the product has no hooks for faults. */
@@ -34,7 +34,10 @@ final class Debugger {
   private final Jvm jvm;
   private final VirtualMachine vm;
   private final boolean sabotage;
-  private final Queue<Site> ahead = new ArrayDeque<>();
+  // Only the thread that handles events uses this.
+  private final Map<ThreadReference, Optional<Activity>> activities = new HashMap<>();
+  private @Nullable Step wanted;
+  private boolean rowsCommittedMeanwhile;
   private @Nullable EventSet held;
   private volatile boolean committed;
 
@@ -79,15 +82,14 @@ final class Debugger {
 
   /** Whether a thread is held. If none is, the next one that reaches this step will be. */
   synchronized boolean holdsAt(Step step) {
-    if (held == null && ahead.isEmpty()) {
-      ahead.addAll(step.sites);
-    }
-    return held != null;
+    wanted = step;
+    return held != null && (rowsCommittedMeanwhile || !step.awaitsCommit());
   }
 
   /** Lets a held thread go on, and holds no other. */
   synchronized void release() {
-    ahead.clear();
+    wanted = null;
+    rowsCommittedMeanwhile = false;
     try {
       if (held != null) {
         held.resume();
@@ -129,9 +131,9 @@ final class Debugger {
             enable(vm.eventRequestManager().createBreakpointRequest(entry), site);
           } else if (event instanceof BreakpointEvent stop) {
             Site site = (Site) event.request().getProperty(Site.class);
-            committed |= site == Site.BATCH_DONE;
+            committed |= site == Site.COMMIT_DONE;
             forgetLoadedFiles(site, stop.thread());
-            hold = holdIfLast(site, events);
+            hold = holdIfWanted(site, activity(site, stop.thread()), events);
           }
         }
         if (!hold) {
@@ -143,13 +145,23 @@ final class Debugger {
     }
   }
 
-  private synchronized boolean holdIfLast(Site site, EventSet events) {
-    if (ahead.peek() != site) {
+  private @Nullable Activity activity(Site site, ThreadReference thread) {
+    if (Activity.isDecidedAt(site)) {
+      activities.put(thread, Activity.of(thread, site));
+    }
+    return activities.getOrDefault(thread, Optional.empty()).orElse(null);
+  }
+
+  private synchronized boolean holdIfWanted(Site site, @Nullable Activity activity, EventSet events) {
+    if (held != null) {
+      rowsCommittedMeanwhile |= site == Site.COMMIT_DONE && activity == Activity.COMMITTING_ROWS;
       return false;
     }
-    ahead.remove();
-    held = ahead.isEmpty() ? events : null;
-    return held != null;
+    if (wanted == null || wanted.site != site || (wanted.activity != null && wanted.activity != activity)) {
+      return false;
+    }
+    held = events;
+    return true;
   }
 
   /** The sabotage: no version is known, and no content was loaded before. */

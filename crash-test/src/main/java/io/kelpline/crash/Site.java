@@ -4,16 +4,18 @@ import java.util.Arrays;
 
 /** The entry of one of the product's methods, where a debugger can stop a thread. */
 enum Site {
-  ROWS_KEPT("ingest.read.FileRows", "keep"),
+  COMMIT_BEGUN("engine.commit.Committer", "commit"),
   JOURNAL_WRITE("checkpoint.Journal", "write"),
-  TABLE_COMMIT("ingest.table.DeltaLog", "commit"),
+  TABLE_COMMIT("tables.delta.DeltaLog", "commit"),
   LEDGER_APPLY("checkpoint.Ledger", "apply"),
-  BATCH_DONE("ingest.IngestMetrics", "committed"),
+  COMMIT_DONE("engine.IngestMetrics", "committed"),
+  PARSE_BEGUN("engine.read.PieceReader", "parse"),
+  PARSE_DONE("engine.read.StoredBytes", "confirm"),
   MANIFEST_WRITE("checkpoint.Manifest", "write"),
-  CLAIM_COMMIT("ingest.table.TableWriter", "claim"),
+  CLAIM_COMMIT("tables.delta.DeltaSink", "fence"),
   LEDGER_OPEN("checkpoint.Ledger", "open"),
-  IS_VERSION_KNOWN("ingest.batch.Known", "settles"),
-  EARLIER_CONTENT("ingest.read.Load", "predecessors");
+  IS_VERSION_KNOWN("engine.identity.Records", "settles"),
+  EARLIER_CONTENT("engine.identity.Load", "predecessors");
 
   final String className;
   final String method;

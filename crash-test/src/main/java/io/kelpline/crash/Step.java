@@ -1,26 +1,35 @@
 package io.kelpline.crash;
 
-import com.google.common.collect.ImmutableList;
+import org.jspecify.annotations.Nullable;
 
-/** A step of the commit protocol: the last of some sites that a driver passes in this order. */
+/** A moment in a driver's work: a site, reached by a thread that is busy with a certain thing. */
 enum Step {
-  AFTER_DATA_FILES("after the data files", Site.ROWS_KEPT, Site.JOURNAL_WRITE),
-  AFTER_JOURNAL("after the journal record", Site.ROWS_KEPT, Site.TABLE_COMMIT),
-  AFTER_COMMIT("after the table commit", Site.ROWS_KEPT, Site.LEDGER_APPLY),
-  AFTER_APPLY("after the ledger apply", Site.ROWS_KEPT, Site.BATCH_DONE),
-  IN_SNAPSHOT("in a snapshot upload", Site.MANIFEST_WRITE),
-  BEFORE_CLAIM("in the epoch claim, before its commit", Site.CLAIM_COMMIT),
-  AFTER_CLAIM("in the epoch claim, after its commit", Site.LEDGER_OPEN);
+  AFTER_DATA_FILES("after the data files", Activity.COMMITTING_ROWS, Site.JOURNAL_WRITE),
+  AFTER_JOURNAL("after the journal record", Activity.COMMITTING_ROWS, Site.TABLE_COMMIT),
+  AFTER_COMMIT("after the table commit", Activity.COMMITTING_ROWS, Site.LEDGER_APPLY),
+  AFTER_APPLY("after the ledger apply", Activity.COMMITTING_ROWS, Site.COMMIT_DONE),
+  IN_LARGE_FILE("in a large file, while others commit", Activity.READING_LARGE_FILE, Site.PARSE_DONE),
+  IN_SNAPSHOT("in a snapshot upload", null, Site.MANIFEST_WRITE),
+  BEFORE_CLAIM("in the epoch claim, before its commit", null, Site.CLAIM_COMMIT),
+  AFTER_CLAIM("in the epoch claim, after its commit", null, Site.LEDGER_OPEN);
 
   final String words;
-  final ImmutableList<Site> sites;
+  /** Null if any thread will do. */
+  final @Nullable Activity activity;
+  final Site site;
 
-  Step(String words, Site... sites) {
+  Step(String words, @Nullable Activity activity, Site site) {
     this.words = words;
-    this.sites = ImmutableList.copyOf(sites);
+    this.activity = activity;
+    this.site = site;
   }
 
   boolean isOnlyAtStart() {
     return this == BEFORE_CLAIM || this == AFTER_CLAIM;
+  }
+
+  /** Whether the other threads must commit rows while this one is held. */
+  boolean awaitsCommit() {
+    return this == IN_LARGE_FILE;
   }
 }
