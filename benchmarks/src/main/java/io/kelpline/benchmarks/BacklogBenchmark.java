@@ -2,8 +2,8 @@ package io.kelpline.benchmarks;
 
 import com.google.common.collect.Iterables;
 import io.kelpline.core.notice.Notice;
-import io.kelpline.ingest.batch.Ingestor;
-import io.kelpline.ingest.spec.PipelineSpec;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.spec.PipelineSpec;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -102,7 +102,7 @@ final class BacklogBenchmark {
         trickle.sendWhile(() -> !running.hasScanned());
         lab.record(Kelpline.NAME, BACKFILL, trickle.latencies(commits, 0));
       }
-      Tables.requireRows(rows(landing.history()) + trickle.rows(), Tables.delta(table));
+      Outputs.requireRows(rows(landing.history()) + trickle.rows(), Outputs.delta(table));
     } finally {
       landing.reset();
     }

@@ -30,6 +30,10 @@ public final class Bench implements Callable<Integer> {
     ALL.put("latency/million", LatencyBenchmark::afterAMillion);
     ALL.put("latency/filer", FilerBenchmark::latency);
     ALL.put("floor", FloorBenchmark::run);
+    ALL.put("isolation/gzip", IsolationBenchmark::gzip);
+    ALL.put("isolation/splittable", IsolationBenchmark::splittable);
+    ALL.put("idle/folder", IdleBenchmark::onAFolder);
+    ALL.put("idle/filer", IdleBenchmark::onAFiler);
     ALL.put("history", HistoryBenchmark::run);
     ALL.put("backlog", BacklogBenchmark::throughput);
     ALL.put("live-first", BacklogBenchmark::liveFirst);

@@ -79,7 +79,7 @@ final class Commits implements AutoCloseable {
       Matcher names = DATA_FILE.matcher(Files.readString(entry.path()));
       while (names.find()) {
         if (dataFiles.add(names.group(1))) {
-          Tables.fileNumbers(log.resolveSibling(names.group(1)))
+          Outputs.fileNumbers(log.resolveSibling(names.group(1)))
               .forEach(number -> committedAt.putIfAbsent(number, entry.at()));
         }
       }

@@ -5,7 +5,7 @@ import io.airlift.compress.lzo.LzopCodec;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
 import io.kelpline.formats.codec.Codec;
-import io.kelpline.ingest.storage.IoCounters;
+import io.kelpline.tables.storage.IoCounters;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

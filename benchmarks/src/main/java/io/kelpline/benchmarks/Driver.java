@@ -1,6 +1,7 @@
 package io.kelpline.benchmarks;
 
-import com.google.common.util.concurrent.Uninterruptibles;
+import static com.google.common.base.Preconditions.checkState;
+
 import io.kelpline.checkpoint.Change;
 import io.kelpline.checkpoint.Content;
 import io.kelpline.checkpoint.FileRecord;
@@ -9,19 +10,23 @@ import io.kelpline.checkpoint.Status;
 import io.kelpline.checkpoint.Times;
 import io.kelpline.core.Outages;
 import io.kelpline.core.metrics.Metrics;
+import io.kelpline.core.metrics.Series;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.StoredFile;
-import io.kelpline.ingest.batch.Ingestor;
-import io.kelpline.ingest.read.BatchReader;
-import io.kelpline.ingest.read.SparkJobs;
-import io.kelpline.ingest.read.Workplace;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.state.Committer;
-import io.kelpline.ingest.state.Recovery;
-import io.kelpline.ingest.storage.CountedStorage;
-import io.kelpline.ingest.storage.IoCounters;
-import io.kelpline.ingest.table.DeltaLog;
-import io.kelpline.ingest.table.Upkeep;
+import io.kelpline.engine.Engine;
+import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.commit.Takeover;
+import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.read.TaskSlots;
+import io.kelpline.engine.reconcile.Announcer;
+import io.kelpline.engine.schedule.Handover;
+import io.kelpline.engine.schedule.Workers;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.ingest.spark.SparkTasks;
+import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.storage.CountedStorage;
+import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -30,9 +35,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.UUID;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline's driver without the stream: it is handed notices, or ledger entries in bulk. */
@@ -41,68 +43,78 @@ final class Driver implements AutoCloseable {
 
   private final Metrics metrics = new Metrics();
   private final IoCounters output = new IoCounters(metrics, "file", IoCounters.Purpose.OUTPUT);
+  private final Outages outages = Outages.fatalAfter(Duration.ofSeconds(10));
+  private final Thread owner = Thread.currentThread();
+  private final Kelpline kelpline;
   private final Path scratch;
-  private final Workplace workplace;
+  private final TaskResources resources;
+  private final CountedStorage storage;
   private final Committer committer;
-  private final Ingestor ingestor;
-  private final ScheduledExecutorService background = Executors.newSingleThreadScheduledExecutor();
-  private volatile @Nullable Exception upkeepFailure;
+  private @Nullable Engine engine;
+  private volatile @Nullable Throwable failure;
 
   Driver(Kelpline kelpline, PipelineSpec spec) {
+    this.kelpline = kelpline;
     scratch = kelpline.scratch("driver-" + UUID.randomUUID());
-    workplace = Workplace.of(spec);
-    Outages outages = Outages.fatalAfter(Duration.ofSeconds(10));
-    var storage = new CountedStorage(spec.checkpoint(), workplace.hadoop(), metrics);
+    resources = TaskResources.of(spec);
+    storage = new CountedStorage(spec.checkpoint(), resources.hadoop(), metrics);
     committer =
-        new Recovery(spec, new DeltaLog(spec.table(), workplace.hadoop()), storage)
-            .claim(scratch.resolve("ledger"), outages, metrics, output);
-    var input = new IoCounters(metrics, spec.sourceScheme(), IoCounters.Purpose.INPUT);
-    var reader = new BatchReader(new SparkJobs(kelpline::spark, input, output), workplace);
-    ingestor = new Ingestor(committer, reader, workplace, outages, (files, at) -> {});
-  }
-
-  Workplace workplace() {
-    return workplace;
+        new Takeover(spec, Tables.open(spec.table(), resources.hadoop(), output), storage)
+            .claim(scratch.resolve("ledger"), outages, metrics);
   }
 
   Committer committer() {
     return committer;
   }
 
-  /** Looks twice a second whether the table's upkeep is due, as a pipeline does. */
-  void startUpkeep() {
-    var upkeep =
-        new Upkeep(
-            committer.table(),
-            committer.turn(),
-            workplace::dataFiles,
-            output,
-            scratch.resolve("upkeep"));
-    Runnable round =
-        () -> {
-          try {
-            if (upkeep.isDue()) {
-              upkeep.compactAndCheckpoint();
-            }
-          } catch (IOException | RuntimeException e) {
-            upkeepFailure = e;
-          }
-        };
-    var unused = background.scheduleWithFixedDelay(round, 500, 500, TimeUnit.MILLISECONDS);
+  /** Starts at the first use, and with it the table's upkeep. */
+  private Engine engine() {
+    if (engine == null) {
+      var input =
+          new IoCounters(metrics, resources.spec().source().scheme(), IoCounters.Purpose.INPUT);
+      var around =
+          new Engine.Surroundings(
+              resources,
+              storage,
+              new TaskSlots(new SparkTasks(kelpline::spark), outages, input, output),
+              new NoSubscribers(),
+              scratch.resolve("upkeep"),
+              outages,
+              new Workers(this::fail),
+              metrics,
+              (files, at) -> {});
+      engine = new Engine(committer, around, Duration.ZERO, Instant.now());
+    }
+    return engine;
+  }
+
+  private void fail(Throwable cause) {
+    failure = cause;
+    owner.interrupt();
+  }
+
+  private static final class NoSubscribers implements Announcer {
+    @Override
+    public void publish(Notice notice) {}
+
+    @Override
+    public void flush() {}
   }
 
   private StoredFile stat(String name) throws IOException {
-    return workplace.store().stat(workplace.spec().source().prefix() + name).orElseThrow();
+    return resources.store().stat(resources.spec().source().prefix() + name).orElseThrow();
   }
 
-  /** Commits these files as one batch. */
-  void ingest(List<String> names) throws IOException {
-    String store = workplace.spec().source().store();
+  /** Hands these files over together, and waits for their commit. */
+  void ingest(List<String> names) throws IOException, InterruptedException {
+    String store = resources.spec().source().store();
     List<Notice.File> notices = new ArrayList<>();
     for (String name : names) {
       notices.add(new Notice.File(store, stat(name), Notice.FoundBy.EVENT, false, Instant.now()));
     }
-    ingestor.ingest(notices, List.of());
+    var handover = new Handover(engine().scheduler());
+    handover.submit(notices, Occasion.ANNOUNCED);
+    handover.awaitTried();
   }
 
   /** Gives the ledger entry of each file in turn. */
@@ -116,7 +128,7 @@ final class Driver implements AutoCloseable {
       for (int file = from; file < Math.min(count, from + ENTRIES_PER_COMMIT); file++) {
         changes.add(new Change.Put(entries.get(file)));
       }
-      committer.commit(changes);
+      committer.commitToLedger(() -> changes);
     }
   }
 
@@ -145,18 +157,26 @@ final class Driver implements AutoCloseable {
         null,
         new Times(now, now, now, now, now),
         1,
-        new Content(digest, true, List.of(new RowSet(path, version))),
+        new Content(digest, null, true, List.of(new RowSet(path, version))),
         null);
   }
 
   @Override
   public void close() {
-    background.shutdown();
-    Uninterruptibles.awaitTerminationUninterruptibly(background);
-    committer.close();
-    workplace.close();
-    if (upkeepFailure != null) {
-      throw new IllegalStateException("The table's upkeep failed", upkeepFailure);
+    try {
+      if (engine != null) {
+        engine.stop(failure);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      committer.close();
+      resources.close();
     }
+    if (failure != null) {
+      throw new IllegalStateException("The engine failed", failure);
+    }
+    Series upkeepFailures = Series.named("table_upkeep_failures_total", "");
+    checkState(metrics.counter(upkeepFailures).getCount() == 0, "The table's upkeep failed");
   }
 }

@@ -3,7 +3,7 @@ package io.kelpline.benchmarks;
 import static com.google.common.base.Preconditions.checkState;
 
 import io.kelpline.hadoop.SeaweedFileSystem;
-import io.kelpline.ingest.storage.DurableLocalFileSystem;
+import io.kelpline.tables.storage.DurableLocalFileSystem;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -98,7 +98,7 @@ final class FileSource implements AutoCloseable {
     long start = System.nanoTime();
     start(source, home, Trigger.AvailableNow(), options).awaitTermination();
     double seconds = Lab.secondsSince(start);
-    Tables.requireRows(rows, Tables.plain(table(home)));
+    Outputs.requireRows(rows, Outputs.plain(table(home)));
     return seconds;
   }
 
@@ -110,7 +110,7 @@ final class FileSource implements AutoCloseable {
       StreamingQuery query = start(landing.address(), home, Trigger.ProcessingTime(0), Map.of());
       try (Commits commits = Commits.ofFileSink(table(home))) {
         Samples latencies = trickle.measure(commits, seconds);
-        Tables.requireRows(rowsBefore + trickle.rows(), Tables.plain(table(home)));
+        Outputs.requireRows(rowsBefore + trickle.rows(), Outputs.plain(table(home)));
         return latencies;
       } finally {
         query.stop();

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.kelpline.checkpoint.Change;
 import io.kelpline.core.store.Fingerprint;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.formats.Format;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.state.Settings;
-import io.kelpline.ingest.storage.IoCounters;
+import io.kelpline.tables.storage.IoCounters;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -60,7 +60,7 @@ final class HistoryBenchmark {
     var random = new SplittableRandom(1);
     try (var kelpline = new Kelpline();
         var driver = new Driver(kelpline, Kelpline.spec(source, table, Kelpline.EAGER))) {
-      driver.committer().commit(List.of(new Change.Setting(Settings.FORMAT, Format.JSON.name())));
+      driver.committer().commitToLedger(() -> List.of(new Change.Setting(Settings.FORMAT, Format.JSON.name())));
       driver.remember(
           entries,
           file -> {
@@ -96,7 +96,7 @@ final class HistoryBenchmark {
       double bytes = (double) (checkpointBytes(running) - bytesBefore);
       lab.record(Kelpline.NAME, scenario, BYTES, bytes / (batches.get() - batchesBefore));
       lab.record(Kelpline.NAME, scenario, MEMORY, Lab.peakResidentMegabytes());
-      Tables.requireRows(trickle.rows(), Tables.delta(table));
+      Outputs.requireRows(trickle.rows(), Outputs.delta(table));
     } finally {
       landing.reset();
     }

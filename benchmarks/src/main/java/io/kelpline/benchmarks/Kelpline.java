@@ -5,16 +5,15 @@ import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.reconcile.ScanProgress;
+import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.ingest.Pipeline;
-import io.kelpline.ingest.SparkSessions;
-import io.kelpline.ingest.batch.Ingestor;
-import io.kelpline.ingest.reconcile.ScanProgress;
-import io.kelpline.ingest.spec.PipelineSpec;
-import io.kelpline.ingest.storage.IoCounters;
-import io.kelpline.ingest.storage.Location;
+import io.kelpline.ingest.spark.SparkSessions;
 import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.Topic;
 import io.kelpline.servers.EmbeddedKafka;
+import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -87,19 +86,16 @@ final class Kelpline implements AutoCloseable {
   record Loaded(double seconds, List<IoCounters> io, Topic topic) {}
 
   Loaded once(PipelineSpec spec, long rows) throws IOException {
-    Topic topic = newTopic(spec.options());
     var unused = spark();
     var lastCommit = new AtomicLong();
-    long start = System.nanoTime();
-    try (Pipeline pipeline =
-        newPipeline(
-            spec,
-            Pipeline.Mode.ONCE,
-            new Metrics(),
-            (files, at) -> lastCommit.set(System.nanoTime()))) {
-      pipeline.start(topic).join();
-      Tables.requireRows(rows, Tables.delta(Path.of(spec.table().path())));
-      return new Loaded((lastCommit.get() - start) / 1e9, pipeline.io(), topic);
+    CommitListener listener = (files, at) -> lastCommit.set(System.nanoTime());
+    try (Topic topic = newTopic(spec.options())) {
+      long start = System.nanoTime();
+      try (Pipeline pipeline = newPipeline(spec, Pipeline.Mode.ONCE, new Metrics(), listener)) {
+        pipeline.start(topic).join();
+        Outputs.requireRows(rows, Outputs.delta(Path.of(spec.table().path())));
+        return new Loaded((lastCommit.get() - start) / 1e9, pipeline.io(), topic);
+      }
     }
   }
 
@@ -110,13 +106,14 @@ final class Kelpline implements AutoCloseable {
 
   /** A pipeline with its notifier. */
   final class Running implements AutoCloseable {
+    private final Topic topic;
     private final Pipeline pipeline;
     private final Notifier notifier;
     private final CompletableFuture<List<String>> ended;
 
     private Running(PipelineSpec spec, CommitListener listener) throws IOException {
       var metrics = new Metrics();
-      Topic topic = newTopic(spec.options());
+      topic = newTopic(spec.options());
       pipeline = newPipeline(spec, Pipeline.Mode.CONTINUOUS, metrics, listener);
       notifier = new Notifier(pipeline.store(), topic, spec.filter(), spec.options(), metrics);
       var failed = new CompletableFuture<List<String>>();
@@ -146,6 +143,7 @@ final class Kelpline implements AutoCloseable {
     public void close() {
       notifier.close();
       pipeline.close();
+      topic.close();
     }
   }
 
@@ -162,7 +160,7 @@ final class Kelpline implements AutoCloseable {
       Lab.await("the first scan", running::hasScanned);
       try (Commits commits = Commits.ofDeltaTable(table)) {
         Samples latencies = trickle.measure(commits, seconds);
-        Tables.requireRows(trickle.rows(), Tables.delta(table));
+        Outputs.requireRows(trickle.rows(), Outputs.delta(table));
         return latencies;
       }
     } finally {

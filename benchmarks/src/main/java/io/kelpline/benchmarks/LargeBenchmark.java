@@ -122,7 +122,7 @@ final class LargeBenchmark {
           .option("compression", "zstd")
           .parquet(table.toString());
       double seconds = Lab.secondsSince(start);
-      Tables.requireRows(input.rows(), Tables.plain(table));
+      Outputs.requireRows(input.rows(), Outputs.plain(table));
       return seconds;
     };
   }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -23,6 +24,9 @@ import org.apache.parquet.schema.MessageTypeParser;
 
 /** A folder with one large file. It repeats a block of rows far longer than any codec's window. */
 record LargeInput(Path folder, long rows, double megabytes) {
+  /** The column {@code file} of all its rows. */
+  static final long FILE_NUMBER = 0;
+
   private static final int BLOCK_ROWS = 100_000;
   private static final MessageType COLUMNS =
       MessageTypeParser.parseMessageType(
@@ -47,8 +51,33 @@ record LargeInput(Path folder, long rows, double megabytes) {
     return new LargeInput(folder, blocks * BLOCK_ROWS, Lab.bytesIn(folder) / 1e6);
   }
 
+  /** One gzip member, which cannot be split, of at least this size unpacked. */
+  static LargeInput gzippedJson(Inputs inputs, int megabytes)
+      throws IOException, InterruptedException {
+    byte[] block = Events.json(FILE_NUMBER, BLOCK_ROWS);
+    long blocks = megabytes * 1_000_000L / block.length + 1;
+    Path folder =
+        inputs.folder(
+            "gzip-" + megabytes,
+            empty -> {
+              Path file = empty.resolve("events.json.gz");
+              try (var out = new GZIPOutputStream(Files.newOutputStream(file), 1 << 16)) {
+                for (long i = 0; i < blocks; i++) {
+                  out.write(block);
+                }
+              }
+            });
+    return new LargeInput(folder, blocks * BLOCK_ROWS, Lab.bytesIn(folder) / 1e6);
+  }
+
+  Path file() throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.findFirst().orElseThrow();
+    }
+  }
+
   private static void writeBlock(String format, Path file) throws IOException {
-    Stream<Events.Event> events = Stream.generate(new Events(0)::next).limit(BLOCK_ROWS);
+    Stream<Events.Event> events = Stream.generate(new Events(FILE_NUMBER)::next).limit(BLOCK_ROWS);
     if (!format.equals("parquet")) {
       Files.writeString(
           file,

@@ -1,7 +1,7 @@
 package io.kelpline.benchmarks;
 
 import io.kelpline.core.options.Options;
-import io.kelpline.ingest.spec.PipelineSpec;
+import io.kelpline.engine.spec.PipelineSpec;
 import java.util.List;
 
 /** From a file's close to its commit, at 20 files a second, by the number of files before it. */
@@ -39,8 +39,8 @@ final class LatencyBenchmark {
             ours(lab, kelpline, DEFAULTS, Options.defaults(), landing, seconds);
           }
         });
-    requireLead(run, 1_000, 1);
-    requireLead(run, 100_000, 10);
+    requireLead(run, 1_000, 3);
+    requireLead(run, 100_000, 40);
     run.chart(Trickle.P50, Trickle.P99);
   }
 

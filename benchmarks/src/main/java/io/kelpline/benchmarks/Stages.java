@@ -1,8 +1,8 @@
 package io.kelpline.benchmarks;
 
 import io.kelpline.checkpoint.Times;
-import io.kelpline.ingest.batch.Ingestor;
-import io.kelpline.ingest.batch.Landed;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.identity.Landed;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;

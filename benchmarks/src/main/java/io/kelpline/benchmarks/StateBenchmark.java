@@ -3,7 +3,7 @@ package io.kelpline.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import io.kelpline.ingest.spec.PipelineSpec;
+import io.kelpline.engine.spec.PipelineSpec;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,19 +63,18 @@ final class StateBenchmark {
         });
   }
 
-  private static long ours(Lab lab, String source) throws IOException {
+  private static long ours(Lab lab, String source) throws Exception {
     Path table = lab.newFolder();
     PipelineSpec spec =
         Kelpline.spec(source, table, Kelpline.EAGER.with("checkpointGracePeriod", "0"));
     List<String> names = List.of(requireNonNull(new File(source).list()));
     try (var kelpline = new Kelpline();
         var driver = new Driver(kelpline, spec)) {
-      driver.startUpkeep();
       for (List<String> batch : Lists.partition(names, FILES_PER_BATCH)) {
         driver.ingest(batch);
       }
     }
-    Tables.requireRows(BacklogBenchmark.rows(names.size()), Tables.delta(table));
+    Outputs.requireRows(BacklogBenchmark.rows(names.size()), Outputs.delta(table));
     return Lab.bytesIn(Path.of(spec.checkpoint().path()));
   }
 }

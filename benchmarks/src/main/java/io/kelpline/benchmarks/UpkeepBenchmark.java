@@ -39,7 +39,6 @@ final class UpkeepBenchmark {
     String source = lab.inputs().smallFiles(100_000).toString();
     var latencies = new Samples();
     try (var driver = new Driver(kelpline, Kelpline.spec(source, table, Kelpline.EAGER))) {
-      driver.startUpkeep();
       for (int file = 0; file < commits; file++) {
         long start = System.nanoTime();
         driver.ingest(List.of(Inputs.smallFileName(file)));
@@ -48,8 +47,8 @@ final class UpkeepBenchmark {
         }
       }
     }
-    List<Path> live = Tables.delta(table);
-    Tables.requireRows(BacklogBenchmark.rows(commits), live);
+    List<Path> live = Outputs.delta(table);
+    Outputs.requireRows(BacklogBenchmark.rows(commits), live);
     lab.record(Kelpline.NAME, scenario, latencies);
     lab.record(Kelpline.NAME, scenario, LIVE_FILES, live.size());
   }

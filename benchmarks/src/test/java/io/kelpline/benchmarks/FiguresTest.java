@@ -57,9 +57,9 @@ class FiguresTest {
   @Test
   void aWrongRowCountFailsTheRun(@TempDir Path work) throws Exception {
     LargeInput input = LargeInput.of(new Inputs(work), "parquet", 1);
-    List<Path> files = Tables.plain(input.folder());
-    Tables.requireRows(input.rows(), files);
-    assertThatThrownBy(() -> Tables.requireRows(input.rows() + 1, files))
+    List<Path> files = Outputs.plain(input.folder());
+    Outputs.requireRows(input.rows(), files);
+    assertThatThrownBy(() -> Outputs.requireRows(input.rows() + 1, files))
         .hasMessage("The table has 100000 rows instead of 100001");
   }
 }

@@ -2,11 +2,12 @@ package io.kelpline.benchmarks;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import io.kelpline.ingest.storage.Location;
-import io.kelpline.ingest.table.DeltaLog;
+import io.kelpline.core.store.Location;
+import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,17 +23,19 @@ import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.schema.MessageType;
 
 /** Looks into either side's data files, with Parquet's own reader. */
-final class Tables {
+final class Outputs {
   private static final Configuration HADOOP = new Configuration();
 
-  private Tables() {}
+  private Outputs() {}
 
   /** The live files of a Delta table. */
   static List<Path> delta(Path table) throws IOException {
-    var log = new DeltaLog(Location.parse("TABLE", table.toString()), HADOOP);
-    return log.latest().orElseThrow().files().stream()
-        .map(live -> table.resolve(live.file().path()))
-        .toList();
+    List<Path> files = new ArrayList<>();
+    Tables.open(Location.parse("TABLE", table.toString()), HADOOP)
+        .latest()
+        .orElseThrow()
+        .forEachFile(live -> files.add(table.resolve(live.file().path())));
+    return files;
   }
 
   /** What Spark wrote to a folder. */
