@@ -83,14 +83,19 @@ public final class Pipeline implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
 
   public Pipeline(PipelineSpec spec, Mode mode, Surroundings around) {
-    this.spec = spec;
+    this(TaskResources.of(spec), mode, around);
+  }
+
+  Pipeline(TaskResources resources, Mode mode, Surroundings around) {
+    this.resources = resources;
+    this.spec = resources.spec();
     this.mode = mode;
     this.around = around;
     outages =
         mode == Mode.ONCE
             ? Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE))
             : Outages.waitedOut();
-    resources = TaskResources.of(spec);
+    
     storage = new CountedStorage(spec.checkpoint(), resources.hadoop(), around.metrics());
     input = new IoCounters(around.metrics(), spec.source().scheme(), IoCounters.Purpose.INPUT);
     intermediate = new IoCounters(around.metrics(), "file", IoCounters.Purpose.INTERMEDIATE);

@@ -50,7 +50,7 @@ public final class Driver implements AutoCloseable {
   Driver(Rig rig, UnaryOperator<CheckpointStorage> faults, Configuration tableHadoop) {
     this.rig = rig;
     PipelineSpec spec = rig.spec();
-    resources = TaskResources.of(spec);
+    resources = rig.resources();
     Outages outages = Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE));
     CheckpointStorage storage =
         faults.apply(new CountedStorage(spec.checkpoint(), resources.hadoop(), rig.metrics));
@@ -91,6 +91,14 @@ public final class Driver implements AutoCloseable {
   @CanIgnoreReturnValue
   public List<String> ingest(Notice... notices) {
     return ingest(List.of(notices), Occasion.ANNOUNCED);
+  }
+
+  /** Hands notices over, and does not wait. */
+  @CanIgnoreReturnValue
+  public Handover hand(Notice... notices) {
+    var handover = new Handover(scheduler);
+    handover.submit(List.of(notices), Occasion.ANNOUNCED);
+    return handover;
   }
 
   /** Waits until all have ended, and gives the history's new entries as "name status". */
@@ -136,15 +144,24 @@ public final class Driver implements AutoCloseable {
         .upkeep(committer.lock(), resources::dataFiles, Shared.scratch().resolve("upkeep"));
   }
 
+  /** Ends as a process does whose reads may have killed it. */
+  public void die() {
+    end(/* crashed= */ true);
+  }
+
   @Override
   public void close() {
+    end(/* crashed= */ false);
+  }
+
+  private void end(boolean crashed) {
     try {
       workers.stop();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
     slots.close();
-    suspects.close(/* crashed= */ false);
+    suspects.close(crashed);
     committer.close();
     resources.close();
   }

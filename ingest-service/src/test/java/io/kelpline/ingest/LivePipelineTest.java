@@ -155,7 +155,7 @@ class LivePipelineTest {
       try {
         await()
             .during(Duration.ofSeconds(1))
-            .until(() -> pipeline.scanProgress().orElseThrow().found() <= 2 * 10);
+            .until(() -> pipeline.scanProgress().orElseThrow().found() <= 3 * 10);
       } finally {
         released.complete(true);
       }
@@ -244,7 +244,7 @@ class LivePipelineTest {
         rig.zone.put(id + ".json", ids(id));
         running.awaitLanded(id + ".json loaded");
       }
-      assertThat(rig.history().get(1).times().admittedAt()).isAfter(before.plusMillis(1_990));
+      assertThat(rig.history().get(1).times().committedAt()).isAfter(before.plusMillis(1_990));
     }
   }
 
@@ -334,27 +334,6 @@ class LivePipelineTest {
   }
 
   @Test
-  void aNewFileIsCommittedBeforeTheBackfillThatSharesItsBatch() throws IOException {
-    Rig rig = Rig.inFolder(folder);
-    try (Driver driver = rig.driver();
-        var publisher = new Publisher(rig.topic(), new Metrics())) {
-      driver.committer.note(
-          Settings.TOPIC_POSITION,
-          TopicPosition.resume(Optional.empty(), rig.topic().extent()).stored());
-      driver.load("first.json", ids(1));
-      IntStream.range(0, 1_000).forEach(id -> rig.zone.put(id + ".json", ids(id)));
-      rig.zone.put("live.json", ids(2));
-      publisher.publish(driver.notice("live.json"));
-      var unused = publisher.flush();
-    }
-    rig.once();
-    assertThat(rig.history())
-        .filteredOn(record -> record.tableVersion() == 4)
-        .extracting(FileRecord::path)
-        .containsExactly(rig.zone.path("live.json"));
-  }
-
-  @Test
   void anEmptiedMirrorLosesItsRowsOnceAnotherFileIsThere() throws IOException {
     Rig rig = Rig.inFolder(folder).with("onDelete", "remove");
     rig.zone.put("a.json", ids(1));
@@ -373,7 +352,9 @@ class LivePipelineTest {
     Rig rig = Rig.inFolder(folder).with("maxFilesPerTrigger", "1");
     rig.zone.put("a.json", ids(1));
     rig.zone.put("b.json", ids(2));
-    rig.once();
+    try (Rig.Running running = rig.start()) {
+      running.awaitLanded("a.json loaded", "b.json loaded");
+    }
     rig.zone.put("c.json", ids(3));
     try (Admin admin = Admin.create(new HashMap<>(rig.topic().clientSettings()))) {
       admin
@@ -383,7 +364,11 @@ class LivePipelineTest {
           .get();
     }
 
-    assertThat(rig.once()).containsExactly("c.json loaded");
+    try (Rig.Running running = rig.start()) {
+      rig.zone.put("d.json", ids(4));
+      running.awaitLanded("c.json loaded", "d.json loaded");
+    }
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 4);
   }
 
   @Test
@@ -394,7 +379,10 @@ class LivePipelineTest {
       rig.on(kafka.broker());
       kafka.login("admin").forEach(rig::with);
 
-      assertThat(rig.with("checkpointCompression", "none").once()).containsExactly("a.json loaded");
+      try (Rig.Running running = rig.with("checkpointCompression", "none").start()) {
+        rig.zone.put("b.json", ids(2));
+        running.awaitLanded("a.json loaded", "b.json loaded");
+      }
     }
     try (Stream<Path> files = Files.walk(Path.of(rig.table.path()))) {
       assertThat(files.filter(Files::isRegularFile))

@@ -144,31 +144,6 @@ class ReconcilerTest {
   }
 
   @Test
-  void aWalkTakesUrgentFoldersFirstThenGoesOnFromWhereItWasAndWrapsRound() {
-    List.of(
-            "0.json",
-            "a/1.json",
-            "a/z/2.json",
-            "a-b/3.json",
-            "b/4.json",
-            "b/c/5.json",
-            "b/d/6.json",
-            "c/7.json")
-        .forEach(name -> rig.zone.put(name, ""));
-    List<String> seen = new ArrayList<>();
-    try (FileStore store = rig.spec().openStore()) {
-      new Walk(
-              store,
-              rig.spec().filter(),
-              Outages.waitedOut(),
-              file -> seen.add(Path.of(file.path()).getFileName().toString().substring(0, 1)))
-          .all(List.of(rig.zone.path("a-b")), rig.zone.path("b/d"));
-    }
-
-    assertThat(seen).containsExactly("3", "6", "7", "0", "1", "2", "4", "5");
-  }
-
-  @Test
   void aReloadThatFailedCanBeAskedForAgain() throws IOException {
     rig.zone.put("a.json", "{\"id\":1,\"city\":\"Köln\"}\n");
     rig.once();

@@ -51,7 +51,8 @@ public final class Rig {
   public final Location table;
   public Location checkpoint;
   public Metrics metrics = new Metrics();
-  public String kafka;
+  public UnaryOperator<FileStore> storeFaults = store -> store;
+ public String kafka;
   public String topicName = "files-" + UUID.randomUUID();
   private Options options =
       Options.of(Map.of("quietPeriod", "0", "minCommitInterval", "0", "outageDeadline", "1m"));
@@ -91,6 +92,10 @@ public final class Rig {
     return new PipelineSpec(zone.source(), table, checkpoint, options);
   }
 
+  TaskResources resources() {
+    return TaskResources.of(spec(), storeFaults.apply(spec().openStore()));
+  }
+
   public Topic topic() {
     return new Topic(kafka == null ? Shared.kafka().bootstrapServers() : kafka, topicName, options);
   }
@@ -124,9 +129,7 @@ Pipeline pipeline = pipeline(Pipeline.Mode.ONCE,
   Pipeline pipeline(Pipeline.Mode mode, CommitListener listener) {
     metrics = new Metrics();
     return new Pipeline(
-        spec(),
-        mode,
-        new Pipeline.Surroundings(Shared::spark, Shared.scratch(), metrics, listener));
+        resources(), mode, new Pipeline.Surroundings(Shared::spark, Shared.scratch(), metrics, listener));
   }
 
   String brief(FileRecord record) {
@@ -234,6 +237,22 @@ Pipeline pipeline = pipeline(Pipeline.Mode.ONCE,
     List<LiveFile> files = new ArrayList<>();
     version().forEachFile(files::add);
     return files;
+  }
+
+  /** With those that no commit names. */
+  public int dataFilesOnDisk() {
+    return new File(table.path()).list((folder, name) -> name.endsWith(".parquet")).length;
+  }
+
+  public double gauge(String name) {
+    List<Double> values = new ArrayList<>();
+    metrics.forEach(
+        (series, metric) -> {
+          if (series.name().equals("kelpline_" + name)) {
+            values.add((Double) ((Gauge<?>) metric).getValue());
+          }
+        });
+    return Iterables.getOnlyElement(values);
   }
 
   public long counter(Series series) {

@@ -155,7 +155,7 @@ class TakeoverTest {
       armed.set(true);
       assertThatThrownBy(() -> driver.load("c.json", ids(3))).hasMessage("the query was stopped");
 
-      assertThatThrownBy(() -> driver.sync("c.json"))
+      assertThatThrownBy(() -> driver.committer.commitToLedger(List::of))
           .isInstanceOf(KelplineException.class)
           .hasMessageContaining("Start again");
     }
@@ -229,7 +229,7 @@ class TakeoverTest {
     delete(rig.checkpoint);
     rig.with("rebuildLedger", "true").once();
     try (Driver driver = rig.driver()) {
-      driver.ingestor.reload(List.of(driver.notice("a.json")));
+      driver.ingest(List.of(driver.notice("a.json")), Occasion.RELOAD);
     }
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 4, 5);
   }

@@ -25,6 +25,13 @@ public record TaskResources(UUID id, PipelineSpec spec) implements Serializable,
     return new TaskResources(UUID.randomUUID(), spec);
   }
 
+  /** With a store that this JVM has opened, and that closing this closes. */
+  public static TaskResources of(PipelineSpec spec, FileStore store) {
+    TaskResources resources = of(spec);
+    OPEN.put(resources.id, new Shared(store, HadoopSettings.of(spec.options())));
+    return resources;
+  }
+
   public FileStore store() {
     return shared().store();
   }

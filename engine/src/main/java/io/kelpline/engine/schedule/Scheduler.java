@@ -87,17 +87,13 @@ public final class Scheduler {
   private volatile boolean stopping;
 
   public Scheduler(Surroundings around) {
-    this(around, MOST_PUT_OFF);
-  }
-
-  Scheduler(Surroundings around, int mostPutOff) {
     this.around = around;
     TaskResources resources = around.resources();
     PipelineSpec spec = resources.spec();
     LedgerView ledger = around.committer().ledger();
     filesPerCommit = spec.options().get(IngestOptions.MAX_FILES_PER_TRIGGER);
     backlogRoom = new Semaphore(Ints.saturatedCast(2L * filesPerCommit));
-    retries = new RetryQueue(mostPutOff);
+    retries = new RetryQueue(MOST_PUT_OFF);
     admission = new Admission(spec, ledger, resources.store(), around.askForScan());
     formats = new FormatGate(spec.options(), ledger);
     var drafts = new SchemaDrafts(spec.options());
@@ -135,7 +131,7 @@ public final class Scheduler {
   /** Takes what a scan or a request found, behind new files. It blocks while too many wait. */
   public void submit(List<? extends Notice> notices, Occasion occasion, Receipt receipt)
       throws InterruptedException {
-    for (List<? extends Notice> some : Lists.partition(notices, Math.max(2, filesPerCommit))) {
+    for (List<? extends Notice> some : Lists.partition(notices, filesPerCommit)) {
       backlogRoom.acquire(some.size());
       inbox.add(
           some.stream().map(each -> new Arrival(each, occasion, receipt, backlogRoom)).toList(),
@@ -145,7 +141,7 @@ public final class Scheduler {
 
   /** How many files a scan should hand over at once. Those for a new table choose its columns. */
   public int roundSize() {
-    return awaitsFirstBatch() ? Math.max(MOST_IN_A_ROUND, filesPerCommit) : MOST_IN_A_ROUND;
+    return awaitsFirstBatch() ? filesPerCommit : Math.min(MOST_IN_A_ROUND, filesPerCommit);
   }
 
   public boolean awaitsFirstBatch() {
@@ -155,7 +151,7 @@ public final class Scheduler {
   private void run() throws InterruptedException {
     while (true) {
       long patience = round.isEmpty() && !turns.hasNext() ? retries.nanosUntilDue() : 0;
-      Inbox.Delivery delivery = inbox.take(patience, roundSize());
+      Inbox.Delivery delivery = inbox.take(patience, Math.max(MOST_IN_A_ROUND, roundSize()));
       delivery.releases().forEach(this::release);
       delivery.arrivals().forEach(this::enter);
       retries.takeDue(round);

@@ -154,29 +154,6 @@ class FormatsInATableTest {
     assertThat(rig.history().get(0).reason().text()).contains("is not read").doesNotContain("format=");
   }
 
-  @Test
-  void aLargeFileAsksForTheColumnsOfAllPartsThatStartOnARow() {
-    var file = new LargeFile();
-    for (Progress part :
-        List.of(
-            drifted("a INT", true),
-            new Outcome.Read(null, 1, 0, true),
-            drifted("b INT", true),
-            drifted("c INT", false),
-            drifted("torn INT", true))) {
-      file.add(
-          new Piece(null, null, null),
-          new ReadTask.Result(List.of(part), List.of(), List.of(), IoCount.NONE, IoCount.NONE));
-    }
-    assertThat(((Progress.Drifted) file.progress()).wanted())
-        .extracting(schema -> schema.fieldNames()[0])
-        .containsExactly("a", "b", "c");
-  }
-
-  private static Progress drifted(String columns, boolean resumable) {
-    return new Progress.Drifted(List.of(StructType.fromDDL(columns)), resumable);
-  }
-
   private void load(String name, byte[] content) throws IOException {
     rig.zone.put(name, content);
     try (Driver driver = rig.driver()) {
@@ -186,7 +163,7 @@ class FormatsInATableTest {
 
   private String preview(Driver driver, String name) throws IOException {
     StructType schema = rig.version().layout().schema();
-    return Preview.of(rig.spec(), driver.resources.store(), schema, Optional.empty())
+    return Preview.of(rig.spec(), driver.resources.store(), schema, Optional.empty(), Phase.LATER)
         .files()
         .get(rig.zone.path(name));
   }

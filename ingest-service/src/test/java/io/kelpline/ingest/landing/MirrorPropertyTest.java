@@ -65,8 +65,9 @@ class MirrorPropertyTest {
           List<Notice.File> some =
               new ArrayList<>(notices.subList(Math.max(0, notices.size() - 8), notices.size()));
           Collections.shuffle(some, random);
-          driver.ingestor.ingest(
-              some.subList(0, random.nextInt(some.size() + 1)), List.of(rig.zone.path(other)));
+          List<Notice> given = new ArrayList<>(some.subList(0, random.nextInt(some.size() + 1)));
+ given.add(driver.deletion(other));
+ driver.ingest(given, Occasion.ANNOUNCED);
         }
       }
       driver.sync(NAMES.toArray(String[]::new));

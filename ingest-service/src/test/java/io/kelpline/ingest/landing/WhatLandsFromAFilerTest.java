@@ -9,4 +9,24 @@ class WhatLandsFromAFilerTest extends WhatLandsContract {
   LandingZone newZone() {
     return LandingZone.filer();
   }
+
+  @Test
+  void aFileThatGrowsOrIsRenamedIsReadOnlyFromItsLastOldBlockOn() throws IOException {
+    start("schemaHints", "id BIGINT");
+    var input = new IoCounters(rig.metrics, "seaweedfs", IoCounters.Purpose.INPUT);
+    String row = "1," + "x".repeat(1_000) + "\n";
+    driver.load("a.csv", "id,text\n" + row.repeat(6_000));
+    long before = input.total().bytesRead();
+    zone.append("a.csv", "2,y\n");
+    assertThat(driver.sync("a.csv")).containsExactly("a.csv loaded");
+    zone.append("a.csv", "3,z\n");
+    zone.rename("a.csv", "b.csv");
+    assertThat(driver.sync("b.csv")).containsExactly("b.csv loaded");
+    assertThat(input.total().bytesRead() - before).isLessThan(1 << 20);
+
+    // The digest that was continued is that of the whole.
+    assertThat(driver.load("b.csv", "id,text\n" + row.repeat(6_000) + "2,y\n3,z\n"))
+        .containsExactly("b.csv unchanged");
+    assertThat(rig.tableIds()).hasSize(6_002).containsOnlyOnce(2, 3);
+  }
 }

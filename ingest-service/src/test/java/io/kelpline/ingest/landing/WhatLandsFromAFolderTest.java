@@ -170,7 +170,7 @@ class WhatLandsFromAFolderTest extends WhatLandsContract {
     Path closed = Files.setPosixFilePermissions(Path.of(zone.path("closed")), Set.of());
     assumeFalse(Files.isReadable(closed), "root may enter any folder");
 
-    driver.ingestor.ingest(notices, List.of(zone.path("closed/b.json")));
+    driver.ingest(notices.get(0), notices.get(1), driver.deletion("closed/b.json"));
     assertThat(driver.landed).contains("closed/a.json failed", "c.json loaded");
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 4);
   }

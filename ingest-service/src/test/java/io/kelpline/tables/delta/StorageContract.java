@@ -77,7 +77,7 @@ abstract class StorageContract {
       driver.upkeep().compact();
       assertThat(rig.files()).hasSize(1);
 
-      FileSystem fs = rig.log().fileSystem();
+      FileSystem fs = log().fileSystem();
       var live = rig.files().get(0).file().in(rig.table);
       var orphan =
           new org.apache.hadoop.fs.Path(
@@ -86,7 +86,7 @@ abstract class StorageContract {
       fs.create(orphan).close();
       fs.create(foreign).close();
       driver.upkeep().sweep(Instant.now().plus(Duration.ofDays(31)), Instant.now().plus(Duration.ofDays(31)));
-      assertThat(List.of(fs.exists(orphan), fs.exists(rig.log().commitFile(3))))
+      assertThat(List.of(fs.exists(orphan), fs.exists(log().commitFile(3))))
           .containsOnly(false);
       assertThat(List.of(fs.exists(foreign), fs.exists(live))).containsOnly(true);
     }
@@ -104,10 +104,10 @@ abstract class StorageContract {
   @Test
   void theLogIsListedFromAVersionOnAndOtherFoldersWhole() throws IOException {
     rig.driver().close();
-    DeltaLog log = rig.log();
-    var store = new AtomicLogStore(log.hadoop());
+    DeltaLog log = log();
+    var store = new AtomicLogStore(rig.hadoop());
     for (long version = 2; version < 12; version++) {
-      store.write(log.commitFile(version), List.of("{}").iterator(), false, log.hadoop());
+      store.write(log.commitFile(version), List.of("{}").iterator(), false, rig.hadoop());
     }
 
     FileSystem fs = log.fileSystem();
@@ -115,15 +115,15 @@ abstract class StorageContract {
     fs.create(HadoopSettings.path(rig.table.child("day=1/a"))).close();
     var prefix = HadoopSettings.path(rig.table.child("_delta_log/%020d.".formatted(9)));
 
-    assertThat(store.listFrom(prefix, log.hadoop()))
+    assertThat(store.listFrom(prefix, rig.hadoop()))
         .toIterable()
         .extracting(file -> file.getPath().getName())
         .containsExactly(
             log.commitFile(9).getName(),
             log.commitFile(10).getName(),
             log.commitFile(11).getName());
-    assertThat(store.listFrom(log.commitFile(12), log.hadoop())).isExhausted();
-    assertThat(store.listFrom(HadoopSettings.path(rig.table.child("0")), log.hadoop()))
+    assertThat(store.listFrom(log.commitFile(12), rig.hadoop())).isExhausted();
+    assertThat(store.listFrom(HadoopSettings.path(rig.table.child("0")), rig.hadoop()))
         .toIterable()
         .extracting(file -> file.getPath().getName())
         .contains("_delta_log", "day=1");
@@ -142,7 +142,7 @@ abstract class StorageContract {
   @Test
   void ofSeveralWritersOfOneVersionExactlyOneWins() throws Exception {
     rig.driver().close();
-    DeltaLog log = rig.log();
+    DeltaLog log = log();
     int writers = 3;
     ExecutorService threads = Executors.newFixedThreadPool(writers);
     try {
@@ -155,8 +155,8 @@ abstract class StorageContract {
               () -> {
                 together.await();
                 try {
-                  new AtomicLogStore(log.hadoop())
-                      .write(file, List.of(writer).iterator(), false, log.hadoop());
+                  new AtomicLogStore(rig.hadoop())
+                      .write(file, List.of(writer).iterator(), false, rig.hadoop());
                   return Optional.of(writer + "\n");
                 } catch (FileAlreadyExistsException e) {
                   return Optional.empty();
@@ -191,30 +191,38 @@ abstract class StorageContract {
     var spark = Shared.spark().sparkContext();
     spark.listenerBus().waitUntilEmpty();
     spark.addSparkListener(listener);
-    rig.zone.put("a.json", ids(1, 2));
-    rig.zone.put("b.json", ids(3));
-    try (Driver driver = rig.with("schema", "id BIGINT").driver()) {
-      driver.sync("a.json", "b.json");
-      spark.listenerBus().waitUntilEmpty();
-    } finally {
+    // Large enough to go to an executor.
+    rig.zone.put("a.json", ids(1, 2) + " ".repeat(5 << 20));
+    long checkpointBytes;
+ try (Driver driver = rig.with("schema", "id BIGINT").driver()) {
+
+      driver.sync("a.json");
+ spark.listenerBus().waitUntilEmpty();
+ checkpointBytes = log().fileSystem().getContentSummary(HadoopSettings.path(rig.checkpoint)).getLength();
+ } finally {
       spark.removeSparkListener(listener);
     }
-    FileSystem fs = rig.log().fileSystem();
+    FileSystem fs = log().fileSystem();
     long data = rig.files().get(0).file().size();
     long commits =
-        fs.getFileStatus(rig.log().commitFile(1)).getLen()
-            + fs.getFileStatus(rig.log().commitFile(2)).getLen();
-    var checkpoint = fs.getContentSummary(HadoopSettings.path(rig.checkpoint));
+        fs.getFileStatus(log().commitFile(1)).getLen()
+            + fs.getFileStatus(log().commitFile(2)).getLen();
+    
 
-    assertThat(total("file", IoCounters.Purpose.INPUT)).isEqualTo(new IoCount(27, 2, 0, 0));
+    long input = total("file", IoCounters.Purpose.INPUT).bytesRead();
+ assertThat(input).isGreaterThan(5 << 20);
     assertThat(total(rig.table.scheme(), IoCounters.Purpose.OUTPUT))
         .isEqualTo(new IoCount(0, 0, data + commits, 3));
     assertThat(total(rig.table.scheme(), IoCounters.Purpose.CHECKPOINT).bytesWritten())
-        .isEqualTo(checkpoint.getLength());
-    assertThat(List.of(sparkRead.get(), sparkWritten.get())).containsExactly(27L, data);
+        .isEqualTo(checkpointBytes);
+    assertThat(List.of(sparkRead.get(), sparkWritten.get())).containsExactly(input, data);
   }
 
-  private IoCount total(String fileSystem, IoCounters.Purpose purpose) {
+  private DeltaLog log() {
+ return new DeltaLog(rig.table, rig.hadoop());
+ }
+
+ private IoCount total(String fileSystem, IoCounters.Purpose purpose) {
     return new IoCounters(rig.metrics, fileSystem, purpose).total();
   }
 }

@@ -61,8 +61,12 @@ class TableTest {
             Location.parse("TABLE", folder.resolve("my täble+1%20#[x]").toString()));
   }
 
-  @Test
-  void sparkReadsEveryRowWithItsFileAndAPlainProtocol() throws IOException {
+  private DeltaState tip() throws IOException {
+ return (DeltaState) rig.version();
+ }
+
+ @Test
+ void sparkReadsEveryRowWithItsFileAndAPlainProtocol() throws IOException {
     String name = "a b%20[1]:é#?.json";
     try (Driver driver = rig.driver()) {
       driver.load(name, ids(1));
@@ -77,7 +81,7 @@ class TableTest {
               "2|x|%s|%s|true|null"
                   .formatted(rig.zone.path("b.json"), driver.notice("b.json").file().version()));
     }
-    assertThat(rig.version().snapshot().getProtocol().getMinReaderVersion()).isEqualTo(1);
+    assertThat(tip().snapshot().getProtocol().getMinReaderVersion()).isEqualTo(1);
   }
 
   @Test
@@ -341,10 +345,7 @@ class TableTest {
           }
         }
         DataFile file = Iterables.getOnlyElement(merged.finish());
-        driver
-            .committer
-            .table()
-            .rearrange(
+        ((DeltaSink) driver.committer.table()).rearrange(
                 new TableChange(
                     driver.committer.table().current(),
                     rig.version().layout(),
@@ -374,7 +375,7 @@ class TableTest {
       assertThatThrownBy(
               () ->
                   LogCheckpoint.write(
-                      rig.log(), driver.committer.table().current(), folder.resolve("drafts")))
+                      new DeltaLog(rig.table, rig.hadoop()), ((DeltaSink) driver.committer.table()).tip(), folder.resolve("drafts")))
           .isInstanceOf(IOException.class);
       Files.move(folder.resolve("unreachable"), early);
     }
@@ -392,7 +393,7 @@ class TableTest {
     rig.once();
 
     assertThat(rig.files()).hasSize(1);
-    assertThat(rig.version().snapshot().getLogSegment().getCheckpoints()).hasSize(1);
+    assertThat(tip().snapshot().getLogSegment().getCheckpoints()).hasSize(1);
     assertThat(rig.tableIds()).hasSize(100).doesNotHaveDuplicates();
   }
 
@@ -404,7 +405,7 @@ class TableTest {
             id + ".json",
             "{\"id\":1,\"part\":\"a\"}{\"id\":1,\"part\":\"b\"}{\"id\":1,\"part\":\"c\"}");
       }
-      DataFile damaged = Compaction.plan(rig.version()).get(0).get(0).file();
+      DataFile damaged = Compaction.plan(tip()).get(0).get(0).file();
       Files.writeString(Path.of(damaged.in(rig.table).toUri().getPath()), "no Parquet");
 
       assertThatThrownBy(driver.upkeep()::compact)

@@ -1,0 +1,245 @@
+import static io.kelpline.ingest.Rig.eventually;
+import static io.kelpline.ingest.Rig.ids;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+/** Whatever one file does, the others land. */
+class IsolationTest {
+  private static final String PADDING = " ".repeat(5 << 20);
+
+  @TempDir Path folder;
+  final FaultyStore store = new FaultyStore();
+  final CompletableFuture<Void> gate = new CompletableFuture<>();
+  Rig rig;
+
+  @BeforeEach
+  void makeRig() {
+    rig = Rig.inFolder(folder);
+    rig.storeFaults = store;
+  }
+
+  @AfterEach
+  void openTheGate() {
+    gate.complete(null);
+  }
+
+  @Test
+  void smallFilesLandWhileLargeOnesHoldEveryTaskSlot() throws IOException {
+    store.on(".large.json", gate::join);
+    try (Rig.Running running = rig.start()) {
+      IntStream.rangeClosed(1, 3).forEach(id -> rig.zone.put(id + ".large.json", ids(id) + PADDING));
+      eventually(() -> assertThat(store.times(".large.json")).isGreaterThanOrEqualTo(2));
+      // More than the small lane takes, and with a column that the large ones were not read under.
+      IntStream.range(0, 8)
+          .forEach(id -> rig.zone.put(id + ".json", "{\"id\":9,\"x\":1}" + " ".repeat(3 << 20)));
+      eventually(() -> assertThat(running.landed).hasSize(8).noneMatch(e -> e.contains("large")));
+      gate.complete(null);
+      eventually(() -> assertThat(running.landed).hasSize(11));
+    }
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 9, 9, 9, 9, 9, 9, 9, 9);
+  }
+
+  @Test
+  void aNewFileLandsBesideABackfillThatDoesNotEnd() throws IOException {
+    rig.zone.put("first.json", ids(1));
+    rig.once();
+    IntStream.range(0, 20).forEach(id -> rig.zone.put(id + ".old.json", ids(2)));
+    store.on(".old.json", gate::join);
+    try (Rig.Running running = rig.start()) {
+      rig.zone.put("new.json", ids(3));
+      running.awaitLanded("new.json loaded");
+      assertThat(running.landed).hasSize(1);
+      gate.complete(null);
+      eventually(() -> assertThat(running.landed).hasSize(21));
+    }
+  }
+
+  @Test
+  void theStoredPositionStaysAtTheOldestNoticeThatIsNotCommitted() throws IOException {
+    store.on("slow.json", gate::join);
+    try (Rig.Running running = rig.start()) {
+      LedgerView ledger = running.pipeline.ledger().orElseThrow();
+      long slow = running.topic.extent().latest().get(0);
+      rig.zone.put("slow.json", ids(1));
+      eventually(() -> assertThat(store.times("slow.json")).isPositive());
+      for (String name : List.of("a.json", "b.json")) {
+        rig.zone.put(name, ids(2));
+        running.awaitLanded(name + " loaded");
+      }
+      Supplier<Long> stored =
+          () -> Long.valueOf(ledger.setting(Settings.TOPIC_POSITION).orElseThrow().replaceAll(".* ", ""));
+      // The notifier's first gap may still have been on its way.
+      assertThat(stored.get()).isBetween(slow, slow + 1);
+      assertThat(rig.gauge("oldest_waiting_seconds")).isPositive();
+      gate.complete(null);
+      running.awaitLanded("slow.json loaded");
+      rig.zone.put("c.json", ids(3));
+      running.awaitLanded("c.json loaded");
+      assertThat(stored.get()).isGreaterThan(slow + 2);
+    }
+  }
+
+  @Test
+  void aFileThatFillsTheHeapFailsAloneAndStaysFailed() throws IOException {
+    store.on("bomb.json", () -> assertThat(new long[Integer.MAX_VALUE - 8]).isEmpty());
+    rig.zone.put("bomb.json", ids(1));
+    rig.zone.put("good.json", ids(2));
+    assertThat(rig.once()).containsExactlyInAnyOrder("bomb.json failed", "good.json loaded");
+    assertThat(reasonOf("bomb.json").text()).contains("out of memory");
+    assertThat(rig.once()).isEmpty();
+    assertThat(store.times("bomb.json")).isEqualTo(2);
+  }
+
+  @Test
+  void aFileThatMeetsAHeapThatAnotherFilledIsNotBlamed() throws IOException {
+    store.on(
+        "a.json",
+        () -> {
+          store.heal();
+          throw new OutOfMemoryError("Java heap space");
+        });
+    rig.zone.put("a.json", ids(1));
+    assertThat(rig.once()).containsExactly("a.json loaded");
+  }
+
+  @Test
+  void aFileThatSpinsFailsAndItsThreadEnds() throws IOException {
+    var spinners = new ConcurrentLinkedQueue<Thread>();
+    store.on(
+        "spin.json",
+        () -> {
+          spinners.add(Thread.currentThread());
+          while (!gate.isDone()) {
+            Thread.onSpinWait();
+          }
+        });
+    rig.zone.put("spin.json", ids(1) + PADDING);
+    rig.zone.put("good.json", ids(2));
+    assertThat(rig.with("spinLimit", "2s").once())
+        .containsExactlyInAnyOrder("spin.json failed", "good.json loaded");
+    assertThat(reasonOf("spin.json").cause()).isEqualTo(Cause.EXHAUSTED_RESOURCES);
+    assumeTrue(Runtime.version().feature() < 20, "later JVMs cannot stop a thread");
+    eventually(() -> assertThat(spinners).isNotEmpty().noneMatch(Thread::isAlive));
+  }
+
+  @Test
+  void aSmallFileThatTakesLongLeavesItsBatchAndLoadsLater() throws IOException {
+    try (Driver driver = rig.driver()) {
+      driver.load("first.json", ids(1));
+      // Once, on whichever thread reads it first, and for as long as the other file has not landed.
+      store.on(
+          "slow.json",
+          () -> {
+            while (!driver.landed.contains("quick.json loaded")) {
+              Thread.onSpinWait();
+            }
+          });
+      rig.zone.put("slow.json", ids(2));
+      rig.zone.put("quick.json", ids(3));
+      assertThat(driver.sync("slow.json", "quick.json"))
+          .containsExactly("quick.json loaded", "slow.json loaded");
+    }
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3);
+  }
+
+  @Test
+  void aFileFailsOnlyAfterThreeDeathsWhileItWasReadAlone() throws IOException {
+    rig.zone.put("killer.json", ids(1) + PADDING);
+    store.on("killer.json", gate::join);
+    // The first death makes it a suspect, and the next three are its own.
+    for (int death = 0; death < 4; death++) {
+      dieWhileReading("killer.json");
+    }
+    rig.zone.put("good.json", ids(2));
+    assertThat(rig.once()).containsExactlyInAnyOrder("killer.json failed", "good.json loaded");
+    assertThat(reasonOf("killer.json").text()).contains("died three times");
+    assertThat(rig.once()).isEmpty();
+
+    store.heal();
+    Request.of(Request.Kind.RETRY, null, Instant.EPOCH)
+        .submit(new LocalCheckpointStorage(Path.of(rig.checkpoint.path())));
+    assertThat(rig.once()).containsExactly("killer.json loaded");
+  }
+
+  @Test
+  void threePlainKillsFailNoFile() throws IOException {
+    rig.zone.put("a.json", ids(1) + PADDING);
+    store.on("a.json", gate::join);
+    for (int death = 0; death < 3; death++) {
+      dieWhileReading("a.json");
+    }
+    store.heal();
+    assertThat(rig.once()).containsExactly("a.json loaded");
+    assertThat(Path.of(rig.checkpoint.path(), "in-flight")).isEmptyDirectory();
+  }
+
+  private void dieWhileReading(String name) throws IOException {
+    int before = store.times(name);
+    Driver driver = rig.driver();
+    driver.hand(driver.notice(name));
+    eventually(() -> assertThat(store.times(name)).isGreaterThan(before));
+    driver.die();
+  }
+
+  @Test
+  void withOnceMoreUnavailableFilesThanCanWaitAreAllLoadedInTheEnd() throws IOException {
+    int files = 10_050;
+    for (int id = 0; id < files; id++) {
+      Files.writeString(Path.of(rig.zone.path(id + ".json")), ids(id));
+    }
+    store.on(
+        ".json",
+        () -> {
+          if (rig.counter(Series.named("scans_total", "")) == 0) {
+            throw new IOException("its volume is down");
+          }
+        });
+    assertThat(rig.once()).hasSize(files);
+    assertThat(rig.counter(Series.named("scans_total", ""))).isEqualTo(2);
+  }
+
+  @Test
+  void aFileThatTheStoreRefusesForGoodFails() throws IOException {
+    store.on(
+        "a.json",
+        () -> {
+          throw new RefusedException("a rule forbids it");
+        });
+    rig.zone.put("a.json", ids(1));
+    assertThat(rig.once()).containsExactly("a.json failed");
+    assertThat(reasonOf("a.json").text()).contains("a rule forbids it");
+  }
+
+  @Test
+  void aFolderThatCannotBeListedIsReportedAndKeepsItsRows() throws IOException {
+    rig.with("onDelete", "remove").zone.put("bad/a.json", ids(1));
+    rig.once();
+    rig.zone.put("later/b.json", ids(2));
+    store.on(
+        "/bad",
+        () -> {
+          throw new IOException("Input/output error");
+        });
+    assertThat(rig.once()).containsExactly("later/b.json loaded");
+    assertThat(rig.gauge("unlistable_folders")).isOne();
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2);
+  }
+
+  @Test
+  void aDriverThatCannotCommitSaysThatItIsStuckUntilItCan() throws Exception {
+    rig.with("stuckAfter", "500ms").zone.put("a.json", ids(1));
+    try (Topic topic = rig.topic();
+        Pipeline pipeline = rig.pipeline(Pipeline.Mode.CONTINUOUS, (files, at) -> gate.join())) {
+      var unused = pipeline.start(topic);
+      eventually(() -> assertThat(pipeline.isStuck()).isTrue());
+      gate.complete(null);
+      eventually(() -> assertThat(pipeline.isStuck()).isFalse());
+    }
+  }
+
+  private Reason reasonOf(String name) throws IOException {
+    return rig.history().stream()
+        .filter(record -> record.path().equals(rig.zone.path(name)))
+        .map(FileRecord::reason)
+        .findFirst()
+        .orElseThrow();
+  }
+}
