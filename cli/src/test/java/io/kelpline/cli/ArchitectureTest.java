@@ -1,8 +1,14 @@
 package io.kelpline.cli;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,9 +17,16 @@ import com.google.common.base.Splitter;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.kelpline.checkpoint.Reason;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.engine.operate.History;
+import io.kelpline.notifier.Notifier;
+import io.kelpline.notifier.Publisher;
+import io.kelpline.notifier.Topic;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The module rules of docs/architecture.md. */
 class ArchitectureTest {
@@ -32,7 +45,9 @@ class ArchitectureTest {
     "notifier, notifier core",
     "checkpoint, checkpoint core",
     "formats, formats core",
-    "ingest, ingest core filer hadoop notifier checkpoint formats"
+    "tables, tables ingest.table core hadoop checkpoint formats",
+"engine, engine tables core filer notifier checkpoint formats",
+"ingest, ingest engine tables core hadoop notifier checkpoint formats"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
     noClasses()
@@ -46,12 +61,15 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "io.delta.., ingest.table",
+    "io.delta.., tables.delta ingest.table",
     "org.rocksdb.., checkpoint",
     "io.grpc.., filer",
     "org.apache.kafka.., notifier servers",
-    "org.apache.spark.., formats ingest cli",
-    "org.apache.hadoop.., hadoop formats ingest cli",
+    "org.apache.spark.., formats tables engine ingest cli",
+    "org.apache.hadoop.., hadoop formats tables engine ingest cli",
+"io.kelpline.tables.delta.., tables.delta tables.catalog ingest.table",
+"io.kelpline.tables.catalog.., tables.catalog ingest cli",
+"io.kelpline.formats.*.., formats",
     "picocli.., cli"
   })
   void aLibraryIsKnownOnlyWhereItBelongs(String library, String modules) {
@@ -63,8 +81,46 @@ class ArchitectureTest {
   }
 
   @Test
-  void theJobsPackagesFormNoCycle() {
-    slices().matching("io.kelpline.ingest.(*)..").should().beFreeOfCycles().check(CLASSES);
+  void theEngineKnowsSparksTypesButNoSessionAndTheNotifiersRulesButNoTopic() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(own("engine"))
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("org.apache.spark..")
+                .and(resideOutsideOfPackages("..sql.types..", "..unsafe..", "..catalyst.expressions.."))
+                .or(belongToAnyOf(Topic.class, Publisher.class, Notifier.class)))
+        .check(CLASSES);
+  }
+
+  @Test
+  void theRulesOfIdentityAskNoStoreAndNoClock() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(own("engine.identity"))
+        .should()
+        .accessTargetWhere(targetOwner(type(FileStore.class)).or(target(name("now"))))
+        .orShould()
+        .dependOnClassesThat()
+        .resideInAnyPackage(own("engine.read engine.commit engine.schedule tables"))
+        .check(CLASSES);
+  }
+
+  @Test
+  void noDecisionReadsTheWordingOfAReason() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(own("cli checkpoint"))
+        .and(not(belongToAnyOf(History.class)))
+        .should()
+        .callMethod(Reason.class, "text")
+        .check(CLASSES);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"formats", "tables", "engine", "ingest"})
+  void aModulesPackagesFormNoCycle(String module) {
+    slices().matching("io.kelpline." + module + ".(*)..").should().beFreeOfCycles().check(CLASSES);
   }
 
   @Test

@@ -1,6 +1,28 @@
+package io.kelpline.ingest;
+
 import static io.kelpline.ingest.Rig.eventually;
 import static io.kelpline.ingest.Rig.ids;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kelpline.checkpoint.Change;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.Status;
+import io.kelpline.engine.schedule.Handover;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.ReentrantLock;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** What becomes of work in flight when the table or related files change beside it. */
 class ConcurrentChangesTest {
   private static final String PADDING = " ".repeat(5 << 20);

@@ -1,6 +1,15 @@
+package io.kelpline.ingest;
+
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.reflect.Reflection;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.StoredFile;
+import java.lang.reflect.InvocationTargetException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+
 /** A real store in which reading some files, or listing some folders, first does something else. */
 final class FaultyStore implements UnaryOperator<FileStore> {
   /** What happens before a read or a listing. */

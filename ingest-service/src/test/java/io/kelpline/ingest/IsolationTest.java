@@ -1,6 +1,40 @@
+package io.kelpline.ingest;
+
 import static io.kelpline.ingest.Rig.eventually;
 import static io.kelpline.ingest.Rig.ids;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.kelpline.checkpoint.Cause;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.LocalCheckpointStorage;
+import io.kelpline.checkpoint.Reason;
+import io.kelpline.core.RefusedException;
+import io.kelpline.core.metrics.Series;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.operate.Request;
+import io.kelpline.notifier.Topic;
+import io.kelpline.servers.SeaweedServer;
+import io.kelpline.servers.VolumeServer;
+import io.kelpline.testkit.LandingZone;
+import io.kelpline.testkit.NeedsSeaweedFs;
+import io.kelpline.testkit.SharedSeaweed;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Whatever one file does, the others land. */
 class IsolationTest {
   private static final String PADDING = " ".repeat(5 << 20);
@@ -194,6 +228,36 @@ class IsolationTest {
         });
     assertThat(rig.once()).hasSize(files);
     assertThat(rig.counter(Series.named("scans_total", ""))).isEqualTo(2);
+  }
+
+  @Test
+  @NeedsSeaweedFs
+  void theFilesOfAFrozenVolumeServerWaitTheOthersLandAndNoneFails() throws IOException {
+    SeaweedServer server = SharedSeaweed.get();
+    String root = "/zones/" + UUID.randomUUID();
+    rig = new Rig(LandingZone.filer(server, root), rig.table).with("filerTimeout", "8s");
+    try (VolumeServer volume = server.startVolumeServer(folder.resolve("volume"))) {
+      LandingZone frozen = LandingZone.filer(server, root, volume);
+      for (int id = 0; id < 40; id++) {
+        (id % 2 == 0 ? frozen : rig.zone).put(id + ".json", ids(id));
+      }
+      frozen.put("large.json", ids(40) + PADDING);
+      volume.freeze();
+      try (Rig.Running running = rig.start()) {
+        rig.zone.put("new.json", ids(41));
+        running.awaitLanded("new.json loaded");
+        eventually(() -> assertThat(running.landed).hasSize(21));
+        // By then the store's own timeout has passed for some.
+        eventually(() -> assertThat(running.pipeline.waitingFor()).get().asString().contains("read every file"));
+        assertThat(rig.gauge("unavailable_files")).isEqualTo(21);
+        assertThat(running.landed).hasSize(21);
+
+        volume.thaw();
+        eventually(() -> assertThat(running.landed).hasSize(42));
+        assertThat(running.landed).allMatch(entry -> entry.endsWith(" loaded"));
+      }
+    }
+    assertThat(rig.tableIds()).hasSize(42).doesNotHaveDuplicates();
   }
 
   @Test

@@ -13,6 +13,7 @@ import io.kelpline.core.KelplineException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.Takeover;
+import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.storage.DurableLocalFileSystem;
 import io.kelpline.tables.storage.HadoopSettings;

@@ -233,7 +233,7 @@ class MonitoringTest {
   }
 
   private static String reason(String name) {
-    return ledger().latest(pipeline.zone.path(name)).orElseThrow().reason();
+    return ledger().latest(pipeline.zone.path(name)).orElseThrow().reason().text();
   }
 
   private static LedgerView ledger() {

@@ -124,7 +124,7 @@ public final class GroupCommit {
               Checked checked = check(group, current.layout());
               stale.addAll(checked.stale);
               // A removal takes out the rows of the whole group, stale work's too.
-              boolean possible = removal == null || stale.isEmpty();
+              boolean possible = removal == null || (stale.isEmpty() && current.layout().takesFilesOf(removal.layout()));
               return checked.valid.isEmpty() || (possible && tryCommit(checked, current, removal))
                   ? List.<Work>of()
                   : checked.valid;
@@ -164,7 +164,7 @@ public final class GroupCommit {
     checked.valid.forEach(work -> adds.addAll(work.files()));
     var change =
         new TableChange(
-            removal == null ? current : removal.base(),
+            current,
             checked.layout,
             adds,
             removal == null ? List.of() : removal.removes());

@@ -2,7 +2,7 @@ package io.kelpline.engine.read;
 
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
-import io.kelpline.core.store.UnreadableFileException;
+import io.kelpline.core.store.RefusedException;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -15,7 +15,7 @@ public final class Presence {
       throws IOException {
     try {
       return store.stat(path).filter(file -> file.version().equals(version));
-    } catch (UnreadableFileException e) {
+    } catch (RefusedException e) {
       return Optional.empty();
     }
   }
@@ -24,7 +24,7 @@ public final class Presence {
   public static boolean isGone(FileStore store, String path) throws IOException {
     try {
       return store.stat(path).isEmpty();
-    } catch (UnreadableFileException e) {
+    } catch (RefusedException e) {
       return false;
     }
   }

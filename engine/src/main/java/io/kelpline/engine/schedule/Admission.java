@@ -158,7 +158,7 @@ final class Admission {
     StoredFile current;
     try {
       current = store.stat(path).orElse(null);
-    } catch (UnreadableFileException e) {
+    } catch (RefusedException e) {
       // Reading will fail alike, and so put the reason in the history.
       current = Iterables.getLast(notices).file();
     }
@@ -169,9 +169,14 @@ final class Admission {
 
   private Load withProof(Load load) throws IOException {
     FileRecord prefix = load.provablePrefix().orElse(null);
-    return prefix != null && store.provesPrefix(load.file(), prefix.size(), prefix.version())
-        ? load.withPrefixProven()
-        : load;
+    try {
+      return prefix != null && store.provesPrefix(load.file(), prefix.size(), prefix.version())
+          ? load.withPrefixProven()
+          : load;
+    } catch (RefusedException e) {
+      // Reading will fail alike, and so put the reason in the history.
+      return load;
+    }
   }
 
   /** A local volume may be unmounted at any moment. A filer's listing is asked for once a round. */

@@ -250,11 +250,16 @@ public final class Scheduler {
       try {
         return admission.decide(inquiry, format, now);
       } catch (IOException e) {
-        if (isUp(store)) {
+        if (Outages.retryCanHelp(e) && isUp(store)) {
           release(Release.unavailable(inquiry.claim(), Outages.describe(e)));
           return null;
         }
-        around.outages().run("load files from " + store.source(), store::check);
+        around.outages().run("load files from " + store.source(), () -> {
+          store.check();
+          if (!Outages.retryCanHelp(e)) {
+            throw e;
+          }
+        });
       }
     }
   }

@@ -1,3 +1,13 @@
+package io.kelpline.engine.read;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kelpline.engine.identity.Outcome;
+import io.kelpline.tables.storage.IoCount;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
+
 class LargeFileTest {
   @Test
   void aLargeFileAsksForTheColumnsOfAllPartsThatStartOnARow() {

@@ -1,3 +1,20 @@
+package io.kelpline.engine.reconcile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kelpline.core.Outages;
+import io.kelpline.core.local.LocalStore;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.notifier.PathFilter;
+import io.kelpline.testkit.LandingZone;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class WalkTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 100})

@@ -1,3 +1,19 @@
+package io.kelpline.engine.schedule;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
 class ReservationsTest {
   @Property(tries = 200, seed = "2027")
   void holdersOfOneKeyTakeTurnsInOrderAndAllGetTheirs(@ForAll long seed) {

@@ -1,3 +1,15 @@
+package io.kelpline.engine.spec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.kelpline.core.UsageException;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class PipelineSpecTest {
   @ParameterizedTest
   @ValueSource(strings = {"/archive/x", "seaweedfs://b:8888/archive/x"})

@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.engine.identity.Occasion;
 import io.kelpline.ingest.Driver;
 import io.kelpline.ingest.Rig;
 import java.io.IOException;

@@ -1,7 +1,12 @@
 package io.kelpline.ingest.landing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kelpline.tables.storage.IoCounters;
 import io.kelpline.testkit.LandingZone;
 import io.kelpline.testkit.NeedsSeaweedFs;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
 
 @NeedsSeaweedFs
 class WhatLandsFromAFilerTest extends WhatLandsContract {
