@@ -47,7 +47,7 @@ public final class Driver implements AutoCloseable {
   private final TaskSlots slots;
   private final Suspects suspects;
 
-  Driver(Rig rig, UnaryOperator<CheckpointStorage> faults, Configuration tableHadoop) {
+  Driver(Rig rig, UnaryOperator<CheckpointStorage> faults, UnaryOperator<TableSink> tableFaults) {
     this.rig = rig;
     PipelineSpec spec = rig.spec();
     resources = rig.resources();
@@ -57,7 +57,7 @@ public final class Driver implements AutoCloseable {
     var output = new IoCounters(rig.metrics, spec.table().scheme(), IoCounters.Purpose.OUTPUT);
     var input = new IoCounters(rig.metrics, spec.source().scheme(), IoCounters.Purpose.INPUT);
     committer =
-        new Takeover(spec, Tables.open(spec.table(), tableHadoop, output), storage)
+        new Takeover(spec, tableFaults.apply(Tables.open(spec.table(), resources.hadoop(), output)), storage)
             .claim(Shared.scratch().resolve("ledgers"), outages, rig.metrics);
     int epoch = committer.table().current().lastRecord().epoch();
     suspects = outages.get("open the note", () -> Suspects.open(storage, epoch, outages));

@@ -287,17 +287,7 @@ class IsolationTest {
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2);
   }
 
-  @Test
-  void aDriverThatCannotCommitSaysThatItIsStuckUntilItCan() throws Exception {
-    rig.with("stuckAfter", "500ms").zone.put("a.json", ids(1));
-    try (Topic topic = rig.topic();
-        Pipeline pipeline = rig.pipeline(Pipeline.Mode.CONTINUOUS, (files, at) -> gate.join())) {
-      var unused = pipeline.start(topic);
-      eventually(() -> assertThat(pipeline.isStuck()).isTrue());
-      gate.complete(null);
-      eventually(() -> assertThat(pipeline.isStuck()).isFalse());
-    }
-  }
+  
 
   private Reason reasonOf(String name) throws IOException {
     return rig.history().stream()

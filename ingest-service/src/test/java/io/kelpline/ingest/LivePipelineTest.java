@@ -164,14 +164,16 @@ class LivePipelineTest {
   void aTableThatIsDownIsWaitedForAndFailsNoFile() throws IOException {
     Rig rig = Rig.inFolder(folder);
     Path log = Path.of(rig.table.path(), "_delta_log");
-    try (Rig.Running running = rig.start()) {
+    try (Rig.Running running = rig.with("stuckAfter", "2s").start()) {
       // A commit's draft cannot be linked to a name that a dangling link has.
       Path blocked = log.resolve("%020d.json".formatted(rig.version().number() + 1));
       Files.createSymbolicLink(blocked, folder.resolve("nowhere"));
       rig.zone.put("a.json", ids(1));
       eventually(
           () -> assertThat(running.pipeline.waitingFor()).get().asString().contains("commit to"));
-      Files.delete(blocked);
+      // An outage holds the commit lock too, but no restart would help.
+ await().during(Duration.ofSeconds(4)).until(() -> !running.pipeline.isStuck());
+ Files.delete(blocked);
 
       running.awaitLanded("a.json loaded");
       assertThat(running.landed).hasSize(1);

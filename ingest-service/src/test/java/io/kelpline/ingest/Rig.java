@@ -191,11 +191,11 @@ Pipeline pipeline = pipeline(Pipeline.Mode.ONCE,
   }
 
   public Driver driver() {
-    return new Driver(this, storage -> storage, hadoop());
+    return new Driver(this, storage -> storage, sink -> sink);
   }
 
-  public Driver driver(UnaryOperator<CheckpointStorage> faults, Configuration tableHadoop) {
-    return new Driver(this, faults, tableHadoop);
+  public Driver driver(UnaryOperator<CheckpointStorage> faults, UnaryOperator<TableSink> tableFaults) {
+    return new Driver(this, faults, tableFaults);
   }
 
   /** A query through Delta's own Spark reader, on the table {@code t}. Cells are joined with |. */

@@ -4,8 +4,11 @@ import static io.kelpline.ingest.Rig.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.reflect.Reflection;
 import com.google.common.collect.Iterables;
+import com.google.common.reflect.Reflection;
 import com.google.common.io.MoreFiles;
+import com.google.common.reflect.Reflection;
 import com.google.common.io.RecursiveDeleteOption;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.LocalCheckpointStorage;
@@ -61,7 +64,7 @@ class TakeoverTest {
             throw new IllegalStateException("crash");
           }
         };
-    try (Driver driver = rig.driver(storage -> afterEachWrite(storage, crash), rig.hadoop())) {
+    try (Driver driver = rig.driver(storage -> afterEachWrite(storage, crash), sink -> sink)) {
       armed.set(true);
       assertThatThrownBy(() -> driver.load("c.json", ids(3))).hasMessage("crash");
     }
@@ -73,35 +76,23 @@ class TakeoverTest {
 
   @Test
   void aCommitThatLandsAndThenThrowsIsNotMadeTwice() throws IOException {
-    Configuration hadoop = HadoopSettings.of(Options.defaults());
-    hadoop.set("fs.file.impl", FlakyDisk.class.getName());
-    try (Driver driver = rig.driver(storage -> storage, hadoop)) {
-      FlakyDisk.failing = "%020d.json".formatted(rig.version().number() + 1);
-
+    var answers = new AtomicInteger();
+    UnaryOperator<TableSink> losesAnAnswer =
+        sink ->
+            Reflection.newProxy(
+                TableSink.class,
+                (proxy, method, arguments) -> {
+                  Object result = method.invoke(sink, arguments);
+                  return result instanceof CommitResult.Committed && answers.incrementAndGet() == 1
+                      ? new CommitResult.Unknown(new IOException("connection reset"))
+                      : result;
+                });
+    try (Driver driver = rig.driver(storage -> storage, losesAnAnswer)) {
       assertThat(driver.load("c.json", ids(3))).containsExactly("c.json loaded");
-      assertThat(FlakyDisk.failing).isNull();
+      assertThat(answers).hasValue(2);
       driver.load("d.json", ids(4));
     }
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 4);
-  }
-
-  /** Fails once to look at a file that is there, as Kernel does right after it has committed. */
-  public static final class FlakyDisk extends FilterFileSystem {
-    static volatile String failing;
-
-    public FlakyDisk() {
-      super(new DurableLocalFileSystem());
-    }
-
-    @Override
-    public FileStatus getFileStatus(org.apache.hadoop.fs.Path path) throws IOException {
-      FileStatus status = super.getFileStatus(path);
-      if (path.getName().equals(failing)) {
-        failing = null;
-        throw new IOException("connection reset");
-      }
-      return status;
-    }
   }
 
   @Test
@@ -113,7 +104,7 @@ class TakeoverTest {
             assertThat(rig.once()).containsExactly("c.json loaded");
           }
         };
-    try (Driver old = rig.driver(storage -> afterEachWrite(storage, takeOver), rig.hadoop())) {
+    try (Driver old = rig.driver(storage -> afterEachWrite(storage, takeOver), sink -> sink)) {
       frozen.set(true);
 
       assertThatThrownBy(() -> old.load("c.json", ids(3)))
@@ -139,7 +130,7 @@ class TakeoverTest {
           }
         };
 
-    assertThatThrownBy(() -> rig.driver(storage -> afterEachWrite(storage, takeOver), rig.hadoop()))
+    assertThatThrownBy(() -> rig.driver(storage -> afterEachWrite(storage, takeOver), sink -> sink))
         .hasMessageContaining("has taken over");
   }
 
@@ -152,7 +143,7 @@ class TakeoverTest {
             throw new java.util.concurrent.CancellationException("the query was stopped");
           }
         };
-    try (Driver driver = rig.driver(storage -> afterEachWrite(storage, stop), rig.hadoop())) {
+    try (Driver driver = rig.driver(storage -> afterEachWrite(storage, stop), sink -> sink)) {
       armed.set(true);
       assertThatThrownBy(() -> driver.load("c.json", ids(3))).hasMessage("the query was stopped");
 

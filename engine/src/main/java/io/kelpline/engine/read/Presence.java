@@ -1,8 +1,8 @@
 package io.kelpline.engine.read;
 
+import io.kelpline.core.RefusedException;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
-import io.kelpline.core.store.RefusedException;
 import java.io.IOException;
 import java.util.Optional;
 

@@ -210,7 +210,9 @@ public final class Suspects {
     }
 
     private Suspicion afterCrash(String key) {
-      return new Suspicion((size + SPLIT - 1) / SPLIT, deaths(key) + (alone ? 1 : 0));
+      // A process that is killed while it waits out an outage was not killed by this file.
+      boolean counts = alone && outages.ongoing().isEmpty();
+      return new Suspicion((size + SPLIT - 1) / SPLIT, deaths(key) + (counts ? 1 : 0));
     }
 
     /** Whether its one file must not be read again. */

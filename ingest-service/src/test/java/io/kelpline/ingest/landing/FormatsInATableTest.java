@@ -161,7 +161,8 @@ class FormatsInATableTest {
 
   private String preview(Driver driver, String name) throws IOException {
     StructType schema = rig.version().layout().schema();
-    return Preview.of(rig.spec(), driver.resources.store(), schema, Optional.empty(), Phase.LATER)
+    Phase phase = Takeover.isBlank(rig.version(), rig.spec().options()) ? Phase.FIRST_BATCH : Phase.LATER;
+ return Preview.of(rig.spec(), driver.resources.store(), schema, Optional.empty(), phase)
         .files()
         .get(rig.zone.path(name));
   }
