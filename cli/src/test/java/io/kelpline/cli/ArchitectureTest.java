@@ -46,8 +46,8 @@ class ArchitectureTest {
     "checkpoint, checkpoint core",
     "formats, formats core",
     "tables, tables ingest.table core hadoop checkpoint formats",
-"engine, engine tables core filer notifier checkpoint formats",
-"ingest, ingest engine tables core hadoop notifier checkpoint formats"
+    "engine, engine tables core filer notifier checkpoint formats",
+    "ingest, ingest engine tables core hadoop notifier checkpoint formats"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
     noClasses()
@@ -67,9 +67,9 @@ class ArchitectureTest {
     "org.apache.kafka.., notifier servers",
     "org.apache.spark.., formats tables engine ingest cli",
     "org.apache.hadoop.., hadoop formats tables engine ingest cli",
-"io.kelpline.tables.delta.., tables.delta tables.catalog ingest.table",
-"io.kelpline.tables.catalog.., tables.catalog ingest cli",
-"io.kelpline.formats.*.., formats",
+    "io.kelpline.tables.delta.., tables.delta tables.catalog ingest.table",
+    "io.kelpline.tables.catalog.., tables.catalog ingest cli",
+    "io.kelpline.formats.*.., formats",
     "picocli.., cli"
   })
   void aLibraryIsKnownOnlyWhereItBelongs(String library, String modules) {
@@ -88,7 +88,9 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat(
             resideInAPackage("org.apache.spark..")
-                .and(resideOutsideOfPackages("..sql.types..", "..unsafe..", "..catalyst.expressions.."))
+                .and(
+                    resideOutsideOfPackages(
+                        "..sql.types..", "..unsafe..", "..catalyst.expressions.."))
                 .or(belongToAnyOf(Topic.class, Publisher.class, Notifier.class)))
         .check(CLASSES);
   }

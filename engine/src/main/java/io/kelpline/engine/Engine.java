@@ -145,11 +145,14 @@ public final class Engine {
                 .orElse(0.0));
     metrics.gauge(
         Series.named(
-            "unavailable_files", "Files that the store does not give for now, which are tried again."),
+            "unavailable_files",
+            "Files that the store does not give for now, which are tried again."),
         scheduler::unavailable);
   }
 
-  /** Starts the scans, the requests and the cleaning of a pipeline that runs until it is stopped. */
+  /**
+   * Starts the scans, the requests and the cleaning of a pipeline that runs until it is stopped.
+   */
   public void keepUp() {
     workers.start("scan", () -> reconciler.run(suspects::relax));
     workers.repeat("requests", Duration.ofSeconds(2), this::serveRequests);
@@ -213,7 +216,8 @@ public final class Engine {
   }
 
   /**
-   * Lets the batches in progress be committed, unless the pipeline has failed, and ends all threads.
+   * Lets the batches in progress be committed, unless the pipeline has failed, and ends all
+   * threads.
    *
    * @param failure what ended the pipeline, if not a request to stop
    */

@@ -29,7 +29,7 @@ final class UpkeepSchedule {
   private Instant nextSweep = Instant.MIN;
 
   UpkeepSchedule(TableUpkeep upkeep, Supplier<Instant> inFlightSince, Metrics metrics) {
- this.inFlightSince = inFlightSince;
+    this.inFlightSince = inFlightSince;
     this.upkeep = upkeep;
     failures =
         metrics.counter(

@@ -44,7 +44,9 @@ import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** The Spark job with all that runs beside it, from its takeover of the table to its last commit. */
+/**
+ * The Spark job with all that runs beside it, from its takeover of the table to its last commit.
+ */
 public final class Pipeline implements AutoCloseable {
   /** How long a pipeline runs. */
   public enum Mode {
@@ -59,7 +61,10 @@ public final class Pipeline implements AutoCloseable {
    * @param spark called once, as late as can be, so that Spark may still be starting
    */
   public record Surroundings(
-      Supplier<SparkSession> spark, ScratchFolder scratch, Metrics metrics, CommitListener listener) {}
+      Supplier<SparkSession> spark,
+      ScratchFolder scratch,
+      Metrics metrics,
+      CommitListener listener) {}
 
   private final PipelineSpec spec;
   private final Mode mode;
@@ -95,7 +100,7 @@ public final class Pipeline implements AutoCloseable {
         mode == Mode.ONCE
             ? Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE))
             : Outages.waitedOut();
-    
+
     storage = new CountedStorage(spec.checkpoint(), resources.hadoop(), around.metrics());
     input = new IoCounters(around.metrics(), spec.source().scheme(), IoCounters.Purpose.INPUT);
     intermediate = new IoCounters(around.metrics(), "file", IoCounters.Purpose.INTERMEDIATE);
@@ -129,9 +134,9 @@ public final class Pipeline implements AutoCloseable {
 
   private synchronized void fail(Throwable cause) {
     if (failure == null) {
- failure = cause;
- }
- ended.completeExceptionally(cause);
+      failure = cause;
+    }
+    ended.completeExceptionally(cause);
   }
 
   private void run(Topic topic) throws InterruptedException {
@@ -243,9 +248,9 @@ public final class Pipeline implements AutoCloseable {
   /** Finishes the batches in progress, unless the pipeline has failed, and stops. */
   @Override
   public void close() {
- if (closed.getAndSet(true)) {
- return;
- }
+    if (closed.getAndSet(true)) {
+      return;
+    }
     try {
       Engine running = engine;
       if (running != null) {

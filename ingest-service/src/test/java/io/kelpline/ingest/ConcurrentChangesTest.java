@@ -87,7 +87,9 @@ class ConcurrentChangesTest {
       assertThat(driver.sync("bad.json", "good.json"))
           .containsExactlyInAnyOrder("bad.json failed", "good.json loaded");
     }
-    assertThat(rig.version().layout().schema().fieldNames()).contains("kept").doesNotContain("junk");
+    assertThat(rig.version().layout().schema().fieldNames())
+        .contains("kept")
+        .doesNotContain("junk");
   }
 
   @Test
@@ -95,7 +97,8 @@ class ConcurrentChangesTest {
     try (Driver driver = rig.driver()) {
       driver.load("first.json", ids(1));
       String line = "{\"id\":2,\"junk\":\"" + "x".repeat(100) + "\"}\n";
-      rig.zone.put("bad.json", (line.repeat(200_000) + "Köln").getBytes(StandardCharsets.ISO_8859_1));
+      rig.zone.put(
+          "bad.json", (line.repeat(200_000) + "Köln").getBytes(StandardCharsets.ISO_8859_1));
       assertThat(driver.sync("bad.json")).containsExactly("bad.json failed");
     }
     assertThat(rig.version().layout().schema().fieldNames()).doesNotContain("junk");

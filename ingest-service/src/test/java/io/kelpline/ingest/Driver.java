@@ -20,6 +20,7 @@ import io.kelpline.engine.schedule.Workers;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.ingest.spark.SparkTasks;
+import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableUpkeep;
 import io.kelpline.tables.catalog.Tables;
 import io.kelpline.tables.storage.CountedStorage;
@@ -33,9 +34,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
-import org.apache.hadoop.conf.Configuration;
 
-/** A scheduler without the stream or scans, to which a test gives notices in an order of its own. */
+/**
+ * A scheduler without the stream or scans, to which a test gives notices in an order of its own.
+ */
 public final class Driver implements AutoCloseable {
   public final TaskResources resources;
   public final Committer committer;
@@ -57,7 +59,10 @@ public final class Driver implements AutoCloseable {
     var output = new IoCounters(rig.metrics, spec.table().scheme(), IoCounters.Purpose.OUTPUT);
     var input = new IoCounters(rig.metrics, spec.source().scheme(), IoCounters.Purpose.INPUT);
     committer =
-        new Takeover(spec, tableFaults.apply(Tables.open(spec.table(), resources.hadoop(), output)), storage)
+        new Takeover(
+                spec,
+                tableFaults.apply(Tables.open(spec.table(), resources.hadoop(), output)),
+                storage)
             .claim(Shared.scratch().resolve("ledgers"), outages, rig.metrics);
     int epoch = committer.table().current().lastRecord().epoch();
     suspects = outages.get("open the note", () -> Suspects.open(storage, epoch, outages));

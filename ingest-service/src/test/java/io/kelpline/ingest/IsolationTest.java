@@ -14,7 +14,6 @@ import io.kelpline.core.RefusedException;
 import io.kelpline.core.metrics.Series;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.operate.Request;
-import io.kelpline.notifier.Topic;
 import io.kelpline.servers.SeaweedServer;
 import io.kelpline.servers.VolumeServer;
 import io.kelpline.testkit.LandingZone;
@@ -59,7 +58,8 @@ class IsolationTest {
   void smallFilesLandWhileLargeOnesHoldEveryTaskSlot() throws IOException {
     store.on(".large.json", gate::join);
     try (Rig.Running running = rig.start()) {
-      IntStream.rangeClosed(1, 3).forEach(id -> rig.zone.put(id + ".large.json", ids(id) + PADDING));
+      IntStream.rangeClosed(1, 3)
+          .forEach(id -> rig.zone.put(id + ".large.json", ids(id) + PADDING));
       eventually(() -> assertThat(store.times(".large.json")).isGreaterThanOrEqualTo(2));
       // More than the small lane takes, and with a column that the large ones were not read under.
       IntStream.range(0, 8)
@@ -99,7 +99,9 @@ class IsolationTest {
         running.awaitLanded(name + " loaded");
       }
       Supplier<Long> stored =
-          () -> Long.valueOf(ledger.setting(Settings.TOPIC_POSITION).orElseThrow().replaceAll(".* ", ""));
+          () ->
+              Long.valueOf(
+                  ledger.setting(Settings.TOPIC_POSITION).orElseThrow().replaceAll(".* ", ""));
       // The notifier's first gap may still have been on its way.
       assertThat(stored.get()).isBetween(slow, slow + 1);
       assertThat(rig.gauge("oldest_waiting_seconds")).isPositive();
@@ -248,7 +250,12 @@ class IsolationTest {
         running.awaitLanded("new.json loaded");
         eventually(() -> assertThat(running.landed).hasSize(21));
         // By then the store's own timeout has passed for some.
-        eventually(() -> assertThat(running.pipeline.waitingFor()).get().asString().contains("read every file"));
+        eventually(
+            () ->
+                assertThat(running.pipeline.waitingFor())
+                    .get()
+                    .asString()
+                    .contains("read every file"));
         assertThat(rig.gauge("unavailable_files")).isEqualTo(21);
         assertThat(running.landed).hasSize(21);
 
@@ -286,8 +293,6 @@ class IsolationTest {
     assertThat(rig.gauge("unlistable_folders")).isOne();
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2);
   }
-
-  
 
   private Reason reasonOf(String name) throws IOException {
     return rig.history().stream()

@@ -172,8 +172,8 @@ class LivePipelineTest {
       eventually(
           () -> assertThat(running.pipeline.waitingFor()).get().asString().contains("commit to"));
       // An outage holds the commit lock too, but no restart would help.
- await().during(Duration.ofSeconds(4)).until(() -> !running.pipeline.isStuck());
- Files.delete(blocked);
+      await().during(Duration.ofSeconds(4)).until(() -> !running.pipeline.isStuck());
+      Files.delete(blocked);
 
       running.awaitLanded("a.json loaded");
       assertThat(running.landed).hasSize(1);

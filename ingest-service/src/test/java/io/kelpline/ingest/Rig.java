@@ -57,7 +57,7 @@ public final class Rig {
   public Location checkpoint;
   public Metrics metrics = new Metrics();
   public UnaryOperator<FileStore> storeFaults = store -> store;
- public String kafka;
+  public String kafka;
   public String topicName = "files-" + UUID.randomUUID();
   private Options options =
       Options.of(Map.of("quietPeriod", "0", "minCommitInterval", "0", "outageDeadline", "1m"));
@@ -121,8 +121,10 @@ public final class Rig {
   public List<String> once() {
     List<String> landed = new CopyOnWriteArrayList<>();
     try (Topic topic = topic();
-Pipeline pipeline = pipeline(Pipeline.Mode.ONCE,
-            (files, at) -> files.forEach(file -> landed.add(brief(file.record()))))) {
+        Pipeline pipeline =
+            pipeline(
+                Pipeline.Mode.ONCE,
+                (files, at) -> files.forEach(file -> landed.add(brief(file.record()))))) {
       pipeline.start(topic).join();
     } catch (CompletionException e) {
       Throwables.throwIfUnchecked(e.getCause());
@@ -134,7 +136,9 @@ Pipeline pipeline = pipeline(Pipeline.Mode.ONCE,
   Pipeline pipeline(Pipeline.Mode mode, CommitListener listener) {
     metrics = new Metrics();
     return new Pipeline(
-        resources(), mode, new Pipeline.Surroundings(Shared::spark, Shared.scratch(), metrics, listener));
+        resources(),
+        mode,
+        new Pipeline.Surroundings(Shared::spark, Shared.scratch(), metrics, listener));
   }
 
   String brief(FileRecord record) {
@@ -194,7 +198,8 @@ Pipeline pipeline = pipeline(Pipeline.Mode.ONCE,
     return new Driver(this, storage -> storage, sink -> sink);
   }
 
-  public Driver driver(UnaryOperator<CheckpointStorage> faults, UnaryOperator<TableSink> tableFaults) {
+  public Driver driver(
+      UnaryOperator<CheckpointStorage> faults, UnaryOperator<TableSink> tableFaults) {
     return new Driver(this, faults, tableFaults);
   }
 
@@ -223,7 +228,9 @@ Pipeline pipeline = pipeline(Pipeline.Mode.ONCE,
 
   /** The whole history, oldest first within a path. */
   public List<FileRecord> history() throws IOException {
-    try (TableCopy copy = TableCopy.open(hadoop -> Tables.open(table, hadoop), checkpoint, options, Shared.scratch());
+    try (TableCopy copy =
+            TableCopy.open(
+                hadoop -> Tables.open(table, hadoop), checkpoint, options, Shared.scratch());
         var records = copy.ledger().all()) {
       return Lists.newArrayList(records);
     }

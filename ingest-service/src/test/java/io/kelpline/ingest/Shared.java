@@ -14,9 +14,7 @@ import org.apache.spark.sql.SparkSession;
 /** One Spark and one Kafka for all tests of a JVM. */
 public final class Shared {
   private static final ScratchFolder SCRATCH = ScratchFolder.create();
-  private static final Supplier<SparkSession> SPARK =
-      Suppliers.memoize(
-          Shared::startSpark);
+  private static final Supplier<SparkSession> SPARK = Suppliers.memoize(Shared::startSpark);
   private static final Supplier<EmbeddedKafka> KAFKA =
       Suppliers.memoize(() -> EmbeddedKafka.start(SCRATCH.resolve("kafka")));
 

@@ -4,12 +4,10 @@ import static io.kelpline.ingest.Rig.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.reflect.Reflection;
 import com.google.common.collect.Iterables;
-import com.google.common.reflect.Reflection;
 import com.google.common.io.MoreFiles;
-import com.google.common.reflect.Reflection;
 import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.reflect.Reflection;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.LocalCheckpointStorage;
 import io.kelpline.core.KelplineException;
@@ -18,8 +16,8 @@ import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.spec.PipelineSpec;
-import io.kelpline.tables.storage.DurableLocalFileSystem;
-import io.kelpline.tables.storage.HadoopSettings;
+import io.kelpline.tables.CommitResult;
+import io.kelpline.tables.TableSink;
 import io.kelpline.testkit.LandingZone;
 import io.kelpline.testkit.NeedsSeaweedFs;
 import java.io.File;
@@ -33,11 +31,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.commons.io.FileUtils;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FilterFileSystem;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -161,7 +158,9 @@ class TakeoverTest {
         successor.load("c.json", ids(3));
         successor.upkeep().compact();
         successor.load("d.json", ids(4));
-        successor.upkeep().sweep(Instant.now().plus(Duration.ofDays(2)), Instant.now().plus(Duration.ofDays(2)));
+        successor
+            .upkeep()
+            .sweep(Instant.now().plus(Duration.ofDays(2)), Instant.now().plus(Duration.ofDays(2)));
       }
 
       assertThatThrownBy(() -> old.sync("c.json")).hasMessageContaining("has taken over");
@@ -304,7 +303,8 @@ class TakeoverTest {
   void aFilerAtANewAddressNeedsTheUsersWord() throws IOException {
     var first = new Rig(LandingZone.filer(), Rig.tableIn(folder.resolve("second")));
     first.driver().close();
-    Location moved = Location.parseSource(first.zone.source().toString().replace("127.0.0.1", "localhost"));
+    Location moved =
+        Location.parseSource(first.zone.source().toString().replace("127.0.0.1", "localhost"));
     var storage = new LocalCheckpointStorage(Path.of(first.checkpoint.path()));
     Function<Options, Takeover> start =
         options ->

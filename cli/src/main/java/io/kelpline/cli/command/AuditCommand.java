@@ -50,8 +50,12 @@ public final class AuditCommand extends TableCommand {
       Outages outages = Outages.fatalAfter(options.get(IngestOptions.OUTAGE_DEADLINE));
       Audit.StoreDifferences found =
           Audit.compareStore(store, pipeline, copy.ledger(), outages, MOST_OF_A_KIND);
-      found.unlistable().forEach((folder, cause) -> report.accept(new Audit.Difference(folder, "", "cannot be listed: " + cause)));
- // A deletion is announced only after a quiet period, which the other files have had.
+      found
+          .unlistable()
+          .forEach(
+              (folder, cause) ->
+                  report.accept(new Audit.Difference(folder, "", "cannot be listed: " + cause)));
+      // A deletion is announced only after a quiet period, which the other files have had.
       Duration quiet =
           found.unremoved().isEmpty() ? Duration.ZERO : options.get(NotifierOptions.QUIET_PERIOD);
       Instant loadedBy = Instant.now().plus(TIME_TO_LOAD).plus(quiet);

@@ -48,15 +48,23 @@ public final class CheckCommand extends BaseCommand {
       Optional<String> format = Optional.empty();
       if (table.filter(version -> !version.lastRecord().equals(RecordId.NONE)).isPresent()
           && !options.get(IngestOptions.REBUILD_LEDGER)) {
-        try (var copy = TableCopy.open(hadoop -> Tables.open(pipeline.table(), hadoop), pipeline.checkpoint(), options, scratch)) {
+        try (var copy =
+            TableCopy.open(
+                hadoop -> Tables.open(pipeline.table(), hadoop),
+                pipeline.checkpoint(),
+                options,
+                scratch)) {
           format = copy.ledger().setting(Settings.FORMAT);
         }
       }
       StructType schema =
           Takeover.schemaAtStart(
               table.map(version -> version.layout().schema()).orElseGet(StructType::new), options);
-      Phase phase = table.isEmpty() || Takeover.isBlank(table.get(), options) ? Phase.FIRST_BATCH : Phase.LATER;
- Preview preview = Preview.of(pipeline, service.pipeline().store(), schema, format, phase);
+      Phase phase =
+          table.isEmpty() || Takeover.isBlank(table.get(), options)
+              ? Phase.FIRST_BATCH
+              : Phase.LATER;
+      Preview preview = Preview.of(pipeline, service.pipeline().store(), schema, format, phase);
       try (Printer printer = output.open(out(), List.of("part", "name", "result"))) {
         printer.printValues(
             "source",
@@ -80,8 +88,8 @@ public final class CheckCommand extends BaseCommand {
       return "none given: `run` starts its own";
     }
     try (Topic named = topic.get()) {
- return named.exists() ? "ok" : "ok, and the topic is to be made";
- }
+      return named.exists() ? "ok" : "ok, and the topic is to be made";
+    }
   }
 
   private static void print(Preview preview, Printer printer) {

@@ -48,7 +48,8 @@ final class DemoZone implements AutoCloseable {
         err.printf("%s did not start: %s.%n", weed.get(), Outages.describe(e));
       }
     }
-    Location source = Location.parseSource(Files.createDirectory(scratch.resolve("landing")).toString());
+    Location source =
+        Location.parseSource(Files.createDirectory(scratch.resolve("landing")).toString());
     err.printf(
         "Store: the local folder %s. With `weed` on the PATH, the demo uses SeaweedFS.%n", source);
     return new DemoZone(source, null);

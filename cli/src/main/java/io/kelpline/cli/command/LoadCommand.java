@@ -86,7 +86,7 @@ public abstract class LoadCommand extends BaseCommand {
     var tally = new Tally(once ? Level.DEBUG : Level.INFO);
     CompletableFuture<List<String>> ended;
     List<IoCounters> io;
- Map<String, String> unlistable;
+    Map<String, String> unlistable;
     try (var service = new Service(pipeline, once ? Service.Parts.JOB_ONCE : parts(), tally);
         var unused = new ProgressBar(err(), service.pipeline(), tally)) {
       Optional<String> url = endpoint.map(service::serve);
@@ -101,7 +101,7 @@ public abstract class LoadCommand extends BaseCommand {
       }
       CompletableFuture.anyOf(ended, stop).join();
       io = service.pipeline().io();
- unlistable = service.pipeline().scanProgress().map(ScanProgress::unlistable).orElse(Map.of());
+      unlistable = service.pipeline().scanProgress().map(ScanProgress::unlistable).orElse(Map.of());
     }
     if (!once) {
       log.info(

@@ -49,8 +49,8 @@ public final class NotifyCommand extends BaseCommand {
     CompletableFuture<Void> stop = Signals.stopRequested();
     var metrics = new Metrics();
     try (topic;
- FileStore store =
-        folder.isLocal() ? new LocalStore(folder) : new FilerStore(folder, options)) {
+        FileStore store =
+            folder.isLocal() ? new LocalStore(folder) : new FilerStore(folder, options)) {
       Preflight.source(store);
       topic.ensureExists();
       try (var notifier =

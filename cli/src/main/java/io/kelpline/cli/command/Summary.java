@@ -18,7 +18,8 @@ import java.util.List;
 import java.util.Map;
 
 /** What {@code --once} prints. */
-record Summary(Tally tally, List<String> stillChanging, Map<String, String> unlistable, List<IoCounters> io) {
+record Summary(
+    Tally tally, List<String> stillChanging, Map<String, String> unlistable, List<IoCounters> io) {
   void print(PrintWriter out, OutputFlag output) throws IOException {
     if (output.isForPeople()) {
       printForPeople(out, output);
@@ -31,7 +32,7 @@ record Summary(Tally tally, List<String> stillChanging, Map<String, String> unli
     summary.put("rows", tally.rows()).put("rescued_rows", tally.rescuedRows());
     stillChanging.forEach(summary.putArray("still_changing")::add);
     unlistable.keySet().forEach(summary.putArray("unlistable_folders")::add);
- ArrayNode counters = summary.putArray("io");
+    ArrayNode counters = summary.putArray("io");
     for (IoCounters each : io) {
       IoCount total = each.total();
       counters
@@ -66,9 +67,11 @@ record Summary(Tally tally, List<String> stillChanging, Map<String, String> unli
     out.println(line.append('.'));
     stillChanging.forEach(
         path -> out.println("Still changing, so left for the next run: " + Terminal.plain(path)));
-    unlistable.forEach((folder, cause) -> out.println(Terminal.plain("Cannot list %s: %s.".formatted(folder, cause))));
- out.println();
- try (Printer printer =
+    unlistable.forEach(
+        (folder, cause) ->
+            out.println(Terminal.plain("Cannot list %s: %s.".formatted(folder, cause))));
+    out.println();
+    try (Printer printer =
         output.open(
             out, List.of("purpose", "fs", "bytes_read", "reads", "bytes_written", "writes"))) {
       for (IoCounters each : io) {

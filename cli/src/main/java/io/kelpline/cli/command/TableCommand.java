@@ -38,7 +38,8 @@ abstract class TableCommand extends BaseCommand {
 
   TableCopy open(Options options, ScratchFolder scratch) throws IOException {
     Location location = Location.parse("TABLE", config.require("table", table));
-    return TableCopy.open(hadoop -> Tables.open(location, hadoop), checkpoint.of(location, config), options, scratch);
+    return TableCopy.open(
+        hadoop -> Tables.open(location, hadoop), checkpoint.of(location, config), options, scratch);
   }
 
   /** The pipeline that writes the table, as far as its checkpoint and these options tell. */

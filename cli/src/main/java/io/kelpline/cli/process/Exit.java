@@ -19,7 +19,10 @@ public final class Exit {
   public static final int COULD_NOT_RUN = 1;
   public static final int BAD_USAGE = 2;
 
-  /** Done, but a file failed, every file was skipped, a folder could not be listed, or an audit found a difference. */
+  /**
+   * Done, but a file failed, every file was skipped, a folder could not be listed, or an audit
+   * found a difference.
+   */
   public static final int NEEDS_A_LOOK = 3;
 
   private Exit() {}

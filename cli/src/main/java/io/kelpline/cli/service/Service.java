@@ -105,10 +105,10 @@ public final class Service implements Health, AutoCloseable {
   public CompletableFuture<List<String>> start(
       Optional<Topic> external, Function<String, Topic> embedded) throws IOException {
     check();
- if (external.isPresent()) {
- closer.register(external.get()::close);
- external.get().ensureExists();
- }
+    if (external.isPresent()) {
+      closer.register(external.get()::close);
+      external.get().ensureExists();
+    }
     var unused =
         spark.completeAsync(
             () -> SparkSessions.forIngest(spec.options(), scratch),
@@ -135,14 +135,15 @@ public final class Service implements Health, AutoCloseable {
     closer.register(broker::close);
     var unused = broker.failure().thenAccept(ended::completeExceptionally);
     Topic topic = topicAt.apply(broker.bootstrapServers());
- closer.register(topic::close);
- return topic;
+    closer.register(topic::close);
+    return topic;
   }
 
   @Override
   public boolean isAlive() {
     Notifier running = notifier;
-    return (running == null || running.isAlive()) && !pipeline.isStuck()
+    return (running == null || running.isAlive())
+        && !pipeline.isStuck()
         && startedSpark().filter(SparkContext::isStopped).isEmpty();
   }
 

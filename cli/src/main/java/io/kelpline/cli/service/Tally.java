@@ -45,7 +45,11 @@ public final class Tally implements CommitListener {
         rescuedRows += record.rescuedRows();
       } else if ((status == Status.FAILED || status == Status.SKIPPED)
           && troubled++ < MOST_NAMED_A_COMMIT) {
-        LOG.warn("{} {}: {}", Option.spelling(status), record.path(), requireNonNull(record.reason()).text());
+        LOG.warn(
+            "{} {}: {}",
+            Option.spelling(status),
+            record.path(),
+            requireNonNull(record.reason()).text());
       }
     }
     if (rows > rowsBefore) {

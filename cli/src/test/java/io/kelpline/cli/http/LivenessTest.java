@@ -1,3 +1,21 @@
+package io.kelpline.cli.http;
+
+import static org.awaitility.Awaitility.await;
+
+import io.kelpline.cli.service.Service;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.notifier.Topic;
+import io.kelpline.testkit.LandingZone;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class LivenessTest {
   @Test
   void healthzFailsWhileTheDriverIsStuckInACommit(@TempDir Path folder) throws Exception {
@@ -5,7 +23,8 @@ class LivenessTest {
     zone.put("a.json", "{\"id\":1}\n");
     Location table = Location.parse("TABLE", folder.resolve("table").toString());
     Options options = Options.of(Map.of("quietPeriod", "0", "stuckAfter", "500ms"));
-    var spec = new PipelineSpec(zone.source(), table, PipelineSpec.defaultCheckpoint(table), options);
+    var spec =
+        new PipelineSpec(zone.source(), table, PipelineSpec.defaultCheckpoint(table), options);
     var gate = new CompletableFuture<Void>();
     try (var service = new Service(spec, Service.Parts.JOB, (landed, at) -> gate.join())) {
       String probe = service.serve(new Endpoint("127.0.0.1", 0, Optional.empty())) + "healthz";

@@ -25,8 +25,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commit protocol: journal, table, ledger. The table's commit is the one point at which a change
- * happens; a crash before it leaves nothing, and one after it is made good by the journal.
+ * The commit protocol: journal, table, ledger. The table's commit is the one point at which a
+ * change happens; a crash before it leaves nothing, and one after it is made good by the journal.
  */
 public final class Committer implements AutoCloseable {
   /** A commit's changes to the ledger, which can name the table version that they go with. */

@@ -27,9 +27,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits whatever the lanes have finished. A downstream stream with {@code skipChangeCommits} skips
- * a commit that removes rows whole, so plain appends are never in one; and they never wait while
- * data files are rewritten.
+ * Commits whatever the lanes have finished. A downstream stream with {@code skipChangeCommits}
+ * skips a commit that removes rows whole, so plain appends are never in one; and they never wait
+ * while data files are rewritten.
  */
 public final class GroupCommit {
   /** The work that can be committed now, and the layout that its files need. */
@@ -124,7 +124,9 @@ public final class GroupCommit {
               Checked checked = check(group, current.layout());
               stale.addAll(checked.stale);
               // A removal takes out the rows of the whole group, stale work's too.
-              boolean possible = removal == null || (stale.isEmpty() && current.layout().takesFilesOf(removal.layout()));
+              boolean possible =
+                  removal == null
+                      || (stale.isEmpty() && current.layout().takesFilesOf(removal.layout()));
               return checked.valid.isEmpty() || (possible && tryCommit(checked, current, removal))
                   ? List.<Work>of()
                   : checked.valid;
@@ -164,10 +166,7 @@ public final class GroupCommit {
     checked.valid.forEach(work -> adds.addAll(work.files()));
     var change =
         new TableChange(
-            current,
-            checked.layout,
-            adds,
-            removal == null ? List.of() : removal.removes());
+            current, checked.layout, adds, removal == null ? List.of() : removal.removes());
     List<Change> settings = settingsFor(checked.valid);
     List<Landed> landed = new ArrayList<>();
     Committer.Changes changes =

@@ -40,16 +40,22 @@ public final class Rebuild {
     try (var leftOver = ledger.latestUnder("/", "")) {
       for (var some = Iterators.partition(leftOver, CHANGES_PER_COMMIT); some.hasNext(); ) {
         List<FileRecord> records = some.next();
-        committer.commitToLedger(() -> records.stream().<Change>map(r -> new Change.Forget(r.path())).toList());
+        committer.commitToLedger(
+            () -> records.stream().<Change>map(r -> new Change.Forget(r.path())).toList());
       }
     }
     Map<RowSet, RowSets.Count> rows = new LinkedHashMap<>();
-    committer.table().current().forEachFile(live -> {
-      RowSets.count(files, live.file(), rows);
-      if (rows.size() >= CHANGES_PER_COMMIT) {
-        committer.commitToLedger(() -> standIns(rows, committer));
-        rows.clear();
-      }});
+    committer
+        .table()
+        .current()
+        .forEachFile(
+            live -> {
+              RowSets.count(files, live.file(), rows);
+              if (rows.size() >= CHANGES_PER_COMMIT) {
+                committer.commitToLedger(() -> standIns(rows, committer));
+                rows.clear();
+              }
+            });
     List<Change> last = standIns(rows, committer);
     last.add(new Change.Setting(Settings.REBUILT, Settings.DONE));
     last.add(new Change.Setting(Settings.BASELINE, Settings.DONE));

@@ -44,11 +44,14 @@ public final class TableCopy implements AutoCloseable {
   }
 
   public static TableCopy open(
-      Function<Configuration, TableSink> opener, Location checkpoint, Options options, ScratchFolder scratch)
+      Function<Configuration, TableSink> opener,
+      Location checkpoint,
+      Options options,
+      ScratchFolder scratch)
       throws IOException {
     Configuration hadoop = HadoopSettings.of(options);
- TableSink sink = opener.apply(hadoop);
- Location table = sink.location();
+    TableSink sink = opener.apply(hadoop);
+    Location table = sink.location();
     TableState version =
         sink.latest()
             .orElseThrow(

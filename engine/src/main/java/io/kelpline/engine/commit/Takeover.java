@@ -93,7 +93,8 @@ public final class Takeover {
           outages.get(
               "read the checkpoint " + spec.checkpoint(),
               () ->
-                  Ledger.open(storage, scratch, sink.current().lastRecord(), spec.options(), metrics));
+                  Ledger.open(
+                      storage, scratch, sink.current().lastRecord(), spec.options(), metrics));
       return new Committer(sink, journal, ledger, outages);
     } catch (DamagedCheckpointException e) {
       // While this driver was frozen, a successor may have pruned what it was about to read.
@@ -135,8 +136,7 @@ public final class Takeover {
     Set<String> given = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     given.addAll(List.of(Schemas.initial(options).fieldNames()));
     given.addAll(table.layout().partitionColumns());
-    return given.containsAll(List.of(table.layout().schema().fieldNames()))
-        && !table.hasFiles();
+    return given.containsAll(List.of(table.layout().schema().fieldNames())) && !table.hasFiles();
   }
 
   private TableLayout newLayout() {
@@ -154,8 +154,7 @@ public final class Takeover {
           "The table %s is loaded from %s, not from %s. Give each SOURCE a table of its own."
               .formatted(spec.table(), known, source));
     }
-    if (!known.sharesStoreWith(source)
-        && !spec.options().get(IngestOptions.FILER_MOVED)) {
+    if (!known.sharesStoreWith(source) && !spec.options().get(IngestOptions.FILER_MOVED)) {
       throw new KelplineException(
           "The table %s is loaded from %s, not from %s. If that is the same SeaweedFS at a new address, start once with -o filerMoved=true."
               .formatted(spec.table(), known, source));
@@ -173,7 +172,8 @@ public final class Takeover {
   private void requireFit(TableState table) {
     sink.requireWritable(table);
     Options options = spec.options();
-    if (options.get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE || spec.removesDeletedRows()) {
+    if (options.get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE
+        || spec.removesDeletedRows()) {
       sink.requireRowsRemovable(table.layout());
     }
     List<String> actual = table.layout().partitionColumns();

@@ -122,8 +122,8 @@ public final class Consequences {
   }
 
   /**
-   * The stand-ins that hold a file's rows, oldest first. If it grew, they are its version's and those
-   * loaded just before under its name, up to its number of rows.
+   * The stand-ins that hold a file's rows, oldest first. If it grew, they are its version's and
+   * those loaded just before under its name, up to its number of rows.
    */
   private static List<FileRecord> pieces(FileRecord last, List<FileRecord> holders, long rows) {
     Comparator<FileRecord> byTime = Comparator.comparing(record -> record.times().committedAt());
@@ -174,7 +174,9 @@ public final class Consequences {
     if (earlier.path().equals(path)) {
       update.amend(earlier.withContent(null));
       return unchanged(
-          load, new Reason(Cause.SAME_BYTES, "the same bytes were loaded before"), earlier.content());
+          load,
+          new Reason(Cause.SAME_BYTES, "the same bytes were loaded before"),
+          earlier.content());
     }
     // The load moves to the new name, so that the history's rows still add up to the table's.
     update.amend(

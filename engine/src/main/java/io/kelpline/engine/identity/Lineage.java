@@ -77,7 +77,9 @@ public record Lineage(
 
   public static Set<String> recentVersions(LedgerView ledger, String path) {
     return inHistory(
-        ledger, path, all -> all.limit(RECENT).map(FileRecord::version).collect(Collectors.toSet()));
+        ledger,
+        path,
+        all -> all.limit(RECENT).map(FileRecord::version).collect(Collectors.toSet()));
   }
 
   /** A path's records that still stand for rows in the table, newest first. */

@@ -33,7 +33,10 @@ public record Plan(
     TAIL,
     /** Grown from the middle of a row, or to be reloaded: its rows replace the old ones. */
     REDO,
-    /** Other content under a name that is refused, or under a loaded one with {@code onChange=ignore}. */
+    /**
+     * Other content under a name that is refused, or under a loaded one with {@code
+     * onChange=ignore}.
+     */
     IGNORED,
     /** Its rows are in the table already. */
     ADOPTED

@@ -65,7 +65,8 @@ public sealed interface Verdict {
       return new Known();
     }
     FileRecord sameOrigin = lineage.sameOrigin();
-    // A loaded file may get any name, such as app.json.1, and is still that file if its bytes say so.
+    // A loaded file may get any name, such as app.json.1, and is still that file if its bytes say
+    // so.
     boolean mayBeRenamed = sameOrigin != null && sameOrigin.size() <= file.size() && fit.chosen();
     if (fit.refusal() != null && !mayBeRenamed) {
       return new Skipped(new Reason(Cause.OTHER_FORMAT, fit.refusal()));

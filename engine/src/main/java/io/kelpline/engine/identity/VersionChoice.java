@@ -4,7 +4,6 @@ import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.VersionGoneException;
-import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -63,7 +62,9 @@ public record VersionChoice(
             : VersionGoneException.Fate.OVERWRITTEN);
   }
 
-  /** Of two notices of one version. A file that a scan saw too is not one that only the scan found. */
+  /**
+   * Of two notices of one version. A file that a scan saw too is not one that only the scan found.
+   */
   public static Notice.File better(Notice.File first, Notice.File again) {
     return first.foundBy() == Notice.FoundBy.SCAN || first.growing() ? again : first;
   }

@@ -37,7 +37,8 @@ public final class Audit {
    * @param unremoved with {@code onDelete=remove}, deleted files that still have their rows
    * @param unlistable folders that could not be compared, each with the cause
    */
-  public record StoreDifferences(List<StoredFile> unknown, List<FileRecord> unremoved, Map<String, String> unlistable) {}
+  public record StoreDifferences(
+      List<StoredFile> unknown, List<FileRecord> unremoved, Map<String, String> unlistable) {}
 
   public static StoreDifferences compareStore(
       FileStore store, PipelineSpec spec, LedgerView ledger, Outages outages, int most)

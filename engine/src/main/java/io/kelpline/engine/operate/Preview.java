@@ -44,7 +44,11 @@ public record Preview(
   private static final class EnoughException extends RuntimeException {}
 
   public static Preview of(
-      PipelineSpec spec, FileStore store, StructType schema, Optional<String> chosenFormat, Phase phase)
+      PipelineSpec spec,
+      FileStore store,
+      StructType schema,
+      Optional<String> chosenFormat,
+      Phase phase)
       throws IOException {
     List<StoredFile> found = new ArrayList<>();
     boolean more = false;

@@ -160,7 +160,9 @@ public final class BatchReader {
       int count = placement == TaskSlots.Placement.DRIVER ? 1 : slots.count();
       long share = Math.max(LEAST_TASK_COST, total / count + 1);
       List<List<Piece>> groups = new ArrayList<>();
-      pending.stream().filter(piece -> !piece.isSmall()).forEach(piece -> groups.add(List.of(piece)));
+      pending.stream()
+          .filter(piece -> !piece.isSmall())
+          .forEach(piece -> groups.add(List.of(piece)));
       long cost = share;
       for (Piece piece : small) {
         if (cost >= share) {

@@ -20,8 +20,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file's rows, held back until it is known to be sound. A few wait in memory and then join other
- * files' rows; more than that get data files of their own, which can be dropped whole.
+ * One file's rows, held back until it is known to be sound. A few wait in memory and then join
+ * other files' rows; more than that get data files of their own, which can be dropped whole.
  */
 final class FileRows implements RowSink, AutoCloseable {
   private static final long MOST_WAITING_BYTES = 16L << 20;

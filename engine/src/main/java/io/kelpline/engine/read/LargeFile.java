@@ -62,7 +62,8 @@ final class LargeFile {
 
   private static boolean mayBeABadCut(@Nullable Outcome outcome) {
     return outcome instanceof Outcome.Read
-        || (outcome instanceof Outcome.Failed failed && failed.reason().cause() == Cause.UNREADABLE);
+        || (outcome instanceof Outcome.Failed failed
+            && failed.reason().cause() == Cause.UNREADABLE);
   }
 
   private static @Nullable Outcome outcome(Progress part) {

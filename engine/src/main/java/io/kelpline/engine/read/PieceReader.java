@@ -112,7 +112,9 @@ final class PieceReader {
     store.check();
     return Outages.retryCanHelp(e)
         ? new Progress.Unavailable(Outages.describe(e))
-        : failed("the store refuses it: %s. Mend that, then run `kelpline retry`.".formatted(Outages.describe(e)));
+        : failed(
+            "the store refuses it: %s. Mend that, then run `kelpline retry`."
+                .formatted(Outages.describe(e)));
   }
 
   private static Progress failed(String reason) {

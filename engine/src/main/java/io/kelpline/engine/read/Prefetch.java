@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hands out a task's pieces, each once. From a remote store it fetches several at a time and gives
- * them as they arrive, so that one which is slow to come holds up no other. For one thread at a time.
+ * them as they arrive, so that one which is slow to come holds up no other. For one thread at a
+ * time.
  */
 final class Prefetch implements AutoCloseable {
   private static final int MOST_FILES = 16;

@@ -70,7 +70,11 @@ record ReadTask(
 
   Result crashed(Progress.Crashed crash) {
     return new Result(
-        Collections.nCopies(pieces.size(), crash), List.of(), List.of(), IoCount.NONE, IoCount.NONE);
+        Collections.nCopies(pieces.size(), crash),
+        List.of(),
+        List.of(),
+        IoCount.NONE,
+        IoCount.NONE);
   }
 
   /** Outages, stops and refused settings come in unchecked wrappers too, and blame no file. */

@@ -25,7 +25,8 @@ public final class SchemaDrafts {
     this.options = options;
   }
 
-  TableLayout widened(TableLayout layout, Collection<StructType> wanted, Format format, Phase phase) {
+  TableLayout widened(
+      TableLayout layout, Collection<StructType> wanted, Format format, Phase phase) {
     StructType wider = Schemas.merge(layout.schema(), List.copyOf(wanted), options, format, phase);
     return recent.computeIfAbsent(new Widening(layout, wider), key -> layout.widenedTo(wider));
   }

@@ -38,7 +38,8 @@ public final class Baseline {
       return;
     }
     Instant cutoff = state.map(Instant::parse).orElse(startedAt);
-    committer.commitToLedger(() -> List.of(new Change.Setting(Settings.BASELINE, cutoff.toString())));
+    committer.commitToLedger(
+        () -> List.of(new Change.Setting(Settings.BASELINE, cutoff.toString())));
     List<Change> changes = new ArrayList<>();
     Walk.Visitor leaveOut =
         file -> {
@@ -66,7 +67,8 @@ public final class Baseline {
         Status.SKIPPED,
         0,
         0,
-        new Reason(Cause.LEFT_OUT, "it was there before the first start (includeExistingFiles=false)"),
+        new Reason(
+            Cause.LEFT_OUT, "it was there before the first start (includeExistingFiles=false)"),
         new Times(file.changedAt(), at, at, at, at),
         tableVersion,
         null,

@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Gathers a scan's notices, hands them to the scheduler a round at a time, and then publishes them. */
+/**
+ * Gathers a scan's notices, hands them to the scheduler a round at a time, and then publishes them.
+ */
 final class Findings implements Consumer<Notice> {
   private static final long MOST_GATHERING_NANOS = Duration.ofMillis(200).toNanos();
 

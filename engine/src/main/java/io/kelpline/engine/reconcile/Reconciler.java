@@ -37,15 +37,15 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class Reconciler {
   private static final int ACTIVE_FOLDERS = 64;
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
- private static final Duration AFTER_A_FAILED_LISTING = Duration.ofMinutes(1);
+  private static final Duration AFTER_A_FAILED_LISTING = Duration.ofMinutes(1);
 
   private final TaskResources resources;
   private final Committer committer;
   private final Scheduler scheduler;
- private final Announcer announcer;
+  private final Announcer announcer;
   private final Cleaner cleaner;
   private final Outages outages;
-  
+
   private final Counter scans;
   private final CountDownLatch firstNotices = new CountDownLatch(1);
   private final Semaphore requests;
@@ -54,26 +54,30 @@ public final class Reconciler {
   private final AtomicBoolean owesDeletions = new AtomicBoolean();
   private volatile ScanProgress progress = new ScanProgress();
   private volatile Duration lastListing = Duration.ZERO;
- private volatile int lastUnlistable;
+  private volatile int lastUnlistable;
 
   /**
- * Prepares the scans.
- *
- * @param requests a permit asks for a scan, as {@link #request} does
- */
- public Reconciler(
+   * Prepares the scans.
+   *
+   * @param requests a permit asks for a scan, as {@link #request} does
+   */
+  public Reconciler(
       TaskResources resources,
       Committer committer,
-      Scheduler scheduler, Announcer announcer, Semaphore requests,
+      Scheduler scheduler,
+      Announcer announcer,
+      Semaphore requests,
       Cleaner cleaner,
       Outages outages,
       Metrics metrics) {
     this.resources = resources;
     this.committer = committer;
-    this.scheduler = scheduler; this.announcer = announcer; this.requests = requests;
+    this.scheduler = scheduler;
+    this.announcer = announcer;
+    this.requests = requests;
     this.cleaner = cleaner;
     this.outages = outages;
-    
+
     scans = metrics.counter(Series.named("scans_total", "Reconciling scans that have ended."));
     metrics.gauge(
         Series.named("scan_duration_seconds", "How long the last scan took to list the source."),
@@ -114,16 +118,19 @@ public final class Reconciler {
     firstNotices.await();
   }
 
-  /** Scans until the thread is interrupted. */ public void run(Runnable afterEach) throws InterruptedException {
+  /** Scans until the thread is interrupted. */
+  public void run(Runnable afterEach) throws InterruptedException {
     Duration interval = resources.spec().options().get(IngestOptions.BACKFILL_INTERVAL);
     while (true) {
       requests.drainPermits();
- var unusedChanging = scan(new Handover(scheduler));
- afterEach.run();
+      var unusedChanging = scan(new Handover(scheduler));
+      afterEach.run();
       // A store that keeps failing must not keep one scan following another.
       Duration pause = Collections.max(List.of(SHORTEST_PAUSE, lastListing));
       Duration usual =
-          progress.anyFolderMayRecover ? Comparators.min(interval, AFTER_A_FAILED_LISTING) : interval;
+          progress.anyFolderMayRecover
+              ? Comparators.min(interval, AFTER_A_FAILED_LISTING)
+              : interval;
       Duration wait = Collections.max(List.of(usual, lastListing.multipliedBy(10)));
       Thread.sleep(pause.toMillis());
       var unused = requests.tryAcquire(wait.minus(pause).toMillis(), TimeUnit.MILLISECONDS);
@@ -141,7 +148,8 @@ public final class Reconciler {
     outages.run("reach " + store.source(), store::check);
     progress = new ScanProgress();
     var findings = new Findings(scheduler, handover, announcer, firstNotices::countDown);
-    var completion = new Completion(store, options, Notice.FoundBy.SCAN, Clock.systemUTC(), findings);
+    var completion =
+        new Completion(store, options, Notice.FoundBy.SCAN, Clock.systemUTC(), findings);
     var scan = new Scan(store, committer, completion, findings, cleaner, progress);
     Instant began = Instant.now();
     String from = committer.ledger().setting(Settings.SCAN_POSITION).orElse(store.source().path());

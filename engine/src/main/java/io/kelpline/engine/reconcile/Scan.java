@@ -78,7 +78,8 @@ final class Scan implements Walk.Visitor {
   }
 
   /**
-   * After the walk: offers what the ledger has and the store may not, and forgets what is long gone.
+   * After the walk: offers what the ledger has and the store may not, and forgets what is long
+   * gone.
    *
    * @return false if the source is empty, from which nothing follows
    */

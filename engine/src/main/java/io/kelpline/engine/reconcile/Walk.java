@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Lists a source depth first with folders in order of name, so a folder marks how far it has come. It
- * keeps no file, and a bounded number of one folder's folders.
+ * Lists a source depth first with folders in order of name, so a folder marks how far it has come.
+ * It keeps no file, and a bounded number of one folder's folders.
  */
 public final class Walk {
   private static final Logger LOG = LoggerFactory.getLogger(Walk.class);

@@ -5,7 +5,9 @@ import io.kelpline.engine.identity.Occasion;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/** A notice in the engine's care, which holds a place in a bounded queue until it has been tried. */
+/**
+ * A notice in the engine's care, which holds a place in a bounded queue until it has been tried.
+ */
 final class Arrival {
   private final Notice notice;
   private final Occasion occasion;

@@ -70,7 +70,8 @@ final class BatchJob {
     boolean first = batch.stream().anyMatch(read -> read.claim().isOfFirstBatch());
     List<Load> loads = Lists.transform(batch, Lanes.Read::load);
     List<Work> appends = new ArrayList<>();
-    Suspects.Flight flight = around.suspects().takeOff(Lists.transform(loads, Load::file), inLoneLane);
+    Suspects.Flight flight =
+        around.suspects().takeOff(Lists.transform(loads, Load::file), inLoneLane);
     count(1);
     try {
       if (flight.hasDiedTooOften()) {

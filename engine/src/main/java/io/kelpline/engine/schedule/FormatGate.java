@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 
 /**
  * Keeps a new table from being given a format by files that then fail. The commonest kind among the
- * waiting files is tried, and files of other kinds wait until one of it has loaded or all have ended.
- * For the scheduler's thread.
+ * waiting files is tried, and files of other kinds wait until one of it has loaded or all have
+ * ended. For the scheduler's thread.
  */
 final class FormatGate {
   private final Options options;

@@ -51,14 +51,19 @@ final class Lanes {
   private final int mostFiles;
   private final long mostBytes;
   private final Duration spin;
+
   /** New small files, on the driver's own threads. */
   private final Lane small;
+
   /** Small files in numbers: a burst, or a scan's. */
   private final Lane bulk;
+
   /** One file to a batch: those that are large, and small ones that proved slow. */
   private final Lane large;
+
   /** Suspects, one batch at a time. */
   private final Lane lone;
+
   // Files that the store has kept waiting, which must not take up the other lanes again.
   private final Lane smallAgain;
   private final Lane largeAgain;
@@ -99,7 +104,8 @@ final class Lanes {
     ToLongFunction<Read> leastPutOff = read -> read.claim().timesPutOff();
     smallAgain =
         lane(
-            new Lane.Rules("small-again", () -> 2, OVERDUE, Duration.ZERO, leastPutOff, this::fitsBulk),
+            new Lane.Rules(
+                "small-again", () -> 2, OVERDUE, Duration.ZERO, leastPutOff, this::fitsBulk),
             batch -> readSmall(batch, TaskSlots.Placement.DRIVER, BULK_SLICE));
     largeAgain =
         lane(
@@ -167,7 +173,9 @@ final class Lanes {
   }
 
   private boolean fitsBulk(List<Read> batch, long cost, Read next) {
-    return fitsCommit(batch, cost, next) && (cost < BULK_COST_PER_SLOT * around.slots().lastCount() || next.claim().isOfFirstBatch());
+    return fitsCommit(batch, cost, next)
+        && (cost < BULK_COST_PER_SLOT * around.slots().lastCount()
+            || next.claim().isOfFirstBatch());
   }
 
   private boolean fitsSuspects(List<Read> batch, long cost, Read next) {

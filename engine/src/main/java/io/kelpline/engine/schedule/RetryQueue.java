@@ -75,8 +75,6 @@ final class RetryQueue {
     return reasons.size();
   }
 
-  
-
   /** The first that the store has refused with an error, in words. */
   synchronized Optional<String> problem() {
     long others = reasons.values().stream().filter(reason -> !reason.isEmpty()).count() - 1;

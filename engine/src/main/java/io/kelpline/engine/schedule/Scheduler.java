@@ -41,8 +41,8 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes notices to their commits. Giving it the same notices again changes nothing. One thread admits
- * them, a round at a time, and never waits for a read or a commit.
+ * Takes notices to their commits. Giving it the same notices again changes nothing. One thread
+ * admits them, a round at a time, and never waits for a read or a commit.
  */
 public final class Scheduler {
   private static final int MOST_ANNOUNCED = 50_000;
@@ -123,7 +123,8 @@ public final class Scheduler {
     if (!announcedRoom.tryAcquire()) {
       return false;
     }
-    boolean isNews = !(notice instanceof Notice.File file) || file.foundBy() == Notice.FoundBy.EVENT;
+    boolean isNews =
+        !(notice instanceof Notice.File file) || file.foundBy() == Notice.FoundBy.EVENT;
     inbox.add(List.of(new Arrival(notice, Occasion.ANNOUNCED, receipt, announcedRoom)), isNews);
     return true;
   }
@@ -206,7 +207,9 @@ public final class Scheduler {
     claims.forEach(claim -> inquiries.add(admission.inquire(claim)));
     FormatChoice format =
         formats.choose(
-            inquiries.stream().flatMap(each -> each.open().keySet().stream()).map(Notice.File::file));
+            inquiries.stream()
+                .flatMap(each -> each.open().keySet().stream())
+                .map(Notice.File::file));
     boolean isFirstBatch = awaitsFirstBatch();
     Instant now = Instant.now();
     List<Lanes.Read> reads = new ArrayList<>();
@@ -254,12 +257,16 @@ public final class Scheduler {
           release(Release.unavailable(inquiry.claim(), Outages.describe(e)));
           return null;
         }
-        around.outages().run("load files from " + store.source(), () -> {
-          store.check();
-          if (!Outages.retryCanHelp(e)) {
-            throw e;
-          }
-        });
+        around
+            .outages()
+            .run(
+                "load files from " + store.source(),
+                () -> {
+                  store.check();
+                  if (!Outages.retryCanHelp(e)) {
+                    throw e;
+                  }
+                });
       }
     }
   }
@@ -279,13 +286,16 @@ public final class Scheduler {
     for (Collection<Admission.Admitted> kind : byRemoval.values()) {
       for (List<Admission.Admitted> some : Iterables.partition(kind, filesPerCommit)) {
         var work =
-            new Work(some.stream().map(Admission.Admitted::decision).toList(), null, /* paced= */ true);
+            new Work(
+                some.stream().map(Admission.Admitted::decision).toList(), null, /* paced= */ true);
         var unused =
             work.committed()
                 .thenAccept(
                     committed ->
                         inbox.release(
-                            some.stream().map(each -> Release.after(each.claim(), committed)).toList()));
+                            some.stream()
+                                .map(each -> Release.after(each.claim(), committed))
+                                .toList()));
         commits.submit(work);
       }
     }

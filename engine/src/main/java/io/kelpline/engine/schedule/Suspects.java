@@ -122,7 +122,10 @@ public final class Suspects {
     }
   }
 
-  /** After a whole scan has been dealt with: whatever killed the last process has been met or is gone. */
+  /**
+   * After a whole scan has been dealt with: whatever killed the last process has been met or is
+   * gone.
+   */
   public void relax() {
     wary = false;
     suspects.keySet().removeAll(inherited);

@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Gives claims their turns, in an order in which renamed content moves before its name is reused. */
+/**
+ * Gives claims their turns, in an order in which renamed content moves before its name is reused.
+ */
 final class Turns {
   private final Reservations<Claim> reservations = new Reservations<>();
   private final Set<Claim> next = new LinkedHashSet<>();

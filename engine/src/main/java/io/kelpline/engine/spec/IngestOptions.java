@@ -131,8 +131,8 @@ public final class IngestOptions {
           PARTITION_BY,
           COMPRESSION,
           OUTAGE_DEADLINE,
-SPIN_LIMIT,
-STUCK_AFTER,
+          SPIN_LIMIT,
+          STUCK_AFTER,
           REBUILD_LEDGER,
           FILER_MOVED);
 

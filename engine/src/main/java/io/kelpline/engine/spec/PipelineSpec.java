@@ -27,7 +27,9 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
               .formatted(checkpoint));
     }
     for (Location own : List.of(table, checkpoint)) {
-      if (own.possiblePathIn(source).filter(path -> source.prefix().startsWith(path + "/")).isPresent()) {
+      if (own.possiblePathIn(source)
+          .filter(path -> source.prefix().startsWith(path + "/"))
+          .isPresent()) {
         throw new UsageException(
             "SOURCE %s is inside %s, where Kelpline writes: choose another folder for one of them."
                 .formatted(source, own));
@@ -70,13 +72,15 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
             () ->
                 new UsageException(
                     "archiveDir %s must be in the same store as SOURCE, and outside it. Give it as a path there, such as /archive%s."
-.formatted(text, source.isLocal() ? "" : " or /buckets/archive")));
+                        .formatted(text, source.isLocal() ? "" : " or /buckets/archive")));
   }
 
   /** Which files are this pipeline's. Its own table and checkpoint never are. */
   public PathFilter filter() {
     List<String> own =
-        Stream.of(table, checkpoint).flatMap(folder -> folder.possiblePathIn(source).stream()).toList();
+        Stream.of(table, checkpoint)
+            .flatMap(folder -> folder.possiblePathIn(source).stream())
+            .toList();
     return new PathFilter(source, options, own);
   }
 

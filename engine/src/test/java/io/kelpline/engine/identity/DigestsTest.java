@@ -22,7 +22,8 @@ class DigestsTest {
         List.of(0L, 1L, 37L, BLOCK - 1L, (long) BLOCK, BLOCK + 1L, 2L * BLOCK, 3L * BLOCK + 5);
 
     Map<Long, Long> digests =
-        Digests.ofPrefixes(new TreeSet<>(lengths), 0, 0, new ByteArrayInputStream(content)).byLength();
+        Digests.ofPrefixes(new TreeSet<>(lengths), 0, 0, new ByteArrayInputStream(content))
+            .byLength();
 
     for (long length : lengths) {
       long expected = 0;

@@ -31,5 +31,4 @@ class LargeFileTest {
   private static Progress drifted(String columns, boolean resumable) {
     return new Progress.Drifted(List.of(StructType.fromDDL(columns)), resumable);
   }
-
 }

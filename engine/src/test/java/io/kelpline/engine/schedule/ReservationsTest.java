@@ -23,7 +23,8 @@ class ReservationsTest {
     Set<Integer> told = new TreeSet<>();
     for (int next = 0; next < 30 || !waiting.isEmpty(); ) {
       if (next < 30 && (told.isEmpty() || random.nextBoolean())) {
-        Set<String> keys = random.ints(3, 0, 12).mapToObj(String::valueOf).collect(Collectors.toSet());
+        Set<String> keys =
+            random.ints(3, 0, 12).mapToObj(String::valueOf).collect(Collectors.toSet());
         waiting.put(next, keys);
         reservations.reserve(next, keys);
         if (reservations.hasTurn(next)) {

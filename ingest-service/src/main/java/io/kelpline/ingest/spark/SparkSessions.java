@@ -21,20 +21,27 @@ import org.apache.spark.util.Utils;
  */
 public final class SparkSessions {
   private static final long HEAP_PER_TASK = 384L << 20;
-  private static final Pattern LOCAL_MASTER = Pattern.compile("local(?:\\[(\\d+|\\*)(\\s*,\\s*\\d+)?])?");
+  private static final Pattern LOCAL_MASTER =
+      Pattern.compile("local(?:\\[(\\d+|\\*)(\\s*,\\s*\\d+)?])?");
   // A real-time query holds a task slot for each partition of the topic, and next to no CPU.
   private static final int LOCAL_QUERY_SLOTS = 16;
 
   private SparkSessions() {}
 
-  /** For the job, which plans no query on the table and so starts faster without the table format's rules. */
+  /**
+   * For the job, which plans no query on the table and so starts faster without the table format's
+   * rules.
+   */
   public static SparkSession forIngest(Options options, ScratchFolder scratch) {
     Map<String, String> own = new HashMap<>(options.under("spark."));
     Matcher local = LOCAL_MASTER.matcher(own.getOrDefault("master", defaultMaster()));
     if (local.matches()) {
       String asked = requireNonNullElse(local.group(1), "1");
-      int tasks = asked.equals("*") ? Runtime.getRuntime().availableProcessors() : Integer.parseInt(asked);
-      own.put("master", "local[" + (tasks + LOCAL_QUERY_SLOTS) + requireNonNullElse(local.group(2), "") + "]");
+      int tasks =
+          asked.equals("*") ? Runtime.getRuntime().availableProcessors() : Integer.parseInt(asked);
+      own.put(
+          "master",
+          "local[" + (tasks + LOCAL_QUERY_SLOTS) + requireNonNullElse(local.group(2), "") + "]");
       own.putIfAbsent("default.parallelism", Integer.toString(tasks));
     }
     own.merge("plugins", DriverLink.class.getName(), (theirs, ours) -> theirs + "," + ours);
@@ -102,6 +109,8 @@ public final class SparkSessions {
   /** As many tasks as the cores and the heap allow. */
   private static String defaultMaster() {
     Runtime jvm = Runtime.getRuntime();
-    return "local[" + Math.max(1, Math.min(jvm.availableProcessors(), jvm.maxMemory() / HEAP_PER_TASK)) + "]";
+    return "local["
+        + Math.max(1, Math.min(jvm.availableProcessors(), jvm.maxMemory() / HEAP_PER_TASK))
+        + "]";
   }
 }

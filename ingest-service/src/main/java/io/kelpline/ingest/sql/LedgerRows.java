@@ -35,5 +35,4 @@ public final class LedgerRows {
     }
     return spark.read().schema(columns).json("file:" + file);
   }
-
 }

@@ -16,8 +16,8 @@ import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The query's sink, which passes each message to the driver at once. Those that come during a call go
- * together in the next. While the driver has no room, it stops reading the topic.
+ * The query's sink, which passes each message to the driver at once. Those that come during a call
+ * go together in the next. While the driver has no room, it stops reading the topic.
  */
 final class NoticeRelay extends ForeachWriter<Row> {
   private static final int LONGEST_NOTICE = 64 << 10;

@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs the query on the topic, and starts it again whenever Kafka or the cluster has changed under it.
- * Notices may come twice, so they need not wait for a micro-batch.
+ * Runs the query on the topic, and starts it again whenever Kafka or the cluster has changed under
+ * it. Notices may come twice, so they need not wait for a micro-batch.
  */
 public final class NoticeStream {
   private static final Logger LOG = LoggerFactory.getLogger(NoticeStream.class);

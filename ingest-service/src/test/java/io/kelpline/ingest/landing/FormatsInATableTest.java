@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.operate.Preview;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.formats.Phase;
@@ -149,7 +150,9 @@ class FormatsInATableTest {
     try (Driver driver = rig.driver()) {
       assertThat(driver.load("a.xlsx", "PK")).containsExactly("a.xlsx skipped");
     }
-    assertThat(rig.history().get(0).reason().text()).contains("is not read").doesNotContain("format=");
+    assertThat(rig.history().get(0).reason().text())
+        .contains("is not read")
+        .doesNotContain("format=");
   }
 
   private void load(String name, byte[] content) throws IOException {
@@ -161,8 +164,9 @@ class FormatsInATableTest {
 
   private String preview(Driver driver, String name) throws IOException {
     StructType schema = rig.version().layout().schema();
-    Phase phase = Takeover.isBlank(rig.version(), rig.spec().options()) ? Phase.FIRST_BATCH : Phase.LATER;
- return Preview.of(rig.spec(), driver.resources.store(), schema, Optional.empty(), phase)
+    Phase phase =
+        Takeover.isBlank(rig.version(), rig.spec().options()) ? Phase.FIRST_BATCH : Phase.LATER;
+    return Preview.of(rig.spec(), driver.resources.store(), schema, Optional.empty(), phase)
         .files()
         .get(rig.zone.path(name));
   }

@@ -67,8 +67,8 @@ class MirrorPropertyTest {
               new ArrayList<>(notices.subList(Math.max(0, notices.size() - 8), notices.size()));
           Collections.shuffle(some, random);
           List<Notice> given = new ArrayList<>(some.subList(0, random.nextInt(some.size() + 1)));
- given.add(driver.deletion(other));
- driver.ingest(given, Occasion.ANNOUNCED);
+          given.add(driver.deletion(other));
+          driver.ingest(given, Occasion.ANNOUNCED);
         }
       }
       driver.sync(NAMES.toArray(String[]::new));

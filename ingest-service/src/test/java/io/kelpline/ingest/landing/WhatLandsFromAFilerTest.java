@@ -28,7 +28,7 @@ class WhatLandsFromAFilerTest extends WhatLandsContract {
     zone.rename("a.csv", "b.csv");
     assertThat(driver.sync("b.csv")).containsExactly("b.csv loaded");
     // Each time also the head, for its names. The whole file twice would be 12 MB.
- assertThat(input.total().bytesRead() - before).isLessThan(2 << 20);
+    assertThat(input.total().bytesRead() - before).isLessThan(2 << 20);
 
     // The digest that was continued is that of the whole.
     assertThat(driver.load("b.csv", "id,text\n" + row.repeat(6_000) + "2,y\n3,z\n"))

@@ -110,7 +110,11 @@ class WhatLandsFromAFolderTest extends WhatLandsContract {
     List.of(1, 2, 3, 4, 5).forEach(id -> zone.put(id + ".json", ids(id)));
     driver.sync("1.json", "2.json", "3.json", "4.json", "5.json");
 
-    assertThat(rig.history().stream().collect(Collectors.groupingBy(FileRecord::tableVersion, Collectors.counting())).values()).containsExactlyInAnyOrder(2L, 2L, 1L);
+    assertThat(
+            rig.history().stream()
+                .collect(Collectors.groupingBy(FileRecord::tableVersion, Collectors.counting()))
+                .values())
+        .containsExactlyInAnyOrder(2L, 2L, 1L);
   }
 
   @Test

@@ -85,9 +85,10 @@ abstract class StorageContract {
       var foreign = live.suffix(".copy");
       fs.create(orphan).close();
       fs.create(foreign).close();
-      driver.upkeep().sweep(Instant.now().plus(Duration.ofDays(31)), Instant.now().plus(Duration.ofDays(31)));
-      assertThat(List.of(fs.exists(orphan), fs.exists(log().commitFile(3))))
-          .containsOnly(false);
+      driver
+          .upkeep()
+          .sweep(Instant.now().plus(Duration.ofDays(31)), Instant.now().plus(Duration.ofDays(31)));
+      assertThat(List.of(fs.exists(orphan), fs.exists(log().commitFile(3)))).containsOnly(false);
       assertThat(List.of(fs.exists(foreign), fs.exists(live))).containsOnly(true);
     }
     rig.zone.put("region=a b/1.json", ids(101));
@@ -194,12 +195,13 @@ abstract class StorageContract {
     // Large enough to go to an executor.
     rig.zone.put("a.json", ids(1, 2) + " ".repeat(5 << 20));
     long checkpointBytes;
- try (Driver driver = rig.with("schema", "id BIGINT").driver()) {
+    try (Driver driver = rig.with("schema", "id BIGINT").driver()) {
 
       driver.sync("a.json");
- spark.listenerBus().waitUntilEmpty();
- checkpointBytes = log().fileSystem().getContentSummary(HadoopSettings.path(rig.checkpoint)).getLength();
- } finally {
+      spark.listenerBus().waitUntilEmpty();
+      checkpointBytes =
+          log().fileSystem().getContentSummary(HadoopSettings.path(rig.checkpoint)).getLength();
+    } finally {
       spark.removeSparkListener(listener);
     }
     FileSystem fs = log().fileSystem();
@@ -207,10 +209,9 @@ abstract class StorageContract {
     long commits =
         fs.getFileStatus(log().commitFile(1)).getLen()
             + fs.getFileStatus(log().commitFile(2)).getLen();
-    
 
     long input = total("file", IoCounters.Purpose.INPUT).bytesRead();
- assertThat(input).isGreaterThan(5 << 20);
+    assertThat(input).isGreaterThan(5 << 20);
     assertThat(total(rig.table.scheme(), IoCounters.Purpose.OUTPUT))
         .isEqualTo(new IoCount(0, 0, data + commits, 3));
     assertThat(total(rig.table.scheme(), IoCounters.Purpose.CHECKPOINT).bytesWritten())
@@ -219,10 +220,10 @@ abstract class StorageContract {
   }
 
   private DeltaLog log() {
- return new DeltaLog(rig.table, rig.hadoop());
- }
+    return new DeltaLog(rig.table, rig.hadoop());
+  }
 
- private IoCount total(String fileSystem, IoCounters.Purpose purpose) {
+  private IoCount total(String fileSystem, IoCounters.Purpose purpose) {
     return new IoCounters(rig.metrics, fileSystem, purpose).total();
   }
 }

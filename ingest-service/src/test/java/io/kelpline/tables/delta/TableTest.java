@@ -62,11 +62,11 @@ class TableTest {
   }
 
   private DeltaState tip() throws IOException {
- return (DeltaState) rig.version();
- }
+    return (DeltaState) rig.version();
+  }
 
- @Test
- void sparkReadsEveryRowWithItsFileAndAPlainProtocol() throws IOException {
+  @Test
+  void sparkReadsEveryRowWithItsFileAndAPlainProtocol() throws IOException {
     String name = "a b%20[1]:é#?.json";
     try (Driver driver = rig.driver()) {
       driver.load(name, ids(1));
@@ -300,7 +300,8 @@ class TableTest {
       }
       TableUpkeep upkeep = driver.upkeep();
       upkeep.compact();
-      upkeep.sweep(Instant.now().plus(Duration.ofHours(12)), Instant.now().plus(Duration.ofHours(12)));
+      upkeep.sweep(
+          Instant.now().plus(Duration.ofHours(12)), Instant.now().plus(Duration.ofHours(12)));
       driver.load("last.json", ids(21));
       stream.start().awaitTermination();
 
@@ -345,7 +346,8 @@ class TableTest {
           }
         }
         DataFile file = Iterables.getOnlyElement(merged.finish());
-        ((DeltaSink) driver.committer.table()).rearrange(
+        ((DeltaSink) driver.committer.table())
+            .rearrange(
                 new TableChange(
                     driver.committer.table().current(),
                     rig.version().layout(),
@@ -375,7 +377,9 @@ class TableTest {
       assertThatThrownBy(
               () ->
                   LogCheckpoint.write(
-                      new DeltaLog(rig.table, rig.hadoop()), ((DeltaSink) driver.committer.table()).tip(), folder.resolve("drafts")))
+                      new DeltaLog(rig.table, rig.hadoop()),
+                      ((DeltaSink) driver.committer.table()).tip(),
+                      folder.resolve("drafts")))
           .isInstanceOf(IOException.class);
       Files.move(folder.resolve("unreachable"), early);
     }
@@ -408,8 +412,7 @@ class TableTest {
       DataFile damaged = Compaction.plan(tip()).get(0).get(0).file();
       Files.writeString(Path.of(damaged.in(rig.table).toUri().getPath()), "no Parquet");
 
-      assertThatThrownBy(driver.upkeep()::compact)
-          .hasMessageContaining(damaged.path());
+      assertThatThrownBy(driver.upkeep()::compact).hasMessageContaining(damaged.path());
     }
     assertThat(rig.files()).hasSize(16 + 2);
   }
