@@ -29,7 +29,7 @@ final class IsolationBenchmark {
 
   // A longer load would flatter the ratio, so the full sizes take little over ten seconds.
   static void gzip(Comparison run) throws Exception {
-    compare(run, "gzip", LargeInput::gzippedJson, run.sized(300, 1_200));
+    compare(run, "gzip", LargeInput::gzippedJson, run.sized(300, 1_000));
   }
 
   static void splittable(Comparison run) throws Exception {
