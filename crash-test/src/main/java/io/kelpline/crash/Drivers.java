@@ -60,7 +60,7 @@ final class Drivers implements Victim {
 
   private boolean awaitMoment(@Nullable Step step, Random random, Instant deadline)
       throws IOException, InterruptedException {
-    boolean early = random.nextInt(3) == 0;
+    boolean early = random.nextInt(3) == 0 && (step == null || !step.awaitsCommit());
     long delay = random.nextLong(early ? 6_000 : 2_000);
     if (step != null && step.isOnlyAtStart()) {
       // One that was launched a moment ago has its claim before it. Any other must make way.

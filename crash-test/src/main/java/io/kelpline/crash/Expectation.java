@@ -9,8 +9,12 @@ import java.util.List;
  * What the table must hold at the end: the writers' record, with its doubts settled by the store.
  */
 record Expectation(List<Rows> files) {
-  /** A file's first {@code required} rows must be there, and none past {@code allowed}. */
-  record Rows(WrittenFile file, int required, int allowed) {}
+  /**
+   * A file's first {@code required} rows must be there, and none past {@code allowed}.
+   *
+   * @param intact whether the store has all that it acknowledged, so that its status is certain
+   */
+  record Rows(WrittenFile file, int required, int allowed, boolean intact) {}
 
   /**
    * How a table differs, in rows.
@@ -28,10 +32,11 @@ record Expectation(List<Rows> files) {
       throws InterruptedException {
     List<Rows> files = new ArrayList<>();
     for (WrittenFile file : writings.all()) {
-      int stored = 0;
+      int found = -1;
       for (String name : file.names()) {
-        stored = Math.max(stored, storedRows(file, zone, name));
+        found = Math.max(found, storedRows(file, zone, name));
       }
+      int stored = Math.max(0, found);
       if (file.isInDoubt()) {
         report.tally("requests in doubt, settled by the store");
       }
@@ -39,28 +44,26 @@ record Expectation(List<Rows> files) {
       if (!kept) {
         report.lostByFiler(file + " has " + stored);
       }
-      files.add(new Rows(file, stored, kept ? stored : file.offeredRows()));
+      files.add(new Rows(file, stored, kept ? stored : file.offeredRows(), kept && found >= 0));
     }
     return new Expectation(files);
   }
 
-  /** 0 unless the store gives the right bytes. */
+  /** -1 unless the store gives the right bytes. */
   private static int storedRows(WrittenFile file, Zone zone, String name)
       throws InterruptedException {
     for (int attempt = 0; attempt < 10; attempt++) {
       try {
         byte[] stored = zone.get(name);
-        int rows =
-            com.google.common.primitives.Bytes.asList(stored).stream()
-                .mapToInt(b -> b == '\n' ? 1 : 0)
-                .sum();
-        return Arrays.equals(stored, Lines.of(file.id(), 0, rows)) ? rows : 0;
+        Kind kind = file.kind();
+        int rows = kind == Kind.PLAIN ? Lines.count(stored) : kind.rows;
+        return stored.length > 0 && Arrays.equals(stored, kind.content(file.id(), rows)) ? rows : -1;
       } catch (IOException e) {
         // A filer that has just started may not know its volumes yet.
         Thread.sleep(1_000);
       }
     }
-    return 0;
+    return -1;
   }
 
   Difference against(TableRows table) {

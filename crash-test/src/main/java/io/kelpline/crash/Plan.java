@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param length how long new faults are begun; zero for each of them once
  * @param faults those to draw from; one that is there twice comes twice as often
+ * @param heavyFiles whether large and bad files are written too
  */
 record Plan(
-    long seed, Duration length, List<Fault> faults, boolean tableOnFiler, boolean sabotage) {}
+    long seed, Duration length, List<Fault> faults, boolean heavyFiles, boolean tableOnFiler, boolean sabotage) {}

@@ -1,6 +1,14 @@
 package io.kelpline.crash;
 
+import com.google.common.collect.ImmutableList;
+import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.cli.Main;
+import io.kelpline.core.store.Location;
+import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.options.Options;
+import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.tables.Tables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +32,31 @@ record Product(String source, String table, Servers servers, WorkFolder folder, 
     return folder.launch(DRIVER, words);
   }
 
+  /** Every record of the ledger, from a copy such as a command makes. */
+  List<FileRecord> history() throws IOException {
+    Location location = Location.parse("TABLE", table);
+    try (var scratch = ScratchFolder.create();
+        var copy =
+            TableCopy.open(
+                hadoop -> Tables.open(location, hadoop),
+                PipelineSpec.defaultCheckpoint(location),
+                Options.defaults(),
+                scratch);
+        var records = copy.ledger().all()) {
+      return ImmutableList.copyOf(records);
+    }
+  }
+
+  void retry(String name) throws IOException, InterruptedException {
+    try (Jvm retry = folder.launch("retry", List.of(Main.class.getName(), "retry", table, "--path", name))) {
+      Patience.await("kelpline retry to end", () -> !retry.isAlive());
+      if (retry.exitCode() != 0) {
+        report.problem("a retry failed: " + retry.lastWords());
+      }
+    }
+    report.note("asked to retry " + name);
+  }
+
   void wipeDriversTemporary() throws IOException {
     folder.wipeTemporary(DRIVER);
   }
@@ -35,6 +68,7 @@ record Product(String source, String table, Servers servers, WorkFolder folder, 
     words.add(0, agentFlag);
     words.addAll(List.of("-o", "checkpointSnapshotBatches=3", "-o", "checkpointGracePeriod=20s"));
     words.addAll(List.of("-o", "minCommitInterval=500ms"));
+    words.addAll(List.of("-o", "maxRecordSize=" + Kind.MOST_RECORD_BYTES));
     return words;
   }
 

@@ -4,6 +4,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
 import java.io.PrintStream;
+import java.time.Instant;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ final class Report {
   private final Multiset<String> writes = TreeMultiset.create();
   private final Multiset<String> others = TreeMultiset.create();
   private final List<String> lostByFiler = new ArrayList<>();
+  private final List<Instant> driversLost = new ArrayList<>();
   private final List<String> problems = new ArrayList<>();
 
   Report(PrintStream timeline) {
@@ -32,7 +34,19 @@ final class Report {
 
   synchronized void fired(Fault fault) {
     faults.add(fault);
+    if (fault.part() == Fault.Part.DRIVER && fault.blow() != Fault.Blow.FROZEN) {
+      driversLost.add(Instant.now());
+    }
     note(fault.toString());
+  }
+
+  /** How many were killed or replaced. */
+  synchronized long driversLostBetween(Instant from, Instant to) {
+    return driversLost.stream().filter(at -> at.isAfter(from) && at.isBefore(to)).count();
+  }
+
+  synchronized int timesWritten(String kind) {
+    return writes.count(kind);
   }
 
   synchronized void wrote(String kind) {

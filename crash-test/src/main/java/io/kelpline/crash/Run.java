@@ -1,5 +1,6 @@
 package io.kelpline.crash;
 
+import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.servers.SeaweedServer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -7,12 +8,12 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 
 /** One run: writers, faults and a reader side by side, then a quiet end and the count. */
 final class Run {
@@ -61,6 +62,7 @@ final class Run {
       }
       TableRows rows = new TableReader(table).read();
       watcher.judge(rows);
+      new Statuses(expectation, product.history(), report).judge();
       Expectation.Difference difference = expectation.against(rows);
       if (!difference.isNone()) {
         report.problem("the table differs from the writers' record: " + difference);
@@ -86,6 +88,10 @@ final class Run {
               }
             });
       }
+      var heavy = new HeavyWriter(zone, writings, report, new Random(seeds.nextLong()));
+      if (plan.heavyFiles()) {
+        writers.start("heavy writer", () -> heavy.writeWhile(() -> healed.getCount() > 0));
+      }
       threads.start("reader", () -> read(product.servers()));
       threads.start(
           "servers", lane(product.servers(), deadline, Fault.Part.FILER, Fault.Part.BROKER));
@@ -94,16 +100,29 @@ final class Run {
       writers.join();
       report.note("the faults and the writers have ended");
       Expectation expectation = Expectation.settle(writings, zone, report);
-      // With no new start and so no new scan: the running pipeline must find every file by itself.
-      if (!Patience.until(
-          Instant.now().plus(Patience.LIMIT),
-          () -> {
-            TimeUnit.MILLISECONDS.sleep(250);
-            return expectation.missingFrom(latest).isEmpty();
-          })) {
-        expectation.missingFrom(latest).forEach(file -> report.problem(file + " did not load"));
-      }
+      awaitEveryFile(product, expectation);
       return expectation;
+    }
+  }
+
+  /** With no new start and so no new scan: the running pipeline must find every file by itself. */
+  private void awaitEveryFile(Product product, Expectation expectation)
+      throws IOException, InterruptedException {
+    Set<FileRecord> retried = new HashSet<>();
+    Patience.Condition finished =
+        () -> {
+          Thread.sleep(1_000);
+          var statuses = new Statuses(expectation, product.history(), report);
+          for (FileRecord failed : statuses.worthARetry()) {
+            if (retried.add(failed)) {
+              product.retry(Statuses.name(failed));
+            }
+          }
+          return statuses.unfinished().isEmpty() && expectation.missingFrom(latest).isEmpty();
+        };
+    if (!Patience.until(Instant.now().plus(Patience.LIMIT), finished)) {
+      report.problem("the running pipeline did not finish every file");
+      expectation.missingFrom(latest).forEach(file -> report.problem(file + " did not load"));
     }
   }
 

@@ -31,7 +31,7 @@ final class Writer {
   /** Makes one change, and pauses. */
   void step() throws InterruptedException {
     boolean fresh = recent.isEmpty() || random.nextBoolean();
-    WrittenFile file = fresh ? writings.begin() : recent.remove(random.nextInt(recent.size()));
+    WrittenFile file = fresh ? writings.begin(Kind.PLAIN) : recent.remove(random.nextInt(recent.size()));
     try {
       report.wrote(fresh ? create(file) : revisit(file));
       file.acknowledge();
@@ -92,6 +92,6 @@ final class Writer {
   }
 
   private String freshName(WrittenFile file) {
-    return "part%d/%d-%d.json".formatted(random.nextInt(4), file.id(), renames);
+    return file.nameIn(random.nextInt(4), renames);
   }
 }

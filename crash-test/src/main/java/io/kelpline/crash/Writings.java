@@ -8,8 +8,8 @@ import java.util.Optional;
 final class Writings {
   private final List<WrittenFile> files = new ArrayList<>();
 
-  synchronized WrittenFile begin() {
-    var file = new WrittenFile(files.size());
+  synchronized WrittenFile begin(Kind kind) {
+    var file = new WrittenFile(files.size(), kind);
     files.add(file);
     return file;
   }

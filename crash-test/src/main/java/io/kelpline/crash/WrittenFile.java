@@ -1,18 +1,39 @@
 package io.kelpline.crash;
 
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A writer's own record of one file, through all its names and sizes. */
 final class WrittenFile {
   private final int id;
+  private final Kind kind;
+  private final Instant begunAt = Instant.now();
   private final List<Integer> wholeSizes = new ArrayList<>(List.of(0));
   private final List<String> names = new ArrayList<>();
   private int acknowledged;
   private boolean inDoubt;
 
-  WrittenFile(int id) {
+  WrittenFile(int id, Kind kind) {
     this.id = id;
+    this.kind = kind;
+  }
+
+  /** The file that a path belongs or belonged to. */
+  static int idOf(String path) {
+    return Integer.parseInt(path.substring(path.lastIndexOf('/') + 1, path.lastIndexOf('-')));
+  }
+
+  String nameIn(int folder, int serial) {
+    return "part%d/%d-%d%s".formatted(folder, id, serial, kind.extension());
+  }
+
+  Kind kind() {
+    return kind;
+  }
+
+  Instant begunAt() {
+    return begunAt;
   }
 
   int id() {

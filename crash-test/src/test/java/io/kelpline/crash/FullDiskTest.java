@@ -47,7 +47,7 @@ class FullDiskTest {
     List<Expectation.Rows> written = new ArrayList<>();
     for (int id = 0; id < FILES; id++) {
       Files.write(source.resolve(id + ".json"), Lines.of(id, 0, ROWS));
-      written.add(new Expectation.Rows(new WrittenFile(id), ROWS, ROWS));
+      written.add(new Expectation.Rows(new WrittenFile(id, Kind.PLAIN), ROWS, ROWS, true));
     }
     // A file takes about 100 KiB in the table, so some fit and the others do not.
     Path ballast = Files.write(disk.resolve("ballast"), new byte[1600 << 10]);

@@ -2,6 +2,16 @@ package io.kelpline.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kelpline.checkpoint.Cause;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.Reason;
+import io.kelpline.checkpoint.Status;
+import io.kelpline.checkpoint.Times;
+import io.kelpline.core.store.Fingerprint;
+import io.kelpline.engine.read.Progress;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 import io.kelpline.crash.Expectation.Difference;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -14,8 +24,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The crash test's own checks can fail. */
 class JudgementTest {
+  private static final Reason BROKEN = new Reason(Cause.UNREADABLE, "broken");
+
   private final Writings writings = new Writings();
-  private final WrittenFile file = writings.begin();
+  private final WrittenFile file = writings.begin(Kind.PLAIN);
   private final Report report = new Report(new PrintStream(OutputStream.nullOutputStream()));
   private final Watcher watcher = new Watcher(writings, report);
 
@@ -56,7 +68,7 @@ class JudgementTest {
 
   @Test
   void aDoubledRowDoesNotMakeUpForALostOne() {
-    var expectation = new Expectation(List.of(new Expectation.Rows(file, 4, 4)));
+    var expectation = new Expectation(List.of(new Expectation.Rows(file, 4, 4, true)));
 
     assertThat(expectation.against(rows(0, 1, 2, 2))).isEqualTo(new Difference(4, 1, 1, 0));
   }
@@ -67,14 +79,86 @@ class JudgementTest {
     table.add(7, 0);
     table.addGarbled();
 
-    assertThat(new Expectation(List.of(new Expectation.Rows(file, 2, 2))).against(table))
+    assertThat(new Expectation(List.of(new Expectation.Rows(file, 2, 2, true))).against(table))
         .isEqualTo(new Difference(2, 0, 0, 3));
+  }
+
+  @Test
+  void aBadFileMayGiveNoRow() {
+    WrittenFile bad = written(Kind.CUT_GZIP);
+    var table = new TableRows(1);
+    table.add(bad.id(), 0);
+
+    watcher.judge(table);
+
+    assertThat(report.problems()).singleElement().asString().endsWith("is torn: it has 1");
+  }
+
+  @Test
+  void aBadFileMustBeRecordedAsFailed() {
+    WrittenFile bad = written(Kind.CUT_GZIP);
+
+    assertThat(statuses(bad).unfinished()).hasSize(1);
+    assertThat(statuses(bad, record(bad, Status.EMPTY, null)).unfinished()).hasSize(1);
+    assertThat(statuses(bad, record(bad, Status.FAILED, BROKEN)).unfinished()).isEmpty();
+  }
+
+  @Test
+  void aSoundFileMayNotFailEvenForAWhile() {
+    WrittenFile large = written(Kind.LARGE);
+
+    statuses(large, record(large, Status.FAILED, BROKEN), record(large, Status.LOADED, null)).judge();
+
+    assertThat(report.problems()).singleElement().asString().endsWith("was FAILED: broken");
+  }
+
+  @Test
+  void aFileIsRetriedOnlyIfItWasBlamedForThreeKillsThatHappened() {
+    WrittenFile large = written(Kind.LARGE);
+    FileRecord blamed = record(large, Status.FAILED, Progress.Crashed.KILLS);
+    var kill = new Fault(Fault.Part.DRIVER, Fault.Blow.KILLED, null);
+    List.of(kill, kill).forEach(report::fired);
+    assertThat(statuses(large, blamed).worthARetry()).isEmpty();
+
+    report.fired(kill);
+
+    assertThat(statuses(large, blamed).worthARetry()).containsExactly(blamed);
+    assertThat(statuses(large, blamed).unfinished()).hasSize(1);
+    assertThat(statuses(large, record(large, Status.FAILED, BROKEN)).worthARetry()).isEmpty();
+  }
+
+  @Test
+  void filesHaveTheSizesThatTheirKindsSay() {
+    for (Kind kind : List.of(Kind.LARGE, Kind.LARGE_GZIP, Kind.INVALID_TEXT)) {
+      assertThat(kind.content(1, kind.rows).length).isGreaterThan(4 << 20);
+    }
+    assertThat(Kind.SPLITTABLE.content(1, Kind.SPLITTABLE.rows).length).isGreaterThan(32 << 20);
+    assertThat(Kind.DENSE_GZIP.content(1_000, Kind.DENSE_GZIP.rows).length).isLessThan(4 << 20);
   }
 
   @ParameterizedTest
   @EnumSource
   void theProductHasEveryMethodAtWhichItIsStopped(Site site) {
     org.assertj.core.api.Assertions.assertThatNoException().isThrownBy(site::requireInProduct);
+  }
+
+  private WrittenFile written(Kind kind) {
+    WrittenFile written = writings.begin(kind);
+    written.offer(written.nameIn(0, 0), kind.rows);
+    written.acknowledge();
+    return written;
+  }
+
+  private Statuses statuses(WrittenFile of, FileRecord... history) {
+    var rows = new Expectation.Rows(of, of.kind().rows, of.kind().rows, true);
+    return new Statuses(new Expectation(List.of(rows)), List.of(history), report);
+  }
+
+  private static FileRecord record(WrittenFile of, Status status, @Nullable Reason reason) {
+    String version = Fingerprint.of(Fingerprint.hasher());
+    Instant at = Instant.now().plus(Duration.ofHours(1));
+    var times = new Times(at, at, at, at, at);
+    return new FileRecord("/in/" + of.names().get(0), 0, version, version, 1, status, 0, 0, reason, times, 1, null, null);
   }
 
   private TableRows rows(int... numbers) {

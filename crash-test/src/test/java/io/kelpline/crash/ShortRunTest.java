@@ -9,6 +9,7 @@ import io.kelpline.testkit.NeedsSeaweedFs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -44,12 +45,16 @@ class ShortRunTest {
             new Fault(Part.NOTIFIER, Blow.KILLED, null),
             new Fault(Part.NOTIFIER, Blow.FROZEN, null),
             new Fault(Part.DRIVER, Blow.KILLED, Step.AFTER_COMMIT),
+            new Fault(Part.DRIVER, Blow.KILLED, Step.IN_LARGE_FILE),
             new Fault(Part.DRIVER, Blow.REPLACED, Step.AFTER_JOURNAL));
 
-    var rows = perform(new Plan(1, Duration.ZERO, faults, false, false));
+    var rows = perform(new Plan(1, Duration.ZERO, faults, /* heavyFiles= */ true, false, false));
 
     assertThat(report.problems()).isEmpty();
     assertThat(rows.expected()).isPositive();
+    assertThat(Arrays.stream(Kind.values()).filter(kind -> report.timesWritten("new " + kind.words) > 0))
+        .anyMatch(Kind::isBad)
+        .anyMatch(kind -> kind.rows > 0);
     assertThat(faults).allSatisfy(fault -> assertThat(report.timesFired(fault)).isOne());
   }
 
@@ -57,7 +62,7 @@ class ShortRunTest {
   void aRunFailsWithDoubledRowsWhenDeduplicationIsSabotaged() throws Exception {
     List<Fault> faults = List.of(new Fault(Part.DRIVER, Blow.FROZEN, null));
 
-    var rows = perform(new Plan(1, Duration.ZERO, faults, false, /* sabotage= */ true));
+    var rows = perform(new Plan(1, Duration.ZERO, faults, false, false, /* sabotage= */ true));
 
     assertThat(rows.doubled()).isPositive();
     assertThat(rows.lost()).isZero();
