@@ -66,6 +66,15 @@ groups:
           summary: "{{ $labels.job }}: scans find more files than the notifier announces."
           runbook: docs/runbook.md#kelplineeventsmissed
 
+      - alert: KelplineFoldersUnlistable
+        expr: kelpline_unlistable_folders > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.job }}: the last scan could not list some folders, and may have missed files."
+          runbook: docs/runbook.md#kelplinefoldersunlistable
+
       - alert: KelplineNothingArriving
         expr: kelpline_since_last_file_seconds > 6 * 3600
         labels:

@@ -276,6 +276,26 @@ tests:
         eval_time: 40m
         exp_samples: []
 
+  - name: Folders that stay unlistable are an alert, until a scan lists them
+    interval: 1m
+    input_series:
+      - series: 'kelpline_unlistable_folders{job="orders", instance="pod"}'
+        values: 0x4 2x30 0x10
+      - series: 'kelpline_unlistable_folders{job="clicks", instance="pod"}'
+        values: 0x45
+    promql_expr_test:
+      - expr: ALERTS{alertstate="firing"}
+        eval_time: 15m
+        exp_samples: []
+      - expr: ALERTS{alertstate="firing"}
+        eval_time: 25m
+        exp_samples:
+          - labels: 'ALERTS{alertname="KelplineFoldersUnlistable", alertstate="firing", severity="warning", job="orders", instance="pod"}'
+            value: 1
+      - expr: ALERTS{alertstate="firing"}
+        eval_time: 40m
+        exp_samples: []
+
   - name: A restart, which resets the counters, is no alert
     interval: 1m
     input_series:
