@@ -55,7 +55,7 @@ pipelineDefaults:
   executors:
     # 0 runs the tasks in the driver.
     pods: 0
-    # Tasks at once, in each pod or in the driver.
+    # Tasks at once, in each pod or in the driver. With pods, one of all their cores reads the topic.
     cores: 2
     # Each pod's heap, and what it may use beyond that.
     memory: 2g

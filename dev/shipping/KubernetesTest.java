@@ -191,16 +191,18 @@ final class KubernetesTest {
     put(
         "clicks/part-0.json",
         "{\"id\":1,\"page\":\"/\"}\n{\"id\":1,\"page\":\"/\"}\n{\"id\":2,\"page\":\"/kjøp\"}\n");
+    // Only a large file must go to an executor.
+    put("clicks/part-1.json", " ".repeat(5 << 20) + "{\"id\":3,\"page\":\"/large\"}\n");
     put("orders/may.csv", "id,item\n7,kelp\n8,dulse\n");
     awaitRows("orders", 2);
-    // The notifier takes events in order, so it has seen the first file and held it back.
+    // The notifier takes events in order, so it has seen the first files and held them back.
     String announced = "kelpline_notices_total{type=\"file\"";
     Expect.eventually("one notice", () -> running.get("notifier").metric(announced) == 1);
     Expect.equal(
         "rows before the marker", 0.0, running.get("clicks").metric("kelpline_rows_total"));
     put("clicks/_SUCCESS", "");
-    awaitRows("clicks", 3);
-    Expect.eventually("two notices", () -> running.get("notifier").metric(announced) == 2);
+    awaitRows("clicks", 4);
+    Expect.eventually("three notices", () -> running.get("notifier").metric(announced) == 3);
     for (String pipeline : List.of("orders", "clicks")) {
       Expect.eventually(
           pipeline + " passes over the other's notice",
@@ -236,7 +238,9 @@ final class KubernetesTest {
     Expect.equal(
         "orders", List.of("id,item", "7,kelp", "8,dulse"), orders.output().lines().toList());
     Expect.equal(
-        "clicks", List.of("id,page", "1,/", "1,/", "2,/kjøp"), clicks.output().lines().toList());
+        "clicks",
+        List.of("id,page", "1,/", "1,/", "2,/kjøp", "3,/large"),
+        clicks.output().lines().toList());
     Expect.passed("each table on the filer holds its own folder's rows");
   }
 

@@ -11,20 +11,26 @@ import java.util.Map;
 record Orders(Path source, Path table, Multiset<String> rows) {
   static Orders write(Path folder, int files, int rowsEach) throws IOException {
     Path source = Files.createDirectory(folder.resolve("orders"));
-    Multiset<String> rows = HashMultiset.create();
+    var orders = new Orders(source, folder.resolve("table"), HashMultiset.create());
     for (int file = 0; file < files; file++) {
-      // Every JVM must have a UTF-8 locale to open this name.
-      String name = "blåbær-%d.csv".formatted(file);
-      var text = new StringBuilder("id,item\n");
-      for (int row = 0; row < rowsEach; row++) {
-        // Each row twice, since only a multiset shows a lost or repeated one among equals.
-        String line = "%d,søl %d".formatted(file, row / 2);
-        text.append(line).append('\n');
-        rows.add(line + "," + name);
-      }
-      Files.writeString(source.resolve(name), text);
+      orders.add(file, rowsEach, "");
     }
-    return new Orders(source, folder.resolve("table"), rows);
+    return orders;
+  }
+
+  /** Adds a file in one step. Each row has the note, which can make it large. */
+  Path add(int file, int count, String note) throws IOException {
+    // Every JVM must have a UTF-8 locale to open this name.
+    String name = "blåbær-%d.csv".formatted(file);
+    var text = new StringBuilder("id,item,note\n");
+    for (int row = 0; row < count; row++) {
+      // Each row twice, since only a multiset shows a lost or repeated one among equals.
+      String line = "%d,søl %d".formatted(file, row / 2);
+      text.append(line).append(',').append(note).append('\n');
+      rows.add(line + "," + name);
+    }
+    Path staged = Files.writeString(source.resolveSibling(name), text);
+    return Files.move(staged, source.resolve(name)).toRealPath();
   }
 
   void expectLoaded(Processes processes, Path kelpline) throws Exception {
