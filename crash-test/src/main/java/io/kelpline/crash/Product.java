@@ -8,7 +8,7 @@ import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
 import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.spec.PipelineSpec;
-import io.kelpline.tables.Tables;
+import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
