@@ -66,7 +66,9 @@ final class FloorBenchmark {
         var table = new RowTable(folder, lab.newFolder());
         var producer =
             new KafkaProducer<>(
-                Map.of("bootstrap.servers", topic.bootstrapServers(), "linger.ms", 0), bytes, bytes);
+                Map.of("bootstrap.servers", topic.bootstrapServers(), "linger.ms", 0),
+                bytes,
+                bytes);
         Commits commits = Commits.ofDeltaTable(folder);
         Reader reader = peer.start(kelpline, topic, table)) {
       var trickle =

@@ -60,7 +60,9 @@ final class HistoryBenchmark {
     var random = new SplittableRandom(1);
     try (var kelpline = new Kelpline();
         var driver = new Driver(kelpline, Kelpline.spec(source, table, Kelpline.EAGER))) {
-      driver.committer().commitToLedger(() -> List.of(new Change.Setting(Settings.FORMAT, Format.JSON.name())));
+      driver
+          .committer()
+          .commitToLedger(() -> List.of(new Change.Setting(Settings.FORMAT, Format.JSON.name())));
       driver.remember(
           entries,
           file -> {

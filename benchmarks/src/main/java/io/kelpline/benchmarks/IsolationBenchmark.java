@@ -33,7 +33,8 @@ final class IsolationBenchmark {
   }
 
   static void splittable(Comparison run) throws Exception {
-    compare(run, "json", (inputs, size) -> LargeInput.of(inputs, "json", size), run.sized(300, 2_000));
+    compare(
+        run, "json", (inputs, size) -> LargeInput.of(inputs, "json", size), run.sized(300, 2_000));
   }
 
   private static void compare(Comparison run, String name, Kind kind, int megabytes)
@@ -90,13 +91,18 @@ final class IsolationBenchmark {
         Files.move(staged, arrived, StandardCopyOption.ATOMIC_MOVE);
         trickle.sendWhile(
             () ->
-                !loaded.get() && running.isRunning() && Lab.secondsSince(closed) < MOST_LOAD_SECONDS);
+                !loaded.get()
+                    && running.isRunning()
+                    && Lab.secondsSince(closed) < MOST_LOAD_SECONDS);
         checkState(loaded.get(), "The large file never landed");
 
         record(lab, scenario, trickle.latencies(commits, before));
         lab.record(Kelpline.NAME, scenario, "small files", trickle.sent() - before);
         lab.record(
-            Kelpline.NAME, scenario, LOAD, (commits.awaitFile(LargeInput.FILE_NUMBER) - closed) / 1e9);
+            Kelpline.NAME,
+            scenario,
+            LOAD,
+            (commits.awaitFile(LargeInput.FILE_NUMBER) - closed) / 1e9);
       }
       Outputs.requireRows(large.rows() + trickle.rows(), Outputs.delta(table));
     }

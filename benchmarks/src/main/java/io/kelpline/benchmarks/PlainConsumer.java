@@ -13,7 +13,9 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** A peer: one thread that commits what each poll brings. It joins no group and keeps no offsets. */
+/**
+ * A peer: one thread that commits what each poll brings. It joins no group and keeps no offsets.
+ */
 final class PlainConsumer implements FloorBenchmark.Reader {
   private final FutureTask<Boolean> work;
   private volatile boolean closed;

@@ -48,7 +48,8 @@ final class RowTable implements AutoCloseable {
   RowTable(Path folder, Path scratch) throws IOException {
     sink = Tables.open(Location.parse("TABLE", folder.toString()), hadoop);
     StructType schema = Takeover.schemaAtStart(new StructType(), Kelpline.TYPED);
-    sink.fence(TableChange.none(sink.create(sink.newLayout(schema, List.of()))), new RecordId(1, 0));
+    sink.fence(
+        TableChange.none(sink.create(sink.newLayout(schema, List.of()))), new RecordId(1, 0));
     TableUpkeep upkeep = sink.upkeep(commitLock, this::dataFiles, scratch);
     var unused =
         background.scheduleWithFixedDelay(
