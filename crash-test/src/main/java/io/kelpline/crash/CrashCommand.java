@@ -67,7 +67,12 @@ public final class CrashCommand implements Callable<Integer> {
     }
     var plan =
         new Plan(
-            seed, Duration.ofSeconds(Math.round(minutes * 60)), faults, /* heavyFiles= */ true, tableOnFiler, sabotage);
+            seed,
+            Duration.ofSeconds(Math.round(minutes * 60)),
+            faults,
+            /* heavyFiles= */ true,
+            tableOnFiler,
+            sabotage);
     Path program =
         SeaweedServer.find()
             .orElseThrow(() -> new IllegalStateException("KELPLINE_WEED names no program"));

@@ -152,12 +152,15 @@ final class Debugger {
     return activities.getOrDefault(thread, Optional.empty()).orElse(null);
   }
 
-  private synchronized boolean holdIfWanted(Site site, @Nullable Activity activity, EventSet events) {
+  private synchronized boolean holdIfWanted(
+      Site site, @Nullable Activity activity, EventSet events) {
     if (held != null) {
       rowsCommittedMeanwhile |= site == Site.COMMIT_DONE && activity == Activity.COMMITTING_ROWS;
       return false;
     }
-    if (wanted == null || wanted.site != site || (wanted.activity != null && wanted.activity != activity)) {
+    if (wanted == null
+        || wanted.site != site
+        || (wanted.activity != null && wanted.activity != activity)) {
       return false;
     }
     held = events;

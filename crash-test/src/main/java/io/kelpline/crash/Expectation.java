@@ -57,7 +57,9 @@ record Expectation(List<Rows> files) {
         byte[] stored = zone.get(name);
         Kind kind = file.kind();
         int rows = kind == Kind.PLAIN ? Lines.count(stored) : kind.rows;
-        return stored.length > 0 && Arrays.equals(stored, kind.content(file.id(), rows)) ? rows : -1;
+        return stored.length > 0 && Arrays.equals(stored, kind.content(file.id(), rows))
+            ? rows
+            : -1;
       } catch (IOException e) {
         // A filer that has just started may not know its volumes yet.
         Thread.sleep(1_000);

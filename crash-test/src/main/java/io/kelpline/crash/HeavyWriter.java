@@ -18,7 +18,8 @@ record HeavyWriter(Zone zone, Writings writings, Report report, Random random) {
       Thread.sleep(1_000);
       write(kind);
     }
-    deck.addAll(List.of(Kind.LARGE, Kind.LARGE, Kind.LARGE_GZIP, Kind.CUT_GZIP, Kind.OVERSIZED_RECORD));
+    deck.addAll(
+        List.of(Kind.LARGE, Kind.LARGE, Kind.LARGE_GZIP, Kind.CUT_GZIP, Kind.OVERSIZED_RECORD));
     while (true) {
       Collections.shuffle(deck, random);
       for (Kind kind : deck) {

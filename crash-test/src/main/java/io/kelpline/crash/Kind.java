@@ -28,6 +28,7 @@ enum Kind {
   private static final int WIDE_LINE = 1 << 10;
 
   final String words;
+
   /** How many it must give the table. */
   final int rows;
 
@@ -55,7 +56,8 @@ enum Kind {
         byte[] whole = DENSE_GZIP.content(file, 20_000);
         yield Arrays.copyOf(whole, whole.length / 2);
       }
-      case INVALID_TEXT -> Bytes.concat(LARGE.content(file, LARGE.rows), new byte[] {'"', -1, '"', '\n'});
+      case INVALID_TEXT ->
+          Bytes.concat(LARGE.content(file, LARGE.rows), new byte[] {'"', -1, '"', '\n'});
       case OVERSIZED_RECORD ->
           Bytes.concat(
               Lines.of(file, 0, 100),

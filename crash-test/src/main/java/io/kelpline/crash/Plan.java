@@ -11,4 +11,9 @@ import java.util.List;
  * @param heavyFiles whether large and bad files are written too
  */
 record Plan(
-    long seed, Duration length, List<Fault> faults, boolean heavyFiles, boolean tableOnFiler, boolean sabotage) {}
+    long seed,
+    Duration length,
+    List<Fault> faults,
+    boolean heavyFiles,
+    boolean tableOnFiler,
+    boolean sabotage) {}

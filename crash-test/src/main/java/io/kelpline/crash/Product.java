@@ -3,9 +3,9 @@ package io.kelpline.crash;
 import com.google.common.collect.ImmutableList;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.cli.Main;
-import io.kelpline.core.store.Location;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.catalog.Tables;
@@ -48,7 +48,8 @@ record Product(String source, String table, Servers servers, WorkFolder folder, 
   }
 
   void retry(String name) throws IOException, InterruptedException {
-    try (Jvm retry = folder.launch("retry", List.of(Main.class.getName(), "retry", table, "--path", name))) {
+    try (Jvm retry =
+        folder.launch("retry", List.of(Main.class.getName(), "retry", table, "--path", name))) {
       Patience.await("kelpline retry to end", () -> !retry.isAlive());
       if (retry.exitCode() != 0) {
         report.problem("a retry failed: " + retry.lastWords());

@@ -57,7 +57,8 @@ final class Statuses {
       List<FileRecord> latest =
           file.names().stream().filter(latestByName::containsKey).map(latestByName::get).toList();
       if (rows.intact() && latest.stream().noneMatch(record -> isFinal(file.kind(), record))) {
-        flaws.add("%s has the status %s".formatted(file, latest.stream().map(Statuses::words).toList()));
+        flaws.add(
+            "%s has the status %s".formatted(file, latest.stream().map(Statuses::words).toList()));
       }
     }
     return flaws;

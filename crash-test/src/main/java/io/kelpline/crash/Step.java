@@ -8,14 +8,17 @@ enum Step {
   AFTER_JOURNAL("after the journal record", Activity.COMMITTING_ROWS, Site.TABLE_COMMIT),
   AFTER_COMMIT("after the table commit", Activity.COMMITTING_ROWS, Site.LEDGER_APPLY),
   AFTER_APPLY("after the ledger apply", Activity.COMMITTING_ROWS, Site.COMMIT_DONE),
-  IN_LARGE_FILE("in a large file, while others commit", Activity.READING_LARGE_FILE, Site.PARSE_DONE),
+  IN_LARGE_FILE(
+      "in a large file, while others commit", Activity.READING_LARGE_FILE, Site.PARSE_DONE),
   IN_SNAPSHOT("in a snapshot upload", null, Site.MANIFEST_WRITE),
   BEFORE_CLAIM("in the epoch claim, before its commit", null, Site.CLAIM_COMMIT),
   AFTER_CLAIM("in the epoch claim, after its commit", null, Site.LEDGER_OPEN);
 
   final String words;
+
   /** Null if any thread will do. */
   final @Nullable Activity activity;
+
   final Site site;
 
   Step(String words, @Nullable Activity activity, Site site) {

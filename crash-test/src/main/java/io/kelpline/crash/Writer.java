@@ -31,7 +31,8 @@ final class Writer {
   /** Makes one change, and pauses. */
   void step() throws InterruptedException {
     boolean fresh = recent.isEmpty() || random.nextBoolean();
-    WrittenFile file = fresh ? writings.begin(Kind.PLAIN) : recent.remove(random.nextInt(recent.size()));
+    WrittenFile file =
+        fresh ? writings.begin(Kind.PLAIN) : recent.remove(random.nextInt(recent.size()));
     try {
       report.wrote(fresh ? create(file) : revisit(file));
       file.acknowledge();

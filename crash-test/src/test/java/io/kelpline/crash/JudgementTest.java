@@ -8,15 +8,15 @@ import io.kelpline.checkpoint.Reason;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.checkpoint.Times;
 import io.kelpline.core.store.Fingerprint;
-import io.kelpline.engine.read.Progress;
-import java.time.Duration;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import io.kelpline.crash.Expectation.Difference;
+import io.kelpline.engine.read.Progress;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,7 +107,8 @@ class JudgementTest {
   void aSoundFileMayNotFailEvenForAWhile() {
     WrittenFile large = written(Kind.LARGE);
 
-    statuses(large, record(large, Status.FAILED, BROKEN), record(large, Status.LOADED, null)).judge();
+    statuses(large, record(large, Status.FAILED, BROKEN), record(large, Status.LOADED, null))
+        .judge();
 
     assertThat(report.problems()).singleElement().asString().endsWith("was FAILED: broken");
   }
@@ -158,7 +159,20 @@ class JudgementTest {
     String version = Fingerprint.of(Fingerprint.hasher());
     Instant at = Instant.now().plus(Duration.ofHours(1));
     var times = new Times(at, at, at, at, at);
-    return new FileRecord("/in/" + of.names().get(0), 0, version, version, 1, status, 0, 0, reason, times, 1, null, null);
+    return new FileRecord(
+        "/in/" + of.names().get(0),
+        0,
+        version,
+        version,
+        1,
+        status,
+        0,
+        0,
+        reason,
+        times,
+        1,
+        null,
+        null);
   }
 
   private TableRows rows(int... numbers) {

@@ -52,7 +52,9 @@ class ShortRunTest {
 
     assertThat(report.problems()).isEmpty();
     assertThat(rows.expected()).isPositive();
-    assertThat(Arrays.stream(Kind.values()).filter(kind -> report.timesWritten("new " + kind.words) > 0))
+    assertThat(
+            Arrays.stream(Kind.values())
+                .filter(kind -> report.timesWritten("new " + kind.words) > 0))
         .anyMatch(Kind::isBad)
         .anyMatch(kind -> kind.rows > 0);
     assertThat(faults).allSatisfy(fault -> assertThat(report.timesFired(fault)).isOne());
