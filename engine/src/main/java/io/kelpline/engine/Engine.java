@@ -68,11 +68,11 @@ public final class Engine {
   /**
    * Prepares the ledger, and starts to take notices.
    *
-   * @param commitInterval the least time between a busy pipeline's commits
+   * @param once whether it is for {@link #runOnce} and not for {@link #keepUp}
    * @param startedAt files from before then are the existing ones
    */
   public Engine(
-      Committer committer, Surroundings around, Duration commitInterval, Instant startedAt) {
+      Committer committer, Surroundings around, boolean once, Instant startedAt) {
     this.committer = committer;
     this.around = around;
     workers = around.workers();
@@ -101,7 +101,7 @@ public final class Engine {
                 suspects,
                 outages,
                 workers,
-                commitInterval,
+                once,
                 cleanUp.andThen(around.listener()),
                 scanRequests::release));
     reconciler =
@@ -169,13 +169,12 @@ public final class Engine {
     Handover found;
     do {
       found = new Handover(scheduler);
-      changing = reconciler.scan(found);
-      awaitUnavailableFiles();
+      changing = reconciler.scan(found, () -> {});
+ found.awaitEnd();
     } while (found.anyDropped());
     suspects.relax();
     while (serveRequests()) {
-      desk.awaitTried();
-      awaitUnavailableFiles();
+      desk.awaitEnd();
     }
     cleaner.catchUp();
     upkeep.runWhatIsDue();
@@ -185,21 +184,6 @@ public final class Engine {
   @CanIgnoreReturnValue
   private boolean serveRequests() {
     return outages.get("serve retry and reload requests", desk::serve);
-  }
-
-  /** A file that is only slow to come is waited for. One that the store refuses is an outage. */
-  private void awaitUnavailableFiles() throws InterruptedException {
-    while (scheduler.unavailable() > 0) {
-      outages.run(
-          "read every file",
-          () -> {
-            Optional<String> problem = scheduler.unavailability();
-            if (problem.isPresent()) {
-              throw new IOException(problem.get());
-            }
-          });
-      TimeUnit.MILLISECONDS.sleep(20);
-    }
   }
 
   public Scheduler scheduler() {

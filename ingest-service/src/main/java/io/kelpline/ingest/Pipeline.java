@@ -167,7 +167,9 @@ public final class Pipeline implements AutoCloseable {
     metrics.gauge(
         Series.named("backlog_notices", "Notices on the topic that are not yet processed."),
         stream::backlog);
-    engine.keepUp();
+    // Before the scan, whose large files would take every core.
+ tasks.setAsideFor(extent.latest().size());
+ engine.keepUp();
     starting = Optional.of("Spark to start");
     var unused = tasks.session();
     // The first files choose the format, so a new one should not come before those that were there.
@@ -205,8 +207,7 @@ public final class Pipeline implements AutoCloseable {
             workers,
             around.metrics(),
             ingestMetrics.andThen((files, at) -> countScratchIo()).andThen(around.listener())),
-        // A run that ends has nobody to gather files for.
-        mode == Mode.ONCE ? Duration.ZERO : spec.options().get(IngestOptions.MIN_COMMIT_INTERVAL),
+        mode == Mode.ONCE,
         createdAt);
   }
 

@@ -138,6 +138,32 @@ class ConcurrentChangesTest {
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 4);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"replace", "ignore"})
+  void aRotatedLogsNewFileWaitsWhileTheOldOneIsUnavailable(String onChange) throws IOException {
+    try (Driver driver = rig.with("onChange", onChange).driver()) {
+      driver.load("app.json", ids(1));
+      store.on("app.json.1", () -> {
+            if (store.times("app.json.1") < 3) {
+              throw new IOException("its volume is down");
+            }
+          });
+      rig.zone.rename("app.json", "app.json.1");
+      rig.zone.put("app.json", ids(2));
+      driver.sync("app.json", "app.json.1");
+    }
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2);
+  }
+
+  @Test
+  void withOnceANewTablesLargeAndSmallFilesAgreeOnItsTypes() throws IOException {
+    rig.zone.put("small.json", "{\"k\":1}");
+    rig.zone.put("large.json", "{\"k\":2}" + PADDING);
+    rig.zone.put("other.json", "{\"k\":\"A12\"}" + PADDING);
+    rig.once();
+    assertThat(rig.sql("SELECT k FROM t")).containsExactlyInAnyOrder("1", "2", "A12");
+  }
+
   @Test
   void aDecisionWhoseRecordsWereForgottenMeanwhileIsMadeAgain() throws IOException {
     try (Driver driver = rig.with("onChange", "ignore").driver()) {

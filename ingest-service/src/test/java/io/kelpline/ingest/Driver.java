@@ -75,8 +75,7 @@ public final class Driver implements AutoCloseable {
                 slots,
                 suspects,
                 outages,
-                workers,
-                Duration.ZERO,
+                workers, /* once= */ false,
                 (files, at) -> files.forEach(file -> landed.add(rig.brief(file.record()))),
                 () -> {}));
     scheduler.start();

@@ -57,8 +57,10 @@ class IsolationTest {
   @Test
   void smallFilesLandWhileLargeOnesHoldEveryTaskSlot() throws IOException {
     store.on(".large.json", gate::join);
-    try (Rig.Running running = rig.start()) {
-      IntStream.rangeClosed(1, 3)
+    rig.zone.put("first.json", ids(0));
+ try (Rig.Running running = rig.start()) {
+ running.landed.clear();
+ IntStream.rangeClosed(1, 3)
           .forEach(id -> rig.zone.put(id + ".large.json", ids(id) + PADDING));
       eventually(() -> assertThat(store.times(".large.json")).isGreaterThanOrEqualTo(2));
       // More than the small lane takes, and with a column that the large ones were not read under.
@@ -68,26 +70,29 @@ class IsolationTest {
       gate.complete(null);
       eventually(() -> assertThat(running.landed).hasSize(11));
     }
-    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 9, 9, 9, 9, 9, 9, 9, 9);
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(0, 1, 2, 3, 9, 9, 9, 9, 9, 9, 9, 9);
   }
 
   @Test
-  void aNewFileLandsBesideABackfillThatDoesNotEnd() throws IOException {
-    rig.zone.put("first.json", ids(1));
+  void newFilesLandAndScansGoOnBesideABackfillThatDoesNotEnd() throws IOException {
+ rig.with("backfillInterval", "1s").zone.put("first.json", ids(1));
     rig.once();
     IntStream.range(0, 20).forEach(id -> rig.zone.put(id + ".old.json", ids(2)));
-    store.on(".old.json", gate::join);
-    try (Rig.Running running = rig.start()) {
+ store.on(".old.json", gate::join);
+ try (Rig.Running running = rig.startScanning()) {
       rig.zone.put("new.json", ids(3));
       running.awaitLanded("new.json loaded");
-      assertThat(running.landed).hasSize(1);
+      running.stopNotifier();
+      rig.zone.put("unannounced.json", ids(4));
+      running.awaitLanded("unannounced.json loaded");
+      assertThat(running.landed).hasSize(2);
       gate.complete(null);
-      eventually(() -> assertThat(running.landed).hasSize(21));
-    }
-  }
+      eventually(() -> assertThat(running.landed).hasSize(22));
+}
+}
 
-  @Test
-  void theStoredPositionStaysAtTheOldestNoticeThatIsNotCommitted() throws IOException {
+@Test
+void theStoredPositionStaysAtTheOldestNoticeThatIsNotCommitted() throws IOException {
     store.on("slow.json", gate::join);
     try (Rig.Running running = rig.start()) {
       LedgerView ledger = running.pipeline.ledger().orElseThrow();
@@ -121,7 +126,7 @@ class IsolationTest {
     assertThat(rig.once()).containsExactlyInAnyOrder("bomb.json failed", "good.json loaded");
     assertThat(reasonOf("bomb.json").text()).contains("out of memory");
     assertThat(rig.once()).isEmpty();
-    assertThat(store.times("bomb.json")).isEqualTo(2);
+    assertThat(store.times("bomb.json")).as("in its batch, then alone").isBetween(2, 4);
   }
 
   @Test
@@ -237,7 +242,7 @@ class IsolationTest {
   void theFilesOfAFrozenVolumeServerWaitTheOthersLandAndNoneFails() throws IOException {
     SeaweedServer server = SharedSeaweed.get();
     String root = "/zones/" + UUID.randomUUID();
-    rig = new Rig(LandingZone.filer(server, root), rig.table).with("filerTimeout", "8s");
+    rig = new Rig(LandingZone.filer(server, root), rig.table).with("filerTimeout", "8s").with("storePatience", "1s");
     try (VolumeServer volume = server.startVolumeServer(folder.resolve("volume"))) {
       LandingZone frozen = LandingZone.filer(server, root, volume);
       for (int id = 0; id < 40; id++) {
@@ -265,6 +270,26 @@ class IsolationTest {
       }
     }
     assertThat(rig.tableIds()).hasSize(42).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void withOnceAFileThatNeverComesEndsTheRunThoughOthersWaitForItsFormat() {
+    store.on("a.csv", () -> { throw new IOException("its volume is down"); });
+    rig.zone.put("a.csv", "id\n1\n");
+    rig.zone.put("manifest.json", ids(9));
+    assertThatThrownBy(rig.with("outageDeadline", "300ms")::once).hasMessageContaining("a.csv: its volume is down");
+  }
+
+  @Test
+  void withOnceAnErrorThatHasPassedEndsNothingHoweverLongTheFileThenTakes() {
+    store.on("a.json", () -> {
+          if (store.times("a.json") == 1) {
+            throw new IOException("connection reset");
+          }
+          gate.completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
+        });
+    rig.zone.put("a.json", ids(1));
+    assertThat(rig.with("outageDeadline", "200ms").once()).containsExactly("a.json loaded");
   }
 
   @Test

@@ -60,7 +60,7 @@ public final class Rig {
   public String kafka;
   public String topicName = "files-" + UUID.randomUUID();
   private Options options =
-      Options.of(Map.of("quietPeriod", "0", "minCommitInterval", "0", "outageDeadline", "1m"));
+      Options.of(Map.of("quietPeriod", "0", "minCommitInterval", "0", "outageDeadline", "1m", "storePatience", "1h"));
 
   public Rig(LandingZone zone, Location table) {
     this.zone = zone;
@@ -145,7 +145,7 @@ public final class Rig {
     return zone.source().relative(record.path()) + " " + Option.spelling(record.status());
   }
 
-  /** A pipeline with its notifier, as {@code run} starts them. It has done its first scan. */
+  /** A pipeline with its notifier, as {@code run} starts them. */
   public final class Running implements AutoCloseable {
     public final List<String> landed = new CopyOnWriteArrayList<>();
     public final Pipeline pipeline =
@@ -156,7 +156,7 @@ public final class Rig {
     public final Topic topic = topic();
     private final Notifier notifier;
 
-    private Running() throws IOException {
+    private Running(Predicate<ScanProgress> isReady) throws IOException {
       notifier = new Notifier(pipeline.store(), topic, spec().filter(), options, metrics);
       notifier.start(failure -> {});
       assertThat(notifier.awaitSubscribed(Duration.ofSeconds(90))).isTrue();
@@ -164,7 +164,7 @@ public final class Rig {
       eventually(
           () ->
               assertThat(pipeline.scanProgress())
-                  .hasValueSatisfying(scan -> assertThat(scan.isOver()).isTrue()));
+                  .hasValueSatisfying(scan -> assertThat(scan).matches(isReady)));
     }
 
     public void awaitLanded(String... entries) {
@@ -183,8 +183,14 @@ public final class Rig {
     }
   }
 
+  /** Returns when what its first scan found has landed. */
   public Running start() throws IOException {
-    return new Running();
+    return new Running(ScanProgress::isOver);
+  }
+
+  /** Returns when its first scan has listed the source. */
+  public Running startScanning() throws IOException {
+    return new Running(ScanProgress::listingDone);
   }
 
   public static void eventually(ThrowingRunnable assertion) {

@@ -61,10 +61,10 @@ public final class RequestDesk {
     return !begun.isEmpty();
   }
 
-  /** Waits until each file of the requests that have begun is committed or waits for the store. */
-  public void awaitTried() throws InterruptedException {
+  /** Waits until each file of the requests that have begun is committed or dropped. */
+ public void awaitEnd() throws InterruptedException {
     for (Handover handover : begun.values()) {
-      handover.awaitTried();
+      handover.awaitEnd();
     }
   }
 

@@ -123,8 +123,7 @@ public final class Reconciler {
     Duration interval = resources.spec().options().get(IngestOptions.BACKFILL_INTERVAL);
     while (true) {
       requests.drainPermits();
-      var unusedChanging = scan(new Handover(scheduler));
-      afterEach.run();
+      var unusedChanging = scan(new Handover(scheduler), afterEach);
       // A store that keeps failing must not keep one scan following another.
       Duration pause = Collections.max(List.of(SHORTEST_PAUSE, lastListing));
       Duration usual =
@@ -138,16 +137,18 @@ public final class Reconciler {
   }
 
   /**
-   * Scans, and returns when each file that it found is committed or waits for the store.
+   * Scans, and does not wait for what it found to load: a large file would hold up the next scan.
    *
+   * @param whenTried done once each file that it found is committed or waits for the store
    * @return the files that were still changing after one quiet period
    */
-  public List<String> scan(Handover handover) throws InterruptedException {
+  public List<String> scan(Handover handover, Runnable whenTried) {
     FileStore store = resources.store();
     Options options = resources.spec().options();
     outages.run("reach " + store.source(), store::check);
-    progress = new ScanProgress();
-    var findings = new Findings(scheduler, handover, announcer, firstNotices::countDown);
+    var progress = new ScanProgress();
+ this.progress = progress;
+ var findings = new Findings(scheduler, handover, announcer, firstNotices::countDown);
     var completion =
         new Completion(store, options, Notice.FoundBy.SCAN, Clock.systemUTC(), findings);
     var scan = new Scan(store, committer, completion, findings, cleaner, progress);
@@ -162,10 +163,13 @@ public final class Reconciler {
     progress.listingDone = true;
     List<String> changing = outages.get("look at new files again", () -> finish(completion));
     findings.handOver();
-    handover.awaitTried();
+    handover.whenTried(
+        () -> {
+          whenTried.run();
+          scans.inc();
+          progress.over = true;
+        });
     outages.run("publish what a scan found", announcer::flush);
-    scans.inc();
-    progress.over = true;
     return changing;
   }
 

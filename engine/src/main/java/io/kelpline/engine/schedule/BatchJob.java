@@ -70,6 +70,7 @@ final class BatchJob {
     boolean first = batch.stream().anyMatch(read -> read.claim().isOfFirstBatch());
     List<Load> loads = Lists.transform(batch, Lanes.Read::load);
     List<Work> appends = new ArrayList<>();
+ List<Runnable> reroutes = new ArrayList<>();
     Suspects.Flight flight =
         around.suspects().takeOff(Lists.transform(loads, Load::file), inLoneLane);
     count(1);
@@ -88,8 +89,9 @@ final class BatchJob {
               first ? Phase.FIRST_BATCH : Phase.LATER,
               placement,
               limits),
-          result -> sendOn(result, byPath, flight, paced).ifPresent(appends::add));
-      flight.land();
+          result -> sendOn(result, byPath, flight, paced, reroutes).ifPresent(appends::add));
+ flight.land();
+ reroutes.forEach(Runnable::run);
     } finally {
       count(-1);
     }
@@ -99,8 +101,7 @@ final class BatchJob {
   private Optional<Work> sendOn(
       BatchReader.Result result,
       Map<String, Lanes.Read> byPath,
-      Suspects.Flight flight,
-      boolean paced) {
+      Suspects.Flight flight, boolean paced, List<Runnable> reroutes) {
     List<Lanes.Read> appending = new ArrayList<>();
     List<Lanes.Read> replacing = new ArrayList<>();
     List<Release> putOff = new ArrayList<>();
@@ -122,7 +123,7 @@ final class BatchJob {
               } else if (progress instanceof Progress.Stalled) {
                 putOff.add(Release.unavailable(read.claim(), null));
               } else {
-                reroute.accept(read, progress);
+                reroutes.add(() -> reroute.accept(read, progress));
               }
             });
     release.accept(putOff);

@@ -9,10 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * The notices of one path that are decided together. It belongs to the scheduler's thread, except
- * between its decision and its release, when nothing changes it.
- */
+/** The notices of one path that are decided together. Only the scheduler's thread changes it. */
 final class Claim {
   /** What may be merged into one claim. */
   record Subject(String path, Occasion occasion, boolean isDeletion) {
@@ -25,7 +22,7 @@ final class Claim {
   private final Subject subject;
   private final List<Arrival> arrivals = new ArrayList<>(1);
   private final Map<String, Notice.File> byVersion = new LinkedHashMap<>(2);
-  private int timesPutOff;
+  private final AtomicInteger timesPutOff = new AtomicInteger();
   private boolean ofFirstBatch;
 
   Claim(Subject subject) {
@@ -64,11 +61,11 @@ final class Claim {
   }
 
   int timesPutOff() {
-    return timesPutOff;
+    return timesPutOff.get();
   }
 
   void putOff() {
-    timesPutOff++;
+    timesPutOff.incrementAndGet();
     arrivals.forEach(Arrival::tried);
   }
 

@@ -7,7 +7,10 @@ import java.util.concurrent.CancellationException;
 
 /** Hands a scan's or a request's notices to the scheduler, and follows them. For one submitter. */
 public final class Handover implements Receipt {
-  private final Scheduler scheduler;
+  static final long MILLIS_BETWEEN_LOOKS = 20;
+
+ private final Scheduler scheduler;
+ private @Nullable Runnable whenTried;
   private long untried;
   private long unended;
   private boolean anyDropped;
@@ -32,22 +35,44 @@ public final class Handover implements Receipt {
 
   @Override
   public synchronized void tried() {
-    if (--untried == 0) {
-      notifyAll();
-    }
+    if (--untried == 0 && whenTried != null) {
+ whenTried.run();
+ }
   }
 
   @Override
   public synchronized void ended(boolean settled) {
     anyDropped |= !settled;
-    unended--;
+    if (--unended == 0) {
+ notifyAll();
+ }
   }
 
-  /** Waits until each is committed or waits for the store. */
-  public synchronized void awaitTried() throws InterruptedException {
-    while (untried > 0) {
-      wait();
+  /** After the last {@link #submit}: does something quick once each is committed or waits for the store. */
+  public synchronized void whenTried(Runnable action) {
+    whenTried = action;
+    if (untried == 0) {
+      action.run();
     }
+  }
+
+  /**
+   * Waits until each is committed or dropped.
+   *
+   * @throws KelplineException in a run that ends, past its {@code outageDeadline}
+   */
+  public void awaitEnd() throws InterruptedException {
+    while (!endsSoon()) {
+      scheduler.giveUpIfHopeless();
+    }
+  }
+
+  private synchronized boolean endsSoon() throws InterruptedException {
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(MILLIS_BETWEEN_LOOKS);
+    while (unended > 0 && deadline - System.nanoTime() > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+    }
+    return unended == 0;
   }
 
   public synchronized boolean hasEnded() {

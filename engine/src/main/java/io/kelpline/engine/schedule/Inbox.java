@@ -51,6 +51,11 @@ final class Inbox {
     return delivery;
   }
 
+  /** Whether the thread waits, with nothing to take. */
+  synchronized boolean isIdle() {
+    return idle && releases.isEmpty() && news.isEmpty() && backlog.isEmpty();
+  }
+
   void noteProgress() {
     progressNanos = System.nanoTime();
   }

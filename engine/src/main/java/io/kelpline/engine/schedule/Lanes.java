@@ -32,10 +32,9 @@ final class Lanes {
   private static final Duration BULK_SLICE = Duration.ofSeconds(3);
   private static final Duration OVERDUE = Duration.ofMillis(250);
   private static final Duration NONE = ReadLimits.NONE;
-  // By how often a file has been put off. After these, only the store's own timeout counts.
-  private static final List<Duration> SMALL_PATIENCE =
-      List.of(Duration.ofSeconds(1), Duration.ofSeconds(5));
-  private static final List<Duration> LARGE_PATIENCE = List.of(Duration.ofSeconds(5));
+  // Multiples of storePatience, by how often a file has been put off. Then the store's timeout counts.
+  private static final List<Integer> SMALL_PATIENCE = List.of(1, 5);
+  private static final List<Integer> LARGE_PATIENCE = List.of(5, 5);
 
   /** An admitted version that is to be read. */
   record Read(Claim claim, Decision decision, Load load, Format format) {
@@ -51,6 +50,8 @@ final class Lanes {
   private final int mostFiles;
   private final long mostBytes;
   private final Duration spin;
+ private final Duration storePatience;
+ private volatile boolean isWarm;
 
   /** New small files, on the driver's own threads. */
   private final Lane small;
@@ -58,7 +59,7 @@ final class Lanes {
   /** Small files in numbers: a burst, or a scan's. */
   private final Lane bulk;
 
-  /** One file to a batch: those that are large, and small ones that proved slow. */
+  /** Large files, and small ones that proved slow: one to a batch, but for a new table's first. */
   private final Lane large;
 
   /** Suspects, one batch at a time. */
@@ -80,6 +81,7 @@ final class Lanes {
     mostFiles = options.get(IngestOptions.MAX_FILES_PER_TRIGGER);
     mostBytes = options.get(IngestOptions.MAX_BYTES_PER_TRIGGER);
     spin = options.get(IngestOptions.SPIN_LIMIT);
+ storePatience = options.get(IngestOptions.STORE_PATIENCE);
     job = new BatchJob(around, reader, commits, release, this::reroute);
     Duration interval = around.interval();
     ToLongFunction<Read> newsFirst = read -> read.isNews() ? 0 : 1;
@@ -95,7 +97,7 @@ final class Lanes {
     large =
         lane(
             new Lane.Rules(
-                "large", () -> 2 * around.slots().count(), NONE, Duration.ZERO, newsFirst, never),
+                "large", () -> 2 * around.slots().count(), NONE, Duration.ZERO, newsFirst, this::fitsFirstBatch),
             batch -> readLarge(batch, /* alone= */ false));
     lone =
         lane(
@@ -128,10 +130,13 @@ final class Lanes {
   void add(List<Read> reads) {
     ListMultimap<Lane, Read> routed = ArrayListMultimap.create();
     long smallCost = small.queuedCost();
+ boolean anyIsLarge = reads.stream().anyMatch(read -> !ReadCost.isSmall(read.load()));
     for (Read read : reads) {
       Lane lane = laneOf(read);
-      // The first batch stays together, since its files agree on the columns' types.
-      if (lane.equals(bulk)
+      // A new table's first files agree on its columns' types, as far as they are read together.
+      if (lane.equals(bulk) && around.once() && anyIsLarge && read.claim().isOfFirstBatch()) {
+        lane = large;
+      } else if (lane.equals(bulk)
           && read.isNews()
           && (reads.size() == 1 || !read.claim().isOfFirstBatch())
           && smallCost + 4 * cost(read) <= SMALL_LANE_COST) {
@@ -150,11 +155,12 @@ final class Lanes {
     if (suspects.mostAtOnce(read.load().file()).isPresent()) {
       return lone;
     }
-    boolean again = read.claim().timesPutOff() > 0;
+    int putOff = read.claim().timesPutOff();
     if (ReadCost.isSmall(read.load())) {
-      return again ? smallAgain : bulk;
+      return putOff > 0 ? smallAgain : bulk;
     }
-    return again ? largeAgain : large;
+    // One slow answer of the store puts off every large file in flight.
+    return putOff > 1 ? largeAgain : large;
   }
 
   /** For a read that its batch did not finish. */
@@ -178,6 +184,10 @@ final class Lanes {
             || next.claim().isOfFirstBatch());
   }
 
+  private boolean fitsFirstBatch(List<Read> batch, long cost, Read next) {
+    return batch.get(0).claim().isOfFirstBatch() && next.claim().isOfFirstBatch() && fitsCommit(batch, cost, next);
+  }
+
   private boolean fitsSuspects(List<Read> batch, long cost, Read next) {
     return fitsCommit(batch, cost, next)
         && ReadCost.isSmall(next.load())
@@ -189,14 +199,15 @@ final class Lanes {
   private void readSmall(List<Read> batch, TaskSlots.Placement placement, Duration slice)
       throws InterruptedException {
     // A JVM's first files also pay for loading the readers.
-    boolean first = batch.get(0).claim().isOfFirstBatch();
+    boolean first = !isWarm || batch.get(0).claim().isOfFirstBatch();
     var limits = new ReadLimits(first ? BULK_SLICE : slice, patience(SMALL_PATIENCE, batch), spin);
     for (Work work : job.run(batch, placement, limits, /* alone= */ false, /* paced= */ false)) {
       try {
         work.committed().get();
       } catch (ExecutionException e) {
-        throw new IllegalStateException(e);
-      }
+ throw new IllegalStateException(e);
+ }
+ isWarm = true;
     }
   }
 
@@ -206,9 +217,9 @@ final class Lanes {
     var unused = job.run(batch, TaskSlots.Placement.EXECUTORS, limits, alone, /* paced= */ true);
   }
 
-  private static Duration patience(List<Duration> steps, List<Read> batch) {
+  private Duration patience(List<Integer> steps, List<Read> batch) {
     int times = batch.get(0).claim().timesPutOff();
-    return times < steps.size() ? steps.get(times) : NONE;
+    return times < steps.size() ? storePatience.multipliedBy(steps.get(times)) : NONE;
   }
 
   /** Starts no more batches, and waits for the commits of those that have started. */

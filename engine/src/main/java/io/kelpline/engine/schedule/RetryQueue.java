@@ -18,12 +18,18 @@ final class RetryQueue {
   private static final Duration FIRST_DELAY = Duration.ofMillis(100);
   private static final Duration LONGEST_DELAY = Duration.ofSeconds(10);
 
-  private record Due(long nanos, Claim claim) {}
+  /**
+   * A claim's rest.
+   *
+   * @param refusedForNanos from the store's first error to the one that began it; negative without one
+   */
+  private record Due(long nanos, Claim claim, long refusedForNanos) {}
 
   private final int capacity;
   // From a claim's first putting off to its end, also while it is tried again. "" if only slow.
   private final Map<Claim, String> reasons = new LinkedHashMap<>();
-  private final Map<Claim, Due> resting = new HashMap<>();
+  private final Map<Claim, Long> firstRefusedNanos = new HashMap<>();
+ private final Map<Claim, Due> resting = new HashMap<>();
   private final Queue<Due> byTime = new PriorityQueue<>((a, b) -> Long.signum(a.nanos - b.nanos));
 
   RetryQueue(int capacity) {
@@ -43,7 +49,8 @@ final class RetryQueue {
     long delay =
         Math.min(
             LONGEST_DELAY.toNanos(), FIRST_DELAY.toNanos() << Math.min(claim.timesPutOff(), 10));
-    var due = new Due(System.nanoTime() + (reason == null ? 0 : delay), claim);
+    long now = System.nanoTime();
+    var due = reason == null ? new Due(now, claim, -1) : new Due(now + delay, claim, now - firstRefusedNanos.computeIfAbsent(claim, first -> now));
     resting.put(claim, due);
     byTime.add(due);
     return true;
@@ -69,6 +76,12 @@ final class RetryQueue {
 
   synchronized void forget(Claim claim) {
     reasons.remove(claim);
+ firstRefusedNanos.remove(claim);
+  }
+
+  /** Whether the store has just refused a file once more, that long after it first did. */
+  synchronized boolean anyRefusedFor(Duration time) {
+    return resting.values().stream().anyMatch(due -> due.refusedForNanos >= time.toNanos());
   }
 
   synchronized int size() {

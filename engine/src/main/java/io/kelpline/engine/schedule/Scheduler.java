@@ -52,7 +52,7 @@ public final class Scheduler {
   /**
    * What a scheduler uses and does not own.
    *
-   * @param interval the least time between a busy pipeline's commits
+   * @param once whether the pipeline ends when these files have landed, so that none is waited for
    * @param askForScan called when only a scan can find what was left undone
    */
   public record Surroundings(
@@ -62,9 +62,12 @@ public final class Scheduler {
       Suspects suspects,
       Outages outages,
       Workers workers,
-      Duration interval,
-      CommitListener listener,
-      Runnable askForScan) {}
+      boolean once, CommitListener listener, Runnable askForScan) {
+    /** The least time between a busy pipeline's commits. */
+    Duration interval() {
+      return once ? Duration.ZERO : resources.spec().options().get(IngestOptions.MIN_COMMIT_INTERVAL);
+    }
+  }
 
   private final Surroundings around;
   private final int filesPerCommit;
@@ -133,7 +136,9 @@ public final class Scheduler {
   public void submit(List<? extends Notice> notices, Occasion occasion, Receipt receipt)
       throws InterruptedException {
     for (List<? extends Notice> some : Lists.partition(notices, filesPerCommit)) {
-      backlogRoom.acquire(some.size());
+      while (!backlogRoom.tryAcquire(some.size(), Handover.MILLIS_BETWEEN_LOOKS, TimeUnit.MILLISECONDS)) {
+ giveUpIfHopeless();
+ }
       inbox.add(
           some.stream().map(each -> new Arrival(each, occasion, receipt, backlogRoom)).toList(),
           /* isNews= */ false);
@@ -171,22 +176,19 @@ public final class Scheduler {
   }
 
   private void enter(Arrival arrival) {
-    if (isEcho(arrival)) {
-      arrival.end(true);
-      return;
-    }
     var subject = Claim.Subject.of(arrival);
-    Claim claim = open.get(subject);
+    Claim claim = repeated(arrival, subject).orElse(open.get(subject));
     boolean isNew = claim == null;
     if (claim == null) {
       claim = new Claim(subject);
       open.put(subject, claim);
     }
     boolean isNewVersion = claim.add(arrival);
+ boolean isRepeat = !isNew && !isNewVersion;
     if (arrival.notice() instanceof Notice.File file) {
       announcedAt.merge(claim, file.publishedAt(), Comparators::min);
     }
-    if (claim.timesPutOff() > 0 && !isNewVersion) {
+    if ((claim.timesPutOff() > 0 || arrival.holdsPlaceIn(announcedRoom)) && isRepeat) {
       arrival.tried();
     }
     if (isNew || (isNewVersion && retries.wake(claim))) {
@@ -194,12 +196,19 @@ public final class Scheduler {
     }
   }
 
-  /** A scan publishes what it hands over, and so its notices come a second time. */
-  private boolean isEcho(Arrival arrival) {
-    return arrival.holdsPlaceIn(announcedRoom)
+  /**
+   * The claim that has a scan's find already, even if it is in flight. Scans overlap, and publish what
+   * they hand over. An event may mean that the version is back, and so gets a turn of its own.
+   */
+  private Optional<Claim> repeated(Arrival arrival, Claim.Subject subject) {
+    if (subject.occasion() == Occasion.ANNOUNCED
         && arrival.notice() instanceof Notice.File file
-        && file.foundBy() == Notice.FoundBy.SCAN
-        && turns.holderOf(file.path()).filter(c -> c.hasVersion(file.file().version())).isPresent();
+        && file.foundBy() == Notice.FoundBy.SCAN) {
+      return turns
+          .holderOf(file.path())
+          .filter(claim -> claim.subject().equals(subject) && claim.hasVersion(file.file().version()));
+    }
+    return Optional.empty();
   }
 
   private void admit(List<Claim> claims) {
@@ -303,13 +312,13 @@ public final class Scheduler {
 
   private void release(Release release) {
     Claim claim = release.claim();
-    turns.release(claim);
-    if (release.kind() == Release.Kind.SETTLED) {
+ if (release.kind() == Release.Kind.SETTLED) {
       end(claim, true);
     } else if (release.kind() == Release.Kind.OUTDATED) {
       open.putIfAbsent(claim.subject(), claim);
       round.add(claim);
     } else if (retries.add(claim, release.reason())) {
+ turns.releaseUnlessMoving(claim);
       open.putIfAbsent(claim.subject(), claim);
       claim.putOff();
     } else {
@@ -320,10 +329,26 @@ public final class Scheduler {
   }
 
   private void end(Claim claim, boolean settled) {
-    retries.forget(claim);
+    turns.release(claim);
+ retries.forget(claim);
     formats.ended(claim);
     announcedAt.remove(claim);
     claim.arrivals().forEach(arrival -> arrival.end(settled));
+  }
+
+  /** Ends a run that has nothing left but files that the store has refused for too long. */
+  void giveUpIfHopeless() {
+    if (!around.once()
+        || !inbox.isIdle()
+        || inFlight.keySet().stream().anyMatch(claim -> claim.timesPutOff() == 0)) {
+      return;
+    }
+    Duration deadline = around.resources().spec().options().get(IngestOptions.OUTAGE_DEADLINE);
+    if (retries.anyRefusedFor(deadline)) {
+      throw new KelplineException(
+          "Cannot read every file: %s. Run again when it is back; nothing is lost."
+              .formatted(retries.problem().orElse("the store does not give it")));
+    }
   }
 
   /** When the oldest file that has not landed was announced. */

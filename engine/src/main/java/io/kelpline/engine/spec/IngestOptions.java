@@ -99,6 +99,12 @@ public final class IngestOptions {
           "15s",
           "A file fails if reading it takes this much CPU time without a byte read or a row given.");
 
+  public static final Option<Duration> STORE_PATIENCE =
+      Option.duration(
+          "storePatience",
+          "1s",
+          "How long the store may keep a small file waiting before it is read apart from the others. A large one gets five times as long.");
+
   public static final Option<Duration> STUCK_AFTER =
       Option.duration(
           "stuckAfter",
@@ -131,8 +137,7 @@ public final class IngestOptions {
           PARTITION_BY,
           COMPRESSION,
           OUTAGE_DEADLINE,
-          SPIN_LIMIT,
-          STUCK_AFTER,
+          SPIN_LIMIT, STORE_PATIENCE, STUCK_AFTER,
           REBUILD_LEDGER,
           FILER_MOVED);
 

@@ -55,7 +55,7 @@ public final class SparkTasks implements TaskRunner {
       implements Serializable {}
 
   private final Supplier<SparkSession> spark;
-  private volatile int heldByQuery;
+  private volatile int queryPartitions;
 
   public SparkTasks(Supplier<SparkSession> spark) {
     this.spark = spark;
@@ -65,25 +65,24 @@ public final class SparkTasks implements TaskRunner {
     return spark.get();
   }
 
-  /**
-   * Sets cores aside for a query on so many partitions.
-   *
-   * @return whether each partition has one of its own, as a real-time query needs. Otherwise they
-   *     share one
-   */
-  public boolean setAsideFor(int partitions) {
+  /** Keeps cores free for a query on so many partitions. */
+  public void setAsideFor(int partitions) {
+    queryPartitions = partitions;
+  }
+
+  /** Whether each partition has a core, as a real-time query needs. Otherwise they share one. */
+  public boolean queryHasOwnCores() {
     SparkContext context = session().sparkContext();
     int cores = cores(context);
-    boolean ownCores =
-        partitions <= cores - context.defaultParallelism()
-            || (partitions < cores && partitions <= Math.max(1, cores / 4));
-    heldByQuery = ownCores ? partitions : 1;
-    return ownCores;
+    int partitions = queryPartitions;
+    return partitions <= cores - context.defaultParallelism()
+        || (partitions < cores && partitions <= Math.max(1, cores / 4));
   }
 
   @Override
   public int slots() {
     SparkContext context = session().sparkContext();
+    int heldByQuery = queryHasOwnCores() ? queryPartitions : Math.min(1, queryPartitions);
     int free = Math.min(context.defaultParallelism(), cores(context) - heldByQuery);
     // Only a task that waits makes Spark ask for another executor.
     boolean grows = context.conf().getBoolean("spark.dynamicAllocation.enabled", false);

@@ -72,7 +72,8 @@ public final class NoticeStream {
       dispatcher.lost();
     }
     TopicPosition start = offsets.taken();
-    boolean realTime = tasks.setAsideFor(start.next().size());
+    tasks.setAsideFor(start.next().size());
+ boolean realTime = tasks.queryHasOwnCores();
     Path offsetLog = scratch.resolve("query-" + UUID.randomUUID());
     StreamingQuery query = null;
     try (DriverLink.Address driver =
@@ -108,7 +109,7 @@ public final class NoticeStream {
       // Spark would not notice a new topic whose offsets have already passed the old one's.
       if (!extent.topicId().equals(start.topicId())
           || latest.size() != start.next().size()
-          || tasks.setAsideFor(latest.size()) != realTime) {
+          || tasks.queryHasOwnCores() != realTime) {
         return;
       }
     }

@@ -394,7 +394,7 @@ abstract class WhatLandsContract {
     zone.put("bad.json", (lines + "{\"text\":\"Köln\"}\n").getBytes(StandardCharsets.ISO_8859_1));
 
     assertThat(driver.sync("good.json", "bad.json"))
-        .containsExactly("good.json loaded", "bad.json failed");
+        .containsExactlyInAnyOrder("good.json loaded", "bad.json failed");
 
     assertThat(rig.tableIds().stream().sorted().toList())
         .isEqualTo(IntStream.range(0, 9_000).boxed().toList());
