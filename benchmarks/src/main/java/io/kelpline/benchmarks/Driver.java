@@ -83,7 +83,7 @@ final class Driver implements AutoCloseable {
               new Workers(this::fail),
               metrics,
               (files, at) -> {});
-      engine = new Engine(committer, around, Duration.ZERO, Instant.now());
+      engine = new Engine(committer, around, /* once= */ false, Instant.now());
     }
     return engine;
   }
@@ -114,7 +114,7 @@ final class Driver implements AutoCloseable {
     }
     var handover = new Handover(engine().scheduler());
     handover.submit(notices, Occasion.ANNOUNCED);
-    handover.awaitTried();
+    handover.awaitEnd();
   }
 
   /** Gives the ledger entry of each file in turn. */

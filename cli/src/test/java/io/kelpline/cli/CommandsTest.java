@@ -126,10 +126,13 @@ class CommandsTest {
 
   @Test
   @Order(3)
-  void filesShowsEachStageAndTheTableState() {
+  void filesShowsEachStageAndTheTableVersion() {
     assertThat(Cli.run("files", "-c", config, "--path", "a.csv").out())
         .containsPattern("table_version +notify_ms +queue_ms +read_ms +reason");
-    assertThat(json("files", "--path", "a.csv").field("table_version")).containsExactly("2");
+    long version = Long.parseLong(json("files", "--path", "a.csv").field("table_version").get(0));
+    assertThat(Path.of(table.toString(), "_delta_log", "%020d.json".formatted(version)))
+        .content()
+        .contains("\"add\"", "a.csv");
   }
 
   @Test

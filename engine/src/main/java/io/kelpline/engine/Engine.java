@@ -22,14 +22,11 @@ import io.kelpline.engine.schedule.Suspects;
 import io.kelpline.engine.schedule.Workers;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.tables.TableSink;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** All that one pipeline does on its driver, once that has taken the table over. */
@@ -53,7 +50,6 @@ public final class Engine {
       Metrics metrics,
       CommitListener listener) {}
 
-  private final Committer committer;
   private final Surroundings around;
   private final Workers workers;
   private final Outages outages;
@@ -71,9 +67,7 @@ public final class Engine {
    * @param once whether it is for {@link #runOnce} and not for {@link #keepUp}
    * @param startedAt files from before then are the existing ones
    */
-  public Engine(
-      Committer committer, Surroundings around, boolean once, Instant startedAt) {
-    this.committer = committer;
+  public Engine(Committer committer, Surroundings around, boolean once, Instant startedAt) {
     this.around = around;
     workers = around.workers();
     outages = around.outages();
@@ -170,7 +164,7 @@ public final class Engine {
     do {
       found = new Handover(scheduler);
       changing = reconciler.scan(found, () -> {});
- found.awaitEnd();
+      found.awaitEnd();
     } while (found.anyDropped());
     suspects.relax();
     while (serveRequests()) {

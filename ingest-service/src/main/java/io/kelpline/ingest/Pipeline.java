@@ -34,7 +34,6 @@ import io.kelpline.tables.storage.CountedStorage;
 import io.kelpline.tables.storage.DurableLocalFileSystem;
 import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -168,8 +167,8 @@ public final class Pipeline implements AutoCloseable {
         Series.named("backlog_notices", "Notices on the topic that are not yet processed."),
         stream::backlog);
     // Before the scan, whose large files would take every core.
- tasks.setAsideFor(extent.latest().size());
- engine.keepUp();
+    tasks.setAsideFor(extent.latest().size());
+    engine.keepUp();
     starting = Optional.of("Spark to start");
     var unused = tasks.session();
     // The first files choose the format, so a new one should not come before those that were there.

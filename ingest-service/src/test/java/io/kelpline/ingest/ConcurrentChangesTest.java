@@ -143,7 +143,9 @@ class ConcurrentChangesTest {
   void aRotatedLogsNewFileWaitsWhileTheOldOneIsUnavailable(String onChange) throws IOException {
     try (Driver driver = rig.with("onChange", onChange).driver()) {
       driver.load("app.json", ids(1));
-      store.on("app.json.1", () -> {
+      store.on(
+          "app.json.1",
+          () -> {
             if (store.times("app.json.1") < 3) {
               throw new IOException("its volume is down");
             }

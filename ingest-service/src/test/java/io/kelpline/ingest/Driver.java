@@ -75,7 +75,8 @@ public final class Driver implements AutoCloseable {
                 slots,
                 suspects,
                 outages,
-                workers, /* once= */ false,
+                workers,
+                /* once= */ false,
                 (files, at) -> files.forEach(file -> landed.add(rig.brief(file.record()))),
                 () -> {}));
     scheduler.start();

@@ -3,6 +3,7 @@ package io.kelpline.ingest;
 import static io.kelpline.ingest.Rig.eventually;
 import static io.kelpline.ingest.Rig.ids;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.kelpline.checkpoint.Cause;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -58,9 +60,9 @@ class IsolationTest {
   void smallFilesLandWhileLargeOnesHoldEveryTaskSlot() throws IOException {
     store.on(".large.json", gate::join);
     rig.zone.put("first.json", ids(0));
- try (Rig.Running running = rig.start()) {
- running.landed.clear();
- IntStream.rangeClosed(1, 3)
+    try (Rig.Running running = rig.start()) {
+      running.landed.clear();
+      IntStream.rangeClosed(1, 3)
           .forEach(id -> rig.zone.put(id + ".large.json", ids(id) + PADDING));
       eventually(() -> assertThat(store.times(".large.json")).isGreaterThanOrEqualTo(2));
       // More than the small lane takes, and with a column that the large ones were not read under.
@@ -75,11 +77,11 @@ class IsolationTest {
 
   @Test
   void newFilesLandAndScansGoOnBesideABackfillThatDoesNotEnd() throws IOException {
- rig.with("backfillInterval", "1s").zone.put("first.json", ids(1));
+    rig.with("backfillInterval", "1s").zone.put("first.json", ids(1));
     rig.once();
     IntStream.range(0, 20).forEach(id -> rig.zone.put(id + ".old.json", ids(2)));
- store.on(".old.json", gate::join);
- try (Rig.Running running = rig.startScanning()) {
+    store.on(".old.json", gate::join);
+    try (Rig.Running running = rig.startScanning()) {
       rig.zone.put("new.json", ids(3));
       running.awaitLanded("new.json loaded");
       running.stopNotifier();
@@ -88,11 +90,11 @@ class IsolationTest {
       assertThat(running.landed).hasSize(2);
       gate.complete(null);
       eventually(() -> assertThat(running.landed).hasSize(22));
-}
-}
+    }
+  }
 
-@Test
-void theStoredPositionStaysAtTheOldestNoticeThatIsNotCommitted() throws IOException {
+  @Test
+  void theStoredPositionStaysAtTheOldestNoticeThatIsNotCommitted() throws IOException {
     store.on("slow.json", gate::join);
     try (Rig.Running running = rig.start()) {
       LedgerView ledger = running.pipeline.ledger().orElseThrow();
@@ -242,7 +244,10 @@ void theStoredPositionStaysAtTheOldestNoticeThatIsNotCommitted() throws IOExcept
   void theFilesOfAFrozenVolumeServerWaitTheOthersLandAndNoneFails() throws IOException {
     SeaweedServer server = SharedSeaweed.get();
     String root = "/zones/" + UUID.randomUUID();
-    rig = new Rig(LandingZone.filer(server, root), rig.table).with("filerTimeout", "8s").with("storePatience", "1s");
+    rig =
+        new Rig(LandingZone.filer(server, root), rig.table)
+            .with("filerTimeout", "8s")
+            .with("storePatience", "1s");
     try (VolumeServer volume = server.startVolumeServer(folder.resolve("volume"))) {
       LandingZone frozen = LandingZone.filer(server, root, volume);
       for (int id = 0; id < 40; id++) {
@@ -274,15 +279,22 @@ void theStoredPositionStaysAtTheOldestNoticeThatIsNotCommitted() throws IOExcept
 
   @Test
   void withOnceAFileThatNeverComesEndsTheRunThoughOthersWaitForItsFormat() {
-    store.on("a.csv", () -> { throw new IOException("its volume is down"); });
+    store.on(
+        "a.csv",
+        () -> {
+          throw new IOException("its volume is down");
+        });
     rig.zone.put("a.csv", "id\n1\n");
     rig.zone.put("manifest.json", ids(9));
-    assertThatThrownBy(rig.with("outageDeadline", "300ms")::once).hasMessageContaining("a.csv: its volume is down");
+    assertThatThrownBy(rig.with("outageDeadline", "300ms")::once)
+        .hasMessageContaining("a.csv: its volume is down");
   }
 
   @Test
   void withOnceAnErrorThatHasPassedEndsNothingHoweverLongTheFileThenTakes() {
-    store.on("a.json", () -> {
+    store.on(
+        "a.json",
+        () -> {
           if (store.times("a.json") == 1) {
             throw new IOException("connection reset");
           }

@@ -19,6 +19,7 @@ import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.reconcile.ScanProgress;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.Topic;
@@ -42,6 +43,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.stream.Collectors;
@@ -60,7 +62,16 @@ public final class Rig {
   public String kafka;
   public String topicName = "files-" + UUID.randomUUID();
   private Options options =
-      Options.of(Map.of("quietPeriod", "0", "minCommitInterval", "0", "outageDeadline", "1m", "storePatience", "1h"));
+      Options.of(
+          Map.of(
+              "quietPeriod",
+              "0",
+              "minCommitInterval",
+              "0",
+              "outageDeadline",
+              "1m",
+              "storePatience",
+              "1h"));
 
   public Rig(LandingZone zone, Location table) {
     this.zone = zone;

@@ -62,7 +62,7 @@ public final class RequestDesk {
   }
 
   /** Waits until each file of the requests that have begun is committed or dropped. */
- public void awaitEnd() throws InterruptedException {
+  public void awaitEnd() throws InterruptedException {
     for (Handover handover : begun.values()) {
       handover.awaitEnd();
     }

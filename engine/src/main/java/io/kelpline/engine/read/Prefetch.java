@@ -5,9 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kelpline.core.store.FileStore;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
@@ -39,7 +38,7 @@ final class Prefetch implements AutoCloseable {
   private final List<Piece> pieces;
   private final Duration patience;
   private final CompletionService<byte[]> arrivals = new ExecutorCompletionService<>(FETCHERS);
-  private final Map<Future<byte[]>, Integer> ahead = new HashMap<>();
+  private final IdentityHashMap<Future<byte[]>, Integer> ahead = new IdentityHashMap<>();
   private int started;
   private long bytesAhead;
 
@@ -72,7 +71,9 @@ final class Prefetch implements AutoCloseable {
 
   /** What became of a piece that was never handed out. */
   Progress leftOver(int piece) {
-    return ahead.containsValue(piece) ? new Progress.Stalled() : new Progress.NotTried();
+    return ahead.values().stream().anyMatch(index -> index == piece)
+        ? new Progress.Stalled()
+        : new Progress.NotTried();
   }
 
   @Override

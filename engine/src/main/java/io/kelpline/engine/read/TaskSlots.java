@@ -156,7 +156,7 @@ public final class TaskSlots implements AutoCloseable {
   /** The value of a future that is done, or what its work threw. */
   static <T> T result(Future<T> done) throws IOException {
     try {
-      return Futures.getDone(done);
+      return requireNonNull(Futures.getDone(done));
     } catch (ExecutionException e) {
       Throwables.throwIfInstanceOf(requireNonNull(e.getCause()), IOException.class);
       throw unchecked(e);

@@ -147,8 +147,8 @@ public final class Reconciler {
     Options options = resources.spec().options();
     outages.run("reach " + store.source(), store::check);
     var progress = new ScanProgress();
- this.progress = progress;
- var findings = new Findings(scheduler, handover, announcer, firstNotices::countDown);
+    this.progress = progress;
+    var findings = new Findings(scheduler, handover, announcer, firstNotices::countDown);
     var completion =
         new Completion(store, options, Notice.FoundBy.SCAN, Clock.systemUTC(), findings);
     var scan = new Scan(store, committer, completion, findings, cleaner, progress);

@@ -2,7 +2,6 @@ package io.kelpline.engine.schedule;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.core.RefusedException;
@@ -160,7 +159,7 @@ final class Admission {
       current = store.stat(path).orElse(null);
     } catch (RefusedException e) {
       // Reading will fail alike, and so put the reason in the history.
-      current = Iterables.getLast(notices).file();
+      current = notices.get(notices.size() - 1).file();
     }
     return current != null && isSettled(inquiry.claim(), inquiry.latest(), current)
         ? VersionChoice.among(List.of(), current, Set.of())

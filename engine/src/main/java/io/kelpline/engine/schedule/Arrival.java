@@ -29,10 +29,6 @@ final class Arrival {
     return occasion;
   }
 
-  boolean holdsPlaceIn(Semaphore queue) {
-    return queue.equals(room);
-  }
-
   void tried() {
     if (room != null) {
       room.release();

@@ -70,7 +70,7 @@ final class BatchJob {
     boolean first = batch.stream().anyMatch(read -> read.claim().isOfFirstBatch());
     List<Load> loads = Lists.transform(batch, Lanes.Read::load);
     List<Work> appends = new ArrayList<>();
- List<Runnable> reroutes = new ArrayList<>();
+    List<Runnable> reroutes = new ArrayList<>();
     Suspects.Flight flight =
         around.suspects().takeOff(Lists.transform(loads, Load::file), inLoneLane);
     count(1);
@@ -90,8 +90,8 @@ final class BatchJob {
               placement,
               limits),
           result -> sendOn(result, byPath, flight, paced, reroutes).ifPresent(appends::add));
- flight.land();
- reroutes.forEach(Runnable::run);
+      flight.land();
+      reroutes.forEach(Runnable::run);
     } finally {
       count(-1);
     }
@@ -101,7 +101,9 @@ final class BatchJob {
   private Optional<Work> sendOn(
       BatchReader.Result result,
       Map<String, Lanes.Read> byPath,
-      Suspects.Flight flight, boolean paced, List<Runnable> reroutes) {
+      Suspects.Flight flight,
+      boolean paced,
+      List<Runnable> reroutes) {
     List<Lanes.Read> appending = new ArrayList<>();
     List<Lanes.Read> replacing = new ArrayList<>();
     List<Release> putOff = new ArrayList<>();

@@ -1,16 +1,19 @@
 package io.kelpline.engine.schedule;
 
+import io.kelpline.core.KelplineException;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.engine.identity.Occasion;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Hands a scan's or a request's notices to the scheduler, and follows them. For one submitter. */
 public final class Handover implements Receipt {
   static final long MILLIS_BETWEEN_LOOKS = 20;
 
- private final Scheduler scheduler;
- private @Nullable Runnable whenTried;
+  private final Scheduler scheduler;
+  private @Nullable Runnable whenTried;
   private long untried;
   private long unended;
   private boolean anyDropped;
@@ -36,19 +39,22 @@ public final class Handover implements Receipt {
   @Override
   public synchronized void tried() {
     if (--untried == 0 && whenTried != null) {
- whenTried.run();
- }
+      whenTried.run();
+    }
   }
 
   @Override
   public synchronized void ended(boolean settled) {
     anyDropped |= !settled;
     if (--unended == 0) {
- notifyAll();
- }
+      notifyAll();
+    }
   }
 
-  /** After the last {@link #submit}: does something quick once each is committed or waits for the store. */
+  /**
+   * After the last {@link #submit}: does something quick once each is committed or waits for the
+   * store.
+   */
   public synchronized void whenTried(Runnable action) {
     whenTried = action;
     if (untried == 0) {

@@ -32,7 +32,8 @@ final class Lanes {
   private static final Duration BULK_SLICE = Duration.ofSeconds(3);
   private static final Duration OVERDUE = Duration.ofMillis(250);
   private static final Duration NONE = ReadLimits.NONE;
-  // Multiples of storePatience, by how often a file has been put off. Then the store's timeout counts.
+  // Multiples of storePatience, by how often a file has been put off. Then the store's timeout
+  // counts.
   private static final List<Integer> SMALL_PATIENCE = List.of(1, 5);
   private static final List<Integer> LARGE_PATIENCE = List.of(5, 5);
 
@@ -50,8 +51,8 @@ final class Lanes {
   private final int mostFiles;
   private final long mostBytes;
   private final Duration spin;
- private final Duration storePatience;
- private volatile boolean isWarm;
+  private final Duration storePatience;
+  private volatile boolean isWarm;
 
   /** New small files, on the driver's own threads. */
   private final Lane small;
@@ -81,7 +82,7 @@ final class Lanes {
     mostFiles = options.get(IngestOptions.MAX_FILES_PER_TRIGGER);
     mostBytes = options.get(IngestOptions.MAX_BYTES_PER_TRIGGER);
     spin = options.get(IngestOptions.SPIN_LIMIT);
- storePatience = options.get(IngestOptions.STORE_PATIENCE);
+    storePatience = options.get(IngestOptions.STORE_PATIENCE);
     job = new BatchJob(around, reader, commits, release, this::reroute);
     Duration interval = around.interval();
     ToLongFunction<Read> newsFirst = read -> read.isNews() ? 0 : 1;
@@ -97,7 +98,12 @@ final class Lanes {
     large =
         lane(
             new Lane.Rules(
-                "large", () -> 2 * around.slots().count(), NONE, Duration.ZERO, newsFirst, this::fitsFirstBatch),
+                "large",
+                () -> 2 * around.slots().count(),
+                NONE,
+                Duration.ZERO,
+                newsFirst,
+                this::fitsFirstBatch),
             batch -> readLarge(batch, /* alone= */ false));
     lone =
         lane(
@@ -130,7 +136,7 @@ final class Lanes {
   void add(List<Read> reads) {
     ListMultimap<Lane, Read> routed = ArrayListMultimap.create();
     long smallCost = small.queuedCost();
- boolean anyIsLarge = reads.stream().anyMatch(read -> !ReadCost.isSmall(read.load()));
+    boolean anyIsLarge = reads.stream().anyMatch(read -> !ReadCost.isSmall(read.load()));
     for (Read read : reads) {
       Lane lane = laneOf(read);
       // A new table's first files agree on its columns' types, as far as they are read together.
@@ -185,7 +191,9 @@ final class Lanes {
   }
 
   private boolean fitsFirstBatch(List<Read> batch, long cost, Read next) {
-    return batch.get(0).claim().isOfFirstBatch() && next.claim().isOfFirstBatch() && fitsCommit(batch, cost, next);
+    return batch.get(0).claim().isOfFirstBatch()
+        && next.claim().isOfFirstBatch()
+        && fitsCommit(batch, cost, next);
   }
 
   private boolean fitsSuspects(List<Read> batch, long cost, Read next) {
@@ -201,13 +209,14 @@ final class Lanes {
     // A JVM's first files also pay for loading the readers.
     boolean first = !isWarm || batch.get(0).claim().isOfFirstBatch();
     var limits = new ReadLimits(first ? BULK_SLICE : slice, patience(SMALL_PATIENCE, batch), spin);
-    for (Work work : job.run(batch, placement, limits, /* alone= */ false, /* paced= */ false)) {
+    for (Work work :
+        job.run(batch, placement, limits, /* inLoneLane= */ false, /* paced= */ false)) {
       try {
         work.committed().get();
       } catch (ExecutionException e) {
- throw new IllegalStateException(e);
- }
- isWarm = true;
+        throw new IllegalStateException(e);
+      }
+      isWarm = true;
     }
   }
 

@@ -21,7 +21,8 @@ final class RetryQueue {
   /**
    * A claim's rest.
    *
-   * @param refusedForNanos from the store's first error to the one that began it; negative without one
+   * @param refusedForNanos from the store's first error to the one that began it; negative without
+   *     one
    */
   private record Due(long nanos, Claim claim, long refusedForNanos) {}
 
@@ -29,7 +30,7 @@ final class RetryQueue {
   // From a claim's first putting off to its end, also while it is tried again. "" if only slow.
   private final Map<Claim, String> reasons = new LinkedHashMap<>();
   private final Map<Claim, Long> firstRefusedNanos = new HashMap<>();
- private final Map<Claim, Due> resting = new HashMap<>();
+  private final Map<Claim, Due> resting = new HashMap<>();
   private final Queue<Due> byTime = new PriorityQueue<>((a, b) -> Long.signum(a.nanos - b.nanos));
 
   RetryQueue(int capacity) {
@@ -50,7 +51,11 @@ final class RetryQueue {
         Math.min(
             LONGEST_DELAY.toNanos(), FIRST_DELAY.toNanos() << Math.min(claim.timesPutOff(), 10));
     long now = System.nanoTime();
-    var due = reason == null ? new Due(now, claim, -1) : new Due(now + delay, claim, now - firstRefusedNanos.computeIfAbsent(claim, first -> now));
+    var due =
+        reason == null
+            ? new Due(now, claim, -1)
+            : new Due(
+                now + delay, claim, now - firstRefusedNanos.computeIfAbsent(claim, first -> now));
     resting.put(claim, due);
     byTime.add(due);
     return true;
@@ -76,7 +81,7 @@ final class RetryQueue {
 
   synchronized void forget(Claim claim) {
     reasons.remove(claim);
- firstRefusedNanos.remove(claim);
+    firstRefusedNanos.remove(claim);
   }
 
   /** Whether the store has just refused a file once more, that long after it first did. */

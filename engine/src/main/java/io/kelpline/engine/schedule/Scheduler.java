@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Ints;
 import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.FileStore;
@@ -38,6 +39,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,10 +64,14 @@ public final class Scheduler {
       Suspects suspects,
       Outages outages,
       Workers workers,
-      boolean once, CommitListener listener, Runnable askForScan) {
+      boolean once,
+      CommitListener listener,
+      Runnable askForScan) {
     /** The least time between a busy pipeline's commits. */
     Duration interval() {
-      return once ? Duration.ZERO : resources.spec().options().get(IngestOptions.MIN_COMMIT_INTERVAL);
+      return once
+          ? Duration.ZERO
+          : resources.spec().options().get(IngestOptions.MIN_COMMIT_INTERVAL);
     }
   }
 
@@ -136,9 +142,10 @@ public final class Scheduler {
   public void submit(List<? extends Notice> notices, Occasion occasion, Receipt receipt)
       throws InterruptedException {
     for (List<? extends Notice> some : Lists.partition(notices, filesPerCommit)) {
-      while (!backlogRoom.tryAcquire(some.size(), Handover.MILLIS_BETWEEN_LOOKS, TimeUnit.MILLISECONDS)) {
- giveUpIfHopeless();
- }
+      while (!backlogRoom.tryAcquire(
+          some.size(), Handover.MILLIS_BETWEEN_LOOKS, TimeUnit.MILLISECONDS)) {
+        giveUpIfHopeless();
+      }
       inbox.add(
           some.stream().map(each -> new Arrival(each, occasion, receipt, backlogRoom)).toList(),
           /* isNews= */ false);
@@ -184,11 +191,11 @@ public final class Scheduler {
       open.put(subject, claim);
     }
     boolean isNewVersion = claim.add(arrival);
- boolean isRepeat = !isNew && !isNewVersion;
+
     if (arrival.notice() instanceof Notice.File file) {
       announcedAt.merge(claim, file.publishedAt(), Comparators::min);
     }
-    if ((claim.timesPutOff() > 0 || arrival.holdsPlaceIn(announcedRoom)) && isRepeat) {
+    if (claim.timesPutOff() > 0 && !isNewVersion) {
       arrival.tried();
     }
     if (isNew || (isNewVersion && retries.wake(claim))) {
@@ -197,8 +204,8 @@ public final class Scheduler {
   }
 
   /**
-   * The claim that has a scan's find already, even if it is in flight. Scans overlap, and publish what
-   * they hand over. An event may mean that the version is back, and so gets a turn of its own.
+   * The claim that has a scan's find already, even if it is in flight. Scans overlap, and publish
+   * what they hand over. An event may mean that the version is back, and so gets a turn of its own.
    */
   private Optional<Claim> repeated(Arrival arrival, Claim.Subject subject) {
     if (subject.occasion() == Occasion.ANNOUNCED
@@ -206,7 +213,8 @@ public final class Scheduler {
         && file.foundBy() == Notice.FoundBy.SCAN) {
       return turns
           .holderOf(file.path())
-          .filter(claim -> claim.subject().equals(subject) && claim.hasVersion(file.file().version()));
+          .filter(
+              claim -> claim.subject().equals(subject) && claim.hasVersion(file.file().version()));
     }
     return Optional.empty();
   }
@@ -312,13 +320,13 @@ public final class Scheduler {
 
   private void release(Release release) {
     Claim claim = release.claim();
- if (release.kind() == Release.Kind.SETTLED) {
+    if (release.kind() == Release.Kind.SETTLED) {
       end(claim, true);
     } else if (release.kind() == Release.Kind.OUTDATED) {
       open.putIfAbsent(claim.subject(), claim);
       round.add(claim);
     } else if (retries.add(claim, release.reason())) {
- turns.releaseUnlessMoving(claim);
+      turns.releaseUnlessMoving(claim);
       open.putIfAbsent(claim.subject(), claim);
       claim.putOff();
     } else {
@@ -330,7 +338,7 @@ public final class Scheduler {
 
   private void end(Claim claim, boolean settled) {
     turns.release(claim);
- retries.forget(claim);
+    retries.forget(claim);
     formats.ended(claim);
     announcedAt.remove(claim);
     claim.arrivals().forEach(arrival -> arrival.end(settled));

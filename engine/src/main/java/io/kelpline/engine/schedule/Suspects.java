@@ -195,7 +195,7 @@ public final class Suspects {
     private final boolean alone;
     private final boolean notedAtOnce;
     private final long startedNanos = System.nanoTime();
- private volatile boolean otherCrashed;
+    private volatile boolean otherCrashed;
 
     private Flight(List<StoredFile> files, boolean alone, boolean notedAtOnce) {
       keys = Suppliers.memoize(() -> files.stream().map(Suspects::key).toList());
@@ -228,9 +228,15 @@ public final class Suspects {
     boolean blames(StoredFile file, boolean conclusive) {
       Suspicion after = afterCrash(key(file));
       suspects.put(key(file), after);
-      // The heap is shared, so another batch that is long at work, or has crashed, may have filled it.
-      boolean undisturbed = !otherCrashed && flights.stream().allMatch(other -> other.equals(this) || other.age().compareTo(NOTED_AFTER) < 0);
-      flights.stream().filter(other -> !other.equals(this)).forEach(other -> other.otherCrashed = true);
+      // The heap is shared, so another batch that is long at work, or has crashed, may have filled
+      // it.
+      boolean undisturbed =
+          !otherCrashed
+              && flights.stream()
+                  .allMatch(other -> other.equals(this) || other.age().compareTo(NOTED_AFTER) < 0);
+      flights.stream()
+          .filter(other -> !other.equals(this))
+          .forEach(other -> other.otherCrashed = true);
       return alone && ((conclusive && undisturbed) || after.deaths() >= DEATHS_ALONE);
     }
 

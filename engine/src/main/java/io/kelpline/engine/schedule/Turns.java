@@ -32,7 +32,9 @@ final class Turns {
     reservations.release(claim, next);
   }
 
-  /** For a claim that is put off. Its former name must stay as it is until its content has moved. */
+  /**
+   * For a claim that is put off. Its former name must stay as it is until its content has moved.
+   */
   void releaseUnlessMoving(Claim claim) {
     // Origins are the keys that are no paths.
     if (reservations.keysOf(claim).stream().filter(key -> key.startsWith("/")).count() == 1) {

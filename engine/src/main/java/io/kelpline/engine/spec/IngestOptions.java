@@ -137,7 +137,9 @@ public final class IngestOptions {
           PARTITION_BY,
           COMPRESSION,
           OUTAGE_DEADLINE,
-          SPIN_LIMIT, STORE_PATIENCE, STUCK_AFTER,
+          SPIN_LIMIT,
+          STORE_PATIENCE,
+          STUCK_AFTER,
           REBUILD_LEDGER,
           FILER_MOVED);
 

@@ -1,7 +1,10 @@
 package io.kelpline.ingest.stream;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.kelpline.core.Outages;
 import io.kelpline.core.UsageException;
 import io.kelpline.ingest.spark.DriverLink;
@@ -12,8 +15,12 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
@@ -73,7 +80,7 @@ public final class NoticeStream {
     }
     TopicPosition start = offsets.taken();
     tasks.setAsideFor(start.next().size());
- boolean realTime = tasks.queryHasOwnCores();
+    boolean realTime = tasks.queryHasOwnCores();
     Path offsetLog = scratch.resolve("query-" + UUID.randomUUID());
     StreamingQuery query = null;
     try (DriverLink.Address driver =
@@ -90,6 +97,9 @@ public final class NoticeStream {
         throw new IOException(Outages.describe(cause), e);
       }
       LOG.warn("Reading {} again after: {}.", topic.name(), Outages.describe(cause));
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(
+          "Spark's Kafka source refuses a kafka.* option: " + Outages.describe(e) + ".");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } finally {
@@ -128,25 +138,28 @@ public final class NoticeStream {
     source.put(
         "startingOffsets",
         new ObjectMapper().writeValueAsString(Map.of(topic.name(), position.next())));
+    DataStreamWriter<Row> query =
+        tasks
+            .session()
+            .readStream()
+            .format("kafka")
+            .options(source)
+            .load()
+            .select("partition", "offset", "value")
+            .writeStream()
+            .option("checkpointLocation", "file:" + offsetLog)
+            .outputMode("update")
+            .trigger(realTime ? Trigger.RealTime("5 minutes") : Trigger.ProcessingTime(100))
+            .foreach(new NoticeRelay(driver));
+    // A start that is interrupted leaves the query running, with nothing to stop it by.
+    var starting = new FutureTask<StreamingQuery>(query::start);
+    new Thread(starting, "kelpline-query-start").start();
     try {
-      return tasks
-          .session()
-          .readStream()
-          .format("kafka")
-          .options(source)
-          .load()
-          .select("partition", "offset", "value")
-          .writeStream()
-          .option("checkpointLocation", "file:" + offsetLog)
-          .outputMode("update")
-          .trigger(realTime ? Trigger.RealTime("5 minutes") : Trigger.ProcessingTime(100))
-          .foreach(new NoticeRelay(driver))
-          .start();
-    } catch (IllegalArgumentException e) {
-      throw new UsageException(
-          "Spark's Kafka source refuses a kafka.* option: " + Outages.describe(e) + ".");
-    } catch (TimeoutException e) {
-      throw new IOException("the previous query has not stopped", e);
+      return requireNonNull(Uninterruptibles.getUninterruptibly(starting));
+    } catch (ExecutionException e) {
+      Throwable cause = requireNonNull(e.getCause());
+      Throwables.throwIfUnchecked(cause);
+      throw new IOException(Outages.describe(cause), cause);
     }
   }
 
