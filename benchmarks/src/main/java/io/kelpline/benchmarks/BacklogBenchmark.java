@@ -75,6 +75,14 @@ final class BacklogBenchmark {
         lab -> {
           try (var kelpline = new Kelpline()) {
             ours(lab, kelpline, WARM_UP_FILES);
+            // That ran no query on the topic.
+            Landing empty = Landing.Local.withHistory(lab, 0);
+            var unused =
+                kelpline.trickle(
+                    Kelpline.spec(empty.address(), lab.newFolder(), Kelpline.EAGER),
+                    empty,
+                    1,
+                    (landed, at) -> {});
             duringABackfill(lab, kelpline, Landing.Local.withHistory(lab, files));
           }
         });

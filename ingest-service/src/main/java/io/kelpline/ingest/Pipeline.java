@@ -170,13 +170,7 @@ public final class Pipeline implements AutoCloseable {
     tasks.setAsideFor(extent.latest().size());
     engine.keepUp();
     starting = Optional.of("Spark to start");
-    var unused = tasks.session();
-    // The first files choose the format, so a new one should not come before those that were there.
-    if (committer.ledger().setting(Settings.FORMAT).isEmpty()) {
-      engine.reconciler().awaitFirstNotices();
-    }
-    starting = Optional.empty();
-    stream.run();
+    stream.run(() -> starting = Optional.empty());
   }
 
   private Engine startEngine(Committer committer, SparkTasks tasks, Topic topic) {
@@ -215,6 +209,13 @@ public final class Pipeline implements AutoCloseable {
     return outages
         .ongoing()
         .or(() -> starting)
+        .or(
+            () ->
+                Optional.ofNullable(engine)
+                    .filter(
+                        running ->
+                            mode == Mode.CONTINUOUS && !running.reconciler().letsNewFilesIn())
+                    .map(running -> "the first scan of a new table"))
         .or(
             () ->
                 Optional.ofNullable(engine)

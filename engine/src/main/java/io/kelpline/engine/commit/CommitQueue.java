@@ -20,7 +20,10 @@ final class CommitQueue {
   private long dueNanos = System.nanoTime();
 
   CommitQueue(Options options, Duration interval) {
-    mostFiles = options.get(IngestOptions.MAX_FILES_PER_TRIGGER);
+    mostFiles =
+        Math.min(
+            GroupCommit.FILES_THAT_COMMIT_QUICKLY,
+            options.get(IngestOptions.MAX_FILES_PER_TRIGGER));
     mostBytes = options.get(IngestOptions.MAX_BYTES_PER_TRIGGER);
     intervalNanos = interval.toNanos();
   }

@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * while data files are rewritten.
  */
 public final class GroupCommit {
+  /** More files than this would hold the lock for so long that a new file notices. */
+  public static final int FILES_THAT_COMMIT_QUICKLY = 2_000;
+
   /** The work that can be committed now, and the layout that its files need. */
   private record Checked(List<Work> valid, List<Work> stale, TableLayout layout) {}
 

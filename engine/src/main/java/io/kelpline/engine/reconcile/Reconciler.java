@@ -26,7 +26,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -47,7 +46,7 @@ public final class Reconciler {
   private final Outages outages;
 
   private final Counter scans;
-  private final CountDownLatch firstNotices = new CountDownLatch(1);
+  private volatile boolean letsNewFilesIn;
   private final Semaphore requests;
   private final Set<String> activeFolders = new LinkedHashSet<>();
   // Set while the source is empty: its next file shows that it was not just unmounted.
@@ -78,6 +77,7 @@ public final class Reconciler {
     this.cleaner = cleaner;
     this.outages = outages;
 
+    letsNewFilesIn = committer.ledger().setting(Settings.FORMAT).isPresent();
     scans = metrics.counter(Series.named("scans_total", "Reconciling scans that have ended."));
     metrics.gauge(
         Series.named("scan_duration_seconds", "How long the last scan took to list the source."),
@@ -113,9 +113,12 @@ public final class Reconciler {
     return progress;
   }
 
-  /** Waits until the first scan has handed over a full round, or all that had come to rest. */
-  public void awaitFirstNotices() throws InterruptedException {
-    firstNotices.await();
+  /**
+   * The first files choose a table's format, so a new one must not come before those that were
+   * there: the first scan's first full round, or all that had come to rest.
+   */
+  public boolean letsNewFilesIn() {
+    return letsNewFilesIn;
   }
 
   /** Scans until the thread is interrupted. */
@@ -148,7 +151,7 @@ public final class Reconciler {
     outages.run("reach " + store.source(), store::check);
     var progress = new ScanProgress();
     this.progress = progress;
-    var findings = new Findings(scheduler, handover, announcer, firstNotices::countDown);
+    var findings = new Findings(scheduler, handover, announcer, () -> letsNewFilesIn = true);
     var completion =
         new Completion(store, options, Notice.FoundBy.SCAN, Clock.systemUTC(), findings);
     var scan = new Scan(store, committer, completion, findings, cleaner, progress);

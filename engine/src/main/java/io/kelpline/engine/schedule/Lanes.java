@@ -186,8 +186,9 @@ final class Lanes {
 
   private boolean fitsBulk(List<Read> batch, long cost, Read next) {
     return fitsCommit(batch, cost, next)
-        && (cost < BULK_COST_PER_SLOT * around.slots().lastCount()
-            || next.claim().isOfFirstBatch());
+        && (next.claim().isOfFirstBatch()
+            || (batch.size() < GroupCommit.FILES_THAT_COMMIT_QUICKLY
+                && cost < BULK_COST_PER_SLOT * around.slots().lastCount()));
   }
 
   private boolean fitsFirstBatch(List<Read> batch, long cost, Read next) {

@@ -60,6 +60,9 @@ public final class NoticeDispatcher {
 
   /** Takes as many messages as there is room for, from the first on, and says how many. */
   int take(List<Message> messages) {
+    if (!reconciler.letsNewFilesIn()) {
+      return 0;
+    }
     int taken = 0;
     for (Message message : messages) {
       if (offsets.isNew(message)) {

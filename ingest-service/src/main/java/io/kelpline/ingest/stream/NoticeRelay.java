@@ -92,6 +92,8 @@ final class NoticeRelay extends ForeachWriter<Row> {
 
   @SuppressWarnings("ReferenceEquality")
   private boolean sendUntilEnd(BlockingQueue<Message> queue) throws Exception {
+    // Tells the driver that the topic is being read.
+    var unused = driver.ask(new Message.Run(List.of()));
     for (boolean ended = false; !ended; ) {
       List<Message> unsent = new ArrayList<>(List.of(queue.take()));
       queue.drainTo(unsent);

@@ -63,10 +63,14 @@ public final class NoticeStream {
     return offsets.backlog(latest);
   }
 
-  /** Runs until the thread is interrupted. */
-  public void run() {
+  /**
+   * Runs until the thread is interrupted.
+   *
+   * @param onReading called whenever a query has begun to read
+   */
+  public void run(Runnable onReading) {
     while (!Thread.currentThread().isInterrupted()) {
-      outages.run(reading(), this::runOneQuery);
+      outages.run(reading(), () -> runOneQuery(onReading));
     }
   }
 
@@ -74,7 +78,7 @@ public final class NoticeStream {
     return "read the topic " + topic.name();
   }
 
-  private void runOneQuery() throws IOException {
+  private void runOneQuery(Runnable onReading) throws IOException {
     if (offsets.restart(topic.extent())) {
       dispatcher.lost();
     }
@@ -84,8 +88,16 @@ public final class NoticeStream {
     Path offsetLog = scratch.resolve("query-" + UUID.randomUUID());
     StreamingQuery query = null;
     try (DriverLink.Address driver =
-        DriverLink.listen(run -> dispatcher.take(((Message.Run) run).messages()))) {
+        DriverLink.listen(
+            run -> {
+              onReading.run();
+              return dispatcher.take(((Message.Run) run).messages());
+            })) {
       query = start(start, realTime, driver, offsetLog);
+      if (!realTime) {
+        // It runs no task until there is a message.
+        onReading.run();
+      }
       watch(query, start, realTime);
     } catch (StreamingQueryException e) {
       Throwable cause = Throwables.getRootCause(e);
