@@ -14,7 +14,7 @@ enum Site {
   MANIFEST_WRITE("checkpoint.Manifest", "write"),
   CLAIM_COMMIT("tables.delta.DeltaSink", "fence"),
   LEDGER_OPEN("checkpoint.Ledger", "open"),
-  IS_VERSION_KNOWN("engine.identity.Records", "settles"),
+  IS_VERSION_KNOWN("engine.identity.RecordRules", "settles"),
   EARLIER_CONTENT("engine.identity.Load", "predecessors");
 
   final String className;

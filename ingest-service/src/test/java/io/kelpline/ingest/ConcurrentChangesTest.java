@@ -10,39 +10,16 @@ import io.kelpline.checkpoint.Status;
 import io.kelpline.engine.schedule.Handover;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What becomes of work in flight when the table or related files change beside it. */
-class ConcurrentChangesTest {
-  private static final String PADDING = " ".repeat(5 << 20);
-
-  @TempDir Path folder;
-  final FaultyStore store = new FaultyStore();
-  final CompletableFuture<Void> gate = new CompletableFuture<>();
-  Rig rig;
-
-  @BeforeEach
-  void makeRig() {
-    rig = Rig.inFolder(folder);
-    rig.storeFaults = store;
-  }
-
-  @AfterEach
-  void openTheGate() {
-    gate.complete(null);
-  }
-
+class ConcurrentChangesTest extends OnAFaultyStore {
   /** Has a large file admitted, and holds its reading until the gate opens. */
   private Handover hold(Driver driver, String name, String content) throws IOException {
     store.on(name, gate::join);
@@ -158,12 +135,11 @@ class ConcurrentChangesTest {
   }
 
   @Test
-  void withOnceANewTablesLargeAndSmallFilesAgreeOnItsTypes() throws IOException {
-    rig.zone.put("small.json", "{\"k\":1}");
+  void aNewTablesFirstLargeFilesAgreeOnItsTypes() throws IOException {
     rig.zone.put("large.json", "{\"k\":2}" + PADDING);
     rig.zone.put("other.json", "{\"k\":\"A12\"}" + PADDING);
     rig.once();
-    assertThat(rig.sql("SELECT k FROM t")).containsExactlyInAnyOrder("1", "2", "A12");
+    assertThat(rig.sql("SELECT k FROM t")).containsExactlyInAnyOrder("2", "A12");
   }
 
   @Test

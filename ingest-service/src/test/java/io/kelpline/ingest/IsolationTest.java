@@ -26,36 +26,14 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Whatever one file does, the others land. */
-class IsolationTest {
-  private static final String PADDING = " ".repeat(5 << 20);
-
-  @TempDir Path folder;
-  final FaultyStore store = new FaultyStore();
-  final CompletableFuture<Void> gate = new CompletableFuture<>();
-  Rig rig;
-
-  @BeforeEach
-  void makeRig() {
-    rig = Rig.inFolder(folder);
-    rig.storeFaults = store;
-  }
-
-  @AfterEach
-  void openTheGate() {
-    gate.complete(null);
-  }
-
+class IsolationTest extends OnAFaultyStore {
   @Test
   void smallFilesLandWhileLargeOnesHoldEveryTaskSlot() throws IOException {
     store.on(".large.json", gate::join);
@@ -181,6 +159,26 @@ class IsolationTest {
           .containsExactly("quick.json loaded", "slow.json loaded");
     }
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3);
+  }
+
+  @Test
+  void aSmallFileWithRowsForManyPartitionsLeavesItsBatch() throws IOException {
+    try (Driver driver = rig.with("partitionBy", "id").with("schemaHints", "id BIGINT").driver()) {
+      driver.load("first.json", ids(0));
+      rig.zone.put("wide.json", ids(IntStream.rangeClosed(1, 201).toArray()));
+      rig.zone.put("quick.json", ids(1_000));
+      // Its second read, in the large lane, ends only once the other file has landed.
+      store.on(
+          "wide.json",
+          () -> {
+            if (store.times("wide.json") > 1) {
+              eventually(() -> assertThat(driver.landed).contains("quick.json loaded"));
+            }
+          });
+      assertThat(driver.sync("wide.json", "quick.json"))
+          .containsExactly("quick.json loaded", "wide.json loaded");
+    }
+    assertThat(rig.version().countFiles()).isEqualTo(203);
   }
 
   @Test

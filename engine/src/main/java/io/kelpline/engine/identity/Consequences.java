@@ -129,7 +129,7 @@ public final class Consequences {
     Comparator<FileRecord> byTime = Comparator.comparing(record -> record.times().committedAt());
     Iterator<FileRecord> earlier =
         holders.stream()
-            .filter(record -> Records.isStandIn(record) && byTime.compare(record, last) < 0)
+            .filter(record -> RecordRules.isStandIn(record) && byTime.compare(record, last) < 0)
             .sorted(byTime.reversed())
             .iterator();
     List<FileRecord> pieces = new ArrayList<>(List.of(last));

@@ -9,6 +9,6 @@ import io.kelpline.core.notice.Notice;
 public record Landed(Notice.File notice, Occasion occasion, FileRecord record) {
   /** What this commit did: a renamed file's entry stays {@code loaded}, but brought no rows now. */
   public Status effect() {
-    return Records.hasCause(record, Cause.RENAMED_FROM) ? Status.UNCHANGED : record.status();
+    return RecordRules.hasCause(record, Cause.RENAMED_FROM) ? Status.UNCHANGED : record.status();
   }
 }

@@ -46,7 +46,9 @@ public record Lineage(
      */
     private @Nullable FileRecord holder(StoredFile file) {
       Optional<FileRecord> standIn =
-          rebuilt ? ledger.holderOf(file.version()).filter(Records::isStandIn) : Optional.empty();
+          rebuilt
+              ? ledger.holderOf(file.version()).filter(RecordRules::isStandIn)
+              : Optional.empty();
       if (standIn.isPresent()) {
         return standIn.get();
       }
@@ -68,10 +70,10 @@ public record Lineage(
 
   /** The content last loaded under a name, unless it has moved on or its rows were removed. */
   public static Optional<FileRecord> contentAt(LedgerView ledger, FileRecord latest) {
-    if (Records.isLoad(latest) || latest.sequence() == 0) {
+    if (RecordRules.isLoad(latest) || latest.sequence() == 0) {
       return Optional.of(latest).filter(record -> record.content() != null);
     }
-    return inHistory(ledger, latest.path(), all -> all.filter(Records::isLoad).findFirst())
+    return inHistory(ledger, latest.path(), all -> all.filter(RecordRules::isLoad).findFirst())
         .filter(record -> record.content() != null);
   }
 

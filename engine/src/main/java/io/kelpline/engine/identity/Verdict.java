@@ -58,7 +58,7 @@ public sealed interface Verdict {
     if (latest != null
         && isRepeated(file, lineage, occasion)
         && latest.content() == null
-        && Records.settles(latest.withGoneAt(null), latest.version())) {
+        && RecordRules.settles(latest.withGoneAt(null), latest.version())) {
       return new Returned(latest.withGoneAt(null));
     }
     if (isHardLink) {
@@ -71,7 +71,7 @@ public sealed interface Verdict {
     if (fit.refusal() != null && !mayBeRenamed) {
       return new Skipped(new Reason(Cause.OTHER_FORMAT, fit.refusal()));
     }
-    boolean adopts = sameOrigin != null && Records.isStandIn(sameOrigin);
+    boolean adopts = sameOrigin != null && RecordRules.isStandIn(sameOrigin);
     if (!adopts && occasion == Occasion.ANNOUNCED && isUnexplained(lineage)) {
       return new Skipped(
           new Reason(
@@ -105,7 +105,7 @@ public sealed interface Verdict {
   private static boolean isUnexplained(Lineage lineage) {
     FileRecord samePath = lineage.samePath();
     return samePath != null
-        && Records.isStandIn(samePath)
+        && RecordRules.isStandIn(samePath)
         && samePath.goneAt() == null
         && requireNonNull(lineage.latest()).goneAt() == null;
   }

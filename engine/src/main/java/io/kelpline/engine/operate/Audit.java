@@ -7,7 +7,7 @@ import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.identity.Lineage;
-import io.kelpline.engine.identity.Records;
+import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.read.Presence;
 import io.kelpline.engine.reconcile.ListedPaths;
 import io.kelpline.engine.reconcile.Walk;
@@ -101,7 +101,7 @@ public final class Audit {
   public static boolean isKnown(LedgerView ledger, StoredFile file) {
     return ledger
             .latest(file.path())
-            .filter(latest -> Records.settles(latest, file.version()))
+            .filter(latest -> RecordRules.settles(latest, file.version()))
             .isPresent()
         || ledger
             .holderOf(file.origin())

@@ -8,7 +8,7 @@ import io.kelpline.checkpoint.Status;
 import io.kelpline.core.options.Glob;
 import io.kelpline.engine.commit.StoredJson;
 import io.kelpline.engine.identity.Lineage;
-import io.kelpline.engine.identity.Records;
+import io.kelpline.engine.identity.RecordRules;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -81,6 +81,6 @@ public record Request(int format, Kind kind, @Nullable String path, long since) 
   /** Whether a file failed, or was skipped without the user's asking. */
   public static boolean isWorthARetry(FileRecord latest) {
     return latest.status() == Status.FAILED
-        || (latest.status() == Status.SKIPPED && !Records.hasCause(latest, Cause.LEFT_OUT));
+        || (latest.status() == Status.SKIPPED && !RecordRules.hasCause(latest, Cause.LEFT_OUT));
   }
 }

@@ -33,6 +33,9 @@ final class FileRows implements RowSink, AutoCloseable {
     }
   }
 
+  /** Its data files would take longer than its share of the task. */
+  static final class TooManyPartitionsException extends IOException {}
+
   /** What is the same for all files of a task. */
   static final class Shape {
     private final int path;
@@ -40,8 +43,10 @@ final class FileRows implements RowSink, AutoCloseable {
     private final int ingestedAt;
     private final Long ingestedMicros;
     private final RowRules rules;
+    private final int mostPartitions;
 
-    Shape(TableLayout layout, Instant ingested) {
+    Shape(TableLayout layout, Instant ingested, int mostPartitions) {
+      this.mostPartitions = mostPartitions;
       StructType schema = layout.schema();
       path = schema.fieldIndex(OwnColumns.FILE_PATH);
       version = schema.fieldIndex(OwnColumns.FILE_VERSION);
@@ -81,6 +86,9 @@ final class FileRows implements RowSink, AutoCloseable {
     row[shape.version] = version;
     row[shape.ingestedAt] = shape.ingestedMicros;
     shape.rules.check(row, ++rows);
+    if (shape.rules.partitions() > shape.mostPartitions) {
+      throw new TooManyPartitionsException();
+    }
     try {
       if (own != null) {
         own.write(row);

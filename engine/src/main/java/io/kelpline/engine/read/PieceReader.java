@@ -58,7 +58,7 @@ final class PieceReader {
     this.files = files;
     store = task.resources().store();
     onChange = task.resources().spec().options().get(IngestOptions.ON_CHANGE);
-    shape = new FileRows.Shape(task.layout(), task.ingestedAt());
+    shape = new FileRows.Shape(task.layout(), task.ingestedAt(), task.limits().partitions());
     reader = newReader();
   }
 
@@ -81,6 +81,8 @@ final class PieceReader {
       progress = work(piece, bytes, rows);
     } catch (Attempt.GivenUpException | FileRows.WriteException e) {
       throw e;
+    } catch (FileRows.TooManyPartitionsException e) {
+      progress = new Progress.Slow();
     } catch (IOException e) {
       progress = ofStoreError(e);
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {

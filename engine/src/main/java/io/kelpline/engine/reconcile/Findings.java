@@ -20,6 +20,7 @@ final class Findings implements Consumer<Notice> {
   private final Announcer announcer;
   private final Runnable onHandover;
   private final List<Notice> gathered = new ArrayList<>();
+  private boolean gathers = true;
   private int roundSize;
   private long firstNanos;
 
@@ -39,7 +40,17 @@ final class Findings implements Consumer<Notice> {
     gathered.add(notice);
     if (gathered.size() >= roundSize) {
       handOver();
+    } else if (!gathers) {
+      handOverUnlessFirstBatch();
     }
+  }
+
+  /**
+   * For files that come to rest one by one, which may be as far apart as the quiet period is long.
+   */
+  void stopGathering() {
+    gathers = false;
+    handOverUnlessFirstBatch();
   }
 
   /** So that the few files that a long scan finds do not wait for its end. */

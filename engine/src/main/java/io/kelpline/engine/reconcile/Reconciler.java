@@ -159,11 +159,15 @@ public final class Reconciler {
     String from = committer.ledger().setting(Settings.SCAN_POSITION).orElse(store.source().path());
     new Walk(store, resources.spec().filter(), outages, scan).all(mostActiveFirst(), from);
     committer.note(Settings.SCAN_POSITION, null);
+
     findings.handOverUnlessFirstBatch();
     outages.run("look for deleted files", () -> findDeletions(scan, store, options));
     lastListing = Duration.between(began, Instant.now());
     lastUnlistable = progress.unlistable().size();
     progress.listingDone = true;
+    if (!scheduler.runsOnce()) {
+      findings.stopGathering();
+    }
     List<String> changing = outages.get("look at new files again", () -> finish(completion));
     findings.handOver();
     handover.whenTried(

@@ -7,7 +7,7 @@ import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Settings;
-import io.kelpline.engine.identity.Records;
+import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.read.Presence;
 import io.kelpline.notifier.Completion;
 import java.io.IOException;
@@ -63,7 +63,7 @@ final class Scan implements Walk.Visitor {
   @Override
   public void file(StoredFile file) throws IOException {
     FileRecord latest = listed.add(file).orElse(null);
-    if (latest != null && Records.settles(latest, file.version())) {
+    if (latest != null && RecordRules.settles(latest, file.version())) {
       cleaner.stillThere(file, latest);
     } else {
       progress.found.increment();

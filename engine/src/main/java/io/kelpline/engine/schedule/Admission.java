@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.core.Outages;
 import io.kelpline.core.RefusedException;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.FileStore;
@@ -15,7 +16,7 @@ import io.kelpline.engine.identity.LedgerUpdate;
 import io.kelpline.engine.identity.Lineage;
 import io.kelpline.engine.identity.Load;
 import io.kelpline.engine.identity.Occasion;
-import io.kelpline.engine.identity.Records;
+import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.identity.Verdict;
 import io.kelpline.engine.identity.VersionChoice;
 import io.kelpline.engine.read.Presence;
@@ -71,11 +72,14 @@ final class Admission {
   private final LedgerView ledger;
   private final Lineage.Lookup lookup;
   private final FileStore store;
+  private final Outages outages;
   private final boolean removesDeletedRows;
   private final Runnable askForScan;
   private @Nullable Instant roundThatSawFiles;
 
-  Admission(PipelineSpec spec, LedgerView ledger, FileStore store, Runnable askForScan) {
+  Admission(
+      PipelineSpec spec, LedgerView ledger, FileStore store, Outages outages, Runnable askForScan) {
+    this.outages = outages;
     this.ledger = ledger;
     this.store = store;
     this.askForScan = askForScan;
@@ -102,11 +106,25 @@ final class Admission {
   private static boolean isSettled(Claim claim, @Nullable FileRecord latest, StoredFile file) {
     return claim.subject().occasion() == Occasion.ANNOUNCED
         && latest != null
-        && Records.settles(latest, file.version());
+        && RecordRules.settles(latest, file.version());
   }
 
-  /** Decides a claim that has its turn. */
+  /**
+   * Decides a claim that has its turn, waiting out an outage of the whole store.
+   *
+   * @throws IOException if the store is up, and has no answer about this one path for now
+   */
   Admitted decide(Inquiry inquiry, FormatChoice format, Instant now) throws IOException {
+    try {
+      return decideOnce(inquiry, format, now);
+    } catch (IOException first) {
+      outages.run("load files from " + store.source(), store::check);
+      return decideOnce(inquiry, format, now);
+    }
+  }
+
+  private Admitted decideOnce(Inquiry inquiry, FormatChoice format, Instant now)
+      throws IOException {
     Claim claim = inquiry.claim();
     FileRecord latest = inquiry.latest();
     var update = new LedgerUpdate(claim.subject().occasion(), now);

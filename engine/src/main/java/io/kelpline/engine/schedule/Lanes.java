@@ -28,14 +28,17 @@ final class Lanes {
   // What the small lane holds at most. A file needs room for four like it, so tiny ones always fit.
   private static final long SMALL_LANE_COST = 16L << 20;
   private static final long BULK_COST_PER_SLOT = 32L << 20;
-  private static final Duration SMALL_SLICE = Duration.ofSeconds(1);
-  private static final Duration BULK_SLICE = Duration.ofSeconds(3);
+  private static final Share SMALL_SHARE = new Share(Duration.ofSeconds(1), 200);
+  private static final Share BULK_SHARE = new Share(Duration.ofSeconds(3), 2_000);
   private static final Duration OVERDUE = Duration.ofMillis(250);
   private static final Duration NONE = ReadLimits.NONE;
   // Multiples of storePatience, by how often a file has been put off. Then the store's timeout
   // counts.
   private static final List<Integer> SMALL_PATIENCE = List.of(1, 5);
   private static final List<Integer> LARGE_PATIENCE = List.of(5, 5);
+
+  /** What one small file may take of its batch. See {@link ReadLimits}. */
+  private record Share(Duration slice, int partitions) {}
 
   /** An admitted version that is to be read. */
   record Read(Claim claim, Decision decision, Load load, Format format) {
@@ -90,11 +93,11 @@ final class Lanes {
     small =
         lane(
             new Lane.Rules("small", () -> 2, OVERDUE, interval, newsFirst, this::fitsCommit),
-            batch -> readSmall(batch, TaskSlots.Placement.DRIVER, SMALL_SLICE));
+            batch -> readSmall(batch, TaskSlots.Placement.DRIVER, SMALL_SHARE));
     bulk =
         lane(
             new Lane.Rules("bulk", () -> 2, NONE, interval, newsFirst, this::fitsBulk),
-            batch -> readSmall(batch, TaskSlots.Placement.ANYWHERE, BULK_SLICE));
+            batch -> readSmall(batch, TaskSlots.Placement.ANYWHERE, BULK_SHARE));
     large =
         lane(
             new Lane.Rules(
@@ -114,7 +117,7 @@ final class Lanes {
         lane(
             new Lane.Rules(
                 "small-again", () -> 2, OVERDUE, Duration.ZERO, leastPutOff, this::fitsBulk),
-            batch -> readSmall(batch, TaskSlots.Placement.DRIVER, BULK_SLICE));
+            batch -> readSmall(batch, TaskSlots.Placement.DRIVER, BULK_SHARE));
     largeAgain =
         lane(
             new Lane.Rules("large-again", () -> 1, NONE, Duration.ZERO, leastPutOff, never),
@@ -136,13 +139,11 @@ final class Lanes {
   void add(List<Read> reads) {
     ListMultimap<Lane, Read> routed = ArrayListMultimap.create();
     long smallCost = small.queuedCost();
-    boolean anyIsLarge = reads.stream().anyMatch(read -> !ReadCost.isSmall(read.load()));
+
     for (Read read : reads) {
       Lane lane = laneOf(read);
       // A new table's first files agree on its columns' types, as far as they are read together.
-      if (lane.equals(bulk) && around.once() && anyIsLarge && read.claim().isOfFirstBatch()) {
-        lane = large;
-      } else if (lane.equals(bulk)
+      if (lane.equals(bulk)
           && read.isNews()
           && (reads.size() == 1 || !read.claim().isOfFirstBatch())
           && smallCost + 4 * cost(read) <= SMALL_LANE_COST) {
@@ -205,11 +206,13 @@ final class Lanes {
   }
 
   /** Waiting for the commit lets the next batch gather meanwhile. */
-  private void readSmall(List<Read> batch, TaskSlots.Placement placement, Duration slice)
+  private void readSmall(List<Read> batch, TaskSlots.Placement placement, Share usual)
       throws InterruptedException {
     // A JVM's first files also pay for loading the readers.
     boolean first = !isWarm || batch.get(0).claim().isOfFirstBatch();
-    var limits = new ReadLimits(first ? BULK_SLICE : slice, patience(SMALL_PATIENCE, batch), spin);
+    Share share = first ? BULK_SHARE : usual;
+    var limits =
+        new ReadLimits(share.slice, share.partitions, patience(SMALL_PATIENCE, batch), spin);
     for (Work work :
         job.run(batch, placement, limits, /* inLoneLane= */ false, /* paced= */ false)) {
       try {
@@ -223,7 +226,7 @@ final class Lanes {
 
   private void readLarge(List<Read> batch, boolean alone) throws InterruptedException {
     commits.awaitRoom();
-    var limits = new ReadLimits(NONE, patience(LARGE_PATIENCE, batch), spin);
+    var limits = new ReadLimits(NONE, Integer.MAX_VALUE, patience(LARGE_PATIENCE, batch), spin);
     var unused = job.run(batch, TaskSlots.Placement.EXECUTORS, limits, alone, /* paced= */ true);
   }
 

@@ -11,7 +11,6 @@ import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.notice.Notice;
-import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.GroupCommit;
@@ -92,7 +91,7 @@ public final class Scheduler {
   private final Map<Claim, Instant> announcedAt = new ConcurrentHashMap<>();
   private final Map<Claim, Instant> inFlight = new ConcurrentHashMap<>();
   private final Set<Claim> round = new LinkedHashSet<>();
-  private volatile boolean owesScan;
+  private boolean owesScan;
   private volatile boolean stopping;
 
   public Scheduler(Surroundings around) {
@@ -103,7 +102,8 @@ public final class Scheduler {
     filesPerCommit = spec.options().get(IngestOptions.MAX_FILES_PER_TRIGGER);
     backlogRoom = new Semaphore(Ints.saturatedCast(2L * filesPerCommit));
     retries = new RetryQueue(MOST_PUT_OFF);
-    admission = new Admission(spec, ledger, resources.store(), around.askForScan());
+    admission =
+        new Admission(spec, ledger, resources.store(), around.outages(), around.askForScan());
     formats = new FormatGate(spec.options(), ledger);
     var drafts = new SchemaDrafts(spec.options());
     commits =
@@ -157,6 +157,10 @@ public final class Scheduler {
     return awaitsFirstBatch() ? filesPerCommit : Math.min(MOST_IN_A_ROUND, filesPerCommit);
   }
 
+  public boolean runsOnce() {
+    return around.once();
+  }
+
   public boolean awaitsFirstBatch() {
     return Settings.awaitsFirstBatch(around.committer().ledger());
   }
@@ -191,7 +195,6 @@ public final class Scheduler {
       open.put(subject, claim);
     }
     boolean isNewVersion = claim.add(arrival);
-
     if (arrival.notice() instanceof Notice.File file) {
       announcedAt.merge(claim, file.publishedAt(), Comparators::min);
     }
@@ -265,35 +268,11 @@ public final class Scheduler {
   private Admission.@Nullable Admitted decide(
       Admission.Inquiry inquiry, FormatChoice format, Instant now) {
     inbox.noteProgress();
-    FileStore store = around.resources().store();
-    while (true) {
-      try {
-        return admission.decide(inquiry, format, now);
-      } catch (IOException e) {
-        if (Outages.retryCanHelp(e) && isUp(store)) {
-          release(Release.unavailable(inquiry.claim(), Outages.describe(e)));
-          return null;
-        }
-        around
-            .outages()
-            .run(
-                "load files from " + store.source(),
-                () -> {
-                  store.check();
-                  if (!Outages.retryCanHelp(e)) {
-                    throw e;
-                  }
-                });
-      }
-    }
-  }
-
-  private static boolean isUp(FileStore store) {
     try {
-      store.check();
-      return true;
+      return admission.decide(inquiry, format, now);
     } catch (IOException e) {
-      return false;
+      release(Release.unavailable(inquiry.claim(), Outages.describe(e)));
+      return null;
     }
   }
 

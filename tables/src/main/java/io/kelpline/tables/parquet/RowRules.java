@@ -61,6 +61,11 @@ public final class RowRules {
     }
   }
 
+  /** How many partitions the present file has had rows for. */
+  public int partitions() {
+    return partitions.size();
+  }
+
   private void checkPartition(@Nullable Object[] row, long rowNumber) throws RowRefusedException {
     if (rowNumber <= lastRowNumber) {
       partitions.clear();

@@ -5,8 +5,8 @@ import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 
 /** What a single record of the history means. */
-public final class Records {
-  private Records() {}
+public final class RecordRules {
+  private RecordRules() {}
 
   /** Whether a path's latest record leaves nothing to do for this version. */
   public static boolean settles(FileRecord latest, String version) {
