@@ -96,16 +96,10 @@ final class FilerHttp {
     connection.setInstanceFollowRedirects(false);
     credentials.forRead().ifPresent(token -> connection.setRequestProperty("Authorization", token));
     headers.forEach(connection::setRequestProperty);
-    return new BlockingCall<>(() -> answer(connection), connection::disconnect).await();
-  }
 
-  private static Response answer(HttpURLConnection connection) throws IOException {
     int status = connection.getResponseCode();
     InputStream body = status < 400 ? connection.getInputStream() : connection.getErrorStream();
-    return new Response(
-        status,
-        connection,
-        body == null ? InputStream.nullInputStream() : new InterruptibleStream(body));
+    return new Response(status, connection, body == null ? InputStream.nullInputStream() : body);
   }
 
   /** A filer answers at once for a file that cannot exist, whatever its volume servers do. */

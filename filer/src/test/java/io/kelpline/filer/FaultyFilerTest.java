@@ -25,21 +25,18 @@ import io.kelpline.filer.wire.SeaweedFilerGrpc;
 import io.kelpline.filer.wire.Wire;
 import io.kelpline.testkit.RecordedWatch;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults that a real filer cannot be made to show on cue. */
 class FaultyFilerTest {
@@ -226,36 +223,6 @@ class FaultyFilerTest {
       assertThat(Outages.retryCanHelp(failure)).isEqualTo(retry);
     }
     assertThat(queries).containsExactly("fsync=true&mode=644");
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aDownloadThatHangsEndsOnAnInterruptOrAClose(boolean interrupt) throws Exception {
-    http.createContext(
-        "/",
-        exchange -> {
-          exchange.sendResponseHeaders(206, 6);
-          exchange.getResponseBody().flush();
-        });
-    InputStream bytes = store.read(store.stat("/in/a").orElseThrow(), 0, 6, FileStore.Pin.EXACT);
-    var reading = new FutureTask<>(bytes::readAllBytes);
-    var reader = new Thread(reading);
-    reader.start();
-    await().until(() -> reader.getState() == Thread.State.WAITING);
-
-    if (interrupt) {
-      reader.interrupt();
-    } else {
-      bytes.close();
-    }
-
-    assertThatThrownBy(reading::get)
-        .cause()
-        .cause()
-        .hasMessageEndingWith(
-            interrupt
-                ? "stopped while waiting for the filer"
-                : "closed while waiting for the filer");
   }
 
   private void serve(String body, Runnable meanwhile) {

@@ -3,7 +3,6 @@ package io.kelpline.filer;
 import static io.kelpline.testkit.FileStoreContract.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.StoredFile;
@@ -13,10 +12,8 @@ import io.kelpline.testkit.LandingZone;
 import io.kelpline.testkit.NeedsSeaweedFs;
 import io.kelpline.testkit.SharedSeaweed;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -41,13 +38,6 @@ class FrozenVolumeTest {
           .hasMessageContaining("a volume server that holds it may be down");
       patient.check();
       assertThat(text(patient, patient.stat(zone.path("free")).orElseThrow())).isEqualTo("2");
-
-      var reading = new FutureTask<>(() -> text(patient, stuck));
-      var reader = new Thread(reading);
-      reader.start();
-      await().until(() -> reader.getState() == Thread.State.WAITING);
-      reader.interrupt();
-      assertThatThrownBy(reading::get).hasCauseInstanceOf(InterruptedIOException.class);
 
       second.thaw();
       assertThat(text(patient, stuck)).isEqualTo("1");
