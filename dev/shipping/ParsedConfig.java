@@ -3,7 +3,7 @@ import io.kelpline.cli.config.HttpFlags;
 import io.kelpline.cli.config.KafkaFlags;
 import io.kelpline.cli.config.PipelineArguments;
 import io.kelpline.core.options.Options;
-import io.kelpline.ingest.spec.PipelineSpec;
+import io.kelpline.engine.spec.PipelineSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
