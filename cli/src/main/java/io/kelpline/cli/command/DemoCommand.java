@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -71,14 +71,16 @@ public final class DemoCommand extends BaseCommand {
               service.start(
                   Optional.empty(), servers -> new Topic(servers, "kelpline.files", options)));
       zone.write(0);
-      awaitLanding(1, ended);
+      // A scan may land the first file before the topic is being read.
+      await(() -> service.waitingFor().isEmpty() && landed.tryAcquire(), ended);
       int files = 0;
       Instant end = Instant.now().plus(length);
       while (Instant.now().isBefore(end) && !ended.isDone()) {
         zone.write(++files);
         Thread.sleep(BETWEEN_FILES.toMillis());
       }
-      awaitLanding(files, ended);
+      int written = files;
+      await(() -> landed.tryAcquire(written), ended);
     }
     List<Long> sorted = latencies.stream().skip(1).sorted().toList();
     if (!sorted.isEmpty()) {
@@ -106,13 +108,15 @@ public final class DemoCommand extends BaseCommand {
     err().println("Dashboard: " + url);
   }
 
-  private void awaitLanding(int files, CompletableFuture<?> ended) throws InterruptedException {
+  private void await(BooleanSupplier hasLanded, CompletableFuture<?> ended)
+      throws InterruptedException {
     Instant deadline = Instant.now().plus(PATIENCE);
-    while (!ended.isDone() && !landed.tryAcquire(files, 100, TimeUnit.MILLISECONDS)) {
+    while (!ended.isDone() && !hasLanded.getAsBoolean()) {
       if (Instant.now().isAfter(deadline)) {
         throw new KelplineException(
             "The demo's files did not land within two minutes. --verbose may show why.");
       }
+      Thread.sleep(20);
     }
     var unused = ended.getNow(null);
   }
