@@ -10,6 +10,8 @@ import java.util.List;
 public final class IngestOptions {
   /** What new content under a loaded name does. */
   public enum OnChange {
+    /** Its rows are compared with those loaded before. */
+    AUTO,
     APPEND,
     REPLACE,
     IGNORE
@@ -82,6 +84,18 @@ public final class IngestOptions {
                   .distinct()
                   .toList(),
           "The partition columns of a new table. They are text unless schema or schemaHints types them.");
+  public static final Option<Boolean> COLUMN_MAPPING =
+      Option.flag(
+          "columnMapping",
+          false,
+          "Turns on Delta's column mapping for good. Spark can then rename and drop columns, and polars cannot read the table.");
+
+  public static final Option<Duration> TABLE_RETENTION =
+      Option.duration(
+          "tableRetention",
+          "1d",
+          "How long the table keeps its old versions. Unset, an existing table keeps its own setting.");
+
   public static final Option<Compression> COMPRESSION =
       Option.choice(
           "compression",
@@ -135,6 +149,8 @@ public final class IngestOptions {
           ARCHIVE_DIR,
           LEDGER_RETENTION,
           PARTITION_BY,
+          COLUMN_MAPPING,
+          TABLE_RETENTION,
           COMPRESSION,
           OUTAGE_DEADLINE,
           SPIN_LIMIT,
