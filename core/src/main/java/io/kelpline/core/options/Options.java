@@ -26,8 +26,13 @@ public final class Options implements Serializable {
   }
 
   public Options with(String name, String value) {
+    return with(Map.of(name, value));
+  }
+
+  /** These options, with others laid over them. */
+  public Options with(Map<String, String> others) {
     Options changed = of(values);
-    changed.values.put(name, value);
+    changed.values.putAll(others);
     return changed;
   }
 
