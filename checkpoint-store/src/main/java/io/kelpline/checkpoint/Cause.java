@@ -31,5 +31,19 @@ public enum Cause {
   /** It was read after a rebuild, and its rows were found in the table. */
   ADOPTED,
   /** The record stands for rows that were found in the table when the ledger was rebuilt. */
-  STAND_IN
+  STAND_IN,
+  /** It is held: it repeats some rows of an earlier delivery. */
+  OVERLAPS,
+  /** It is held: a loaded file elsewhere has its name and bytes. */
+  COPY,
+  /** It was held, and then loaded. */
+  SETTLED,
+  /** It is superseded: the same bytes came again and are held instead. */
+  HELD_AGAIN,
+  /** It holds every earlier row, and only the others were added. */
+  EXTENDS,
+  /** Its rows were taken out for a later delivery. */
+  DISPLACED,
+  /** An operator took its rows out. */
+  UNLOADED
 }

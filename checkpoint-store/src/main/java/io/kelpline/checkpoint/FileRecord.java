@@ -3,10 +3,12 @@ package io.kelpline.checkpoint;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Utf8;
+import com.google.common.collect.ImmutableSortedMap;
 import io.kelpline.core.store.Fingerprint;
 import java.io.Serializable;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param sequence its place in that history, from 0
  * @param content set while this record stands for loaded bytes
  * @param goneAt when the file was first known to be gone from the store
+ * @param folderDelivery 0, or an id shared by the parts of one repeated delivery of a job's folder
+ * @param hold set while the status is {@link Status#HELD}
+ * @param options reader options that hold for this file alone, sorted by name
  */
 public record FileRecord(
     String path,
@@ -29,7 +34,10 @@ public record FileRecord(
     Times times,
     long tableVersion,
     @Nullable Content content,
-    @Nullable Instant goneAt)
+    @Nullable Instant goneAt,
+    long folderDelivery,
+    @Nullable Hold hold,
+    Map<String, String> options)
     implements Serializable {
   public FileRecord {
     // This throws for half a surrogate pair, which would be stored as another path.
@@ -38,6 +46,41 @@ public record FileRecord(
     checkArgument(Fingerprint.isValid(version), "Not a version: %s", version);
     checkArgument(Fingerprint.isValid(origin), "Not an origin: %s", origin);
     goneAt = goneAt == null ? null : goneAt.truncatedTo(ChronoUnit.MILLIS);
+    options = options.isEmpty() ? Map.of() : ImmutableSortedMap.copyOf(options);
+  }
+
+  /** A record of a single file that is not held and has no options of its own. */
+  public FileRecord(
+      String path,
+      long sequence,
+      String version,
+      String origin,
+      long size,
+      Status status,
+      long rows,
+      long rescuedRows,
+      @Nullable Reason reason,
+      Times times,
+      long tableVersion,
+      @Nullable Content content,
+      @Nullable Instant goneAt) {
+    this(
+        path,
+        sequence,
+        version,
+        origin,
+        size,
+        status,
+        rows,
+        rescuedRows,
+        reason,
+        times,
+        tableVersion,
+        content,
+        goneAt,
+        0,
+        null,
+        Map.of());
   }
 
   public FileRecord withContent(@Nullable Content content) {
@@ -54,6 +97,38 @@ public record FileRecord(
 
   public FileRecord withoutRows(Status status, @Nullable Reason reason) {
     return with(status, 0, 0, reason, tableVersion, content, goneAt);
+  }
+
+  public FileRecord withFolderDelivery(long folderDelivery) {
+    return with(folderDelivery, hold, options);
+  }
+
+  public FileRecord withHold(@Nullable Hold hold) {
+    return with(folderDelivery, hold, options);
+  }
+
+  public FileRecord withOptions(Map<String, String> options) {
+    return with(folderDelivery, hold, options);
+  }
+
+  private FileRecord with(long folderDelivery, @Nullable Hold hold, Map<String, String> options) {
+    return new FileRecord(
+        path,
+        sequence,
+        version,
+        origin,
+        size,
+        status,
+        rows,
+        rescuedRows,
+        reason,
+        times,
+        tableVersion,
+        content,
+        goneAt,
+        folderDelivery,
+        hold,
+        options);
   }
 
   private FileRecord with(
@@ -77,6 +152,9 @@ public record FileRecord(
         times,
         tableVersion,
         content,
-        goneAt);
+        goneAt,
+        folderDelivery,
+        hold,
+        options);
   }
 }

@@ -188,6 +188,16 @@ public final class Ledger implements LedgerView, AutoCloseable {
   }
 
   @Override
+  public RecordCursor held() {
+    return new PagedCursor(last -> database.read(records -> records.held(last)));
+  }
+
+  @Override
+  public List<FileRecord> twinsOf(String path, long size, long digest, int most) {
+    return database.read(records -> records.twinsOf(path, size, digest, most));
+  }
+
+  @Override
   public Optional<String> setting(String key) {
     return database.read(records -> records.setting(key));
   }

@@ -1,5 +1,6 @@
 package io.kelpline.checkpoint;
 
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -24,6 +25,19 @@ public interface LedgerView {
 
   /** Every record, by path and then sequence. */
   RecordCursor all();
+
+  /** Every record that is {@link Status#HELD}, latest or not, by path and then sequence. */
+  RecordCursor held();
+
+  /**
+   * Up to {@code most} records, in no set order, of which a file at this path could be a copy. Each
+   * has content of this size and digest, and a path with the same base name and the same {@code
+   * key=value} folders in the same order.
+   *
+   * <p>A record is left out if its path, or that of its first row set, is {@code path} or differs
+   * from it only in runs of digits. Stand-ins, which have size 0, are left out too.
+   */
+  List<FileRecord> twinsOf(String path, long size, long digest, int most);
 
   Optional<String> setting(String key);
 

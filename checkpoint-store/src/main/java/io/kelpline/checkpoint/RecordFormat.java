@@ -1,8 +1,10 @@
 package io.kelpline.checkpoint;
 
+import com.google.common.collect.ImmutableMap;
 import io.kelpline.core.store.Fingerprint;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A {@link FileRecord} without its path, as the journal and the database store it. What neighbours
@@ -21,7 +23,8 @@ final class RecordFormat {
           Status.FAILED,
           Status.SKIPPED,
           Status.SUPERSEDED,
-          Status.MISSING);
+          Status.MISSING,
+          Status.HELD);
 
   /** A cause is stored as its place here. */
   private static final List<Cause> CAUSES =
@@ -40,7 +43,14 @@ final class RecordFormat {
           Cause.GREW,
           Cause.REPLACED,
           Cause.ADOPTED,
-          Cause.STAND_IN);
+          Cause.STAND_IN,
+          Cause.OVERLAPS,
+          Cause.COPY,
+          Cause.SETTLED,
+          Cause.HELD_AGAIN,
+          Cause.EXTENDS,
+          Cause.DISPLACED,
+          Cause.UNLOADED);
 
   // The first byte of flags.
   private static final int STATUS_BITS = 0x07;
@@ -52,8 +62,11 @@ final class RecordFormat {
   private static final int OTHER_ROW_SETS = 0x80;
 
   // The second byte. With it, a reason has its cause.
-  private static final int EXTENDED_STATUS_BITS = 0x1F;
+  private static final int EXTENDED_STATUS_BITS = 0x0F;
+  private static final int FOLDER_DELIVERY = 0x10;
   private static final int LAST_BLOCK_SEED = 0x20;
+  private static final int HOLD = 0x40;
+  private static final int OPTIONS = 0x80;
 
   private RecordFormat() {}
 
@@ -66,8 +79,12 @@ final class RecordFormat {
     long published = times.publishedAt().toEpochMilli();
     int status = STATUSES.indexOf(record.status());
     Long seed = record.content() == null ? null : record.content().lastBlockSeed();
-    if (status >= EXTENDED || record.reason() != null || seed != null) {
-      out.octet(flags | EXTENDED).octet(status | (seed == null ? 0 : LAST_BLOCK_SEED));
+    int extension = seed == null ? 0 : LAST_BLOCK_SEED;
+    extension |= record.folderDelivery() == 0 ? 0 : FOLDER_DELIVERY;
+    extension |= record.hold() == null ? 0 : HOLD;
+    extension |= record.options().isEmpty() ? 0 : OPTIONS;
+    if (status >= EXTENDED || record.reason() != null || extension != 0) {
+      out.octet(flags | EXTENDED).octet(status | extension);
     } else {
       out.octet(flags | status);
     }
@@ -88,11 +105,18 @@ final class RecordFormat {
         out.fixed(seed);
       }
       if ((flags & OTHER_ROW_SETS) != 0) {
-        out.number(record.content().rowSets().size());
-        for (RowSet rows : record.content().rowSets()) {
-          out.text(rows.path()).fixed(Fingerprint.bits(rows.version()));
-        }
+        writeRowSets(record.content().rowSets(), out);
       }
+    }
+    if (record.folderDelivery() != 0) {
+      out.fixed(record.folderDelivery());
+    }
+    if (record.hold() != null) {
+      writeHold(record.hold(), out);
+    }
+    if (!record.options().isEmpty()) {
+      out.number(record.options().size());
+      record.options().forEach((name, value) -> out.text(name).text(value));
     }
     return out;
   }
@@ -127,11 +151,15 @@ final class RecordFormat {
       long digest = in.fixed();
       Long seed = (extension & LAST_BLOCK_SEED) == 0 ? null : in.fixed();
       List<RowSet> rowSets =
-          (flags & OTHER_ROW_SETS) == 0
-              ? List.of(new RowSet(path, version))
-              : in.list(() -> new RowSet(in.text(), Fingerprint.of(in.fixed())));
+          (flags & OTHER_ROW_SETS) == 0 ? List.of(new RowSet(path, version)) : readRowSets(in);
       content = new Content(digest, seed, (flags & RESUMABLE) != 0, rowSets);
     }
+    long folderDelivery = (extension & FOLDER_DELIVERY) == 0 ? 0 : in.fixed();
+    Hold hold = (extension & HOLD) == 0 ? null : readHold(in);
+    Map<String, String> options =
+        (extension & OPTIONS) == 0
+            ? Map.of()
+            : ImmutableMap.copyOf(in.list(() -> Map.entry(in.text(), in.text())));
     return new FileRecord(
         path,
         sequence,
@@ -145,7 +173,36 @@ final class RecordFormat {
         times,
         tableVersion,
         content,
-        goneAt);
+        goneAt,
+        folderDelivery,
+        hold,
+        options);
+  }
+
+  private static void writeHold(Hold hold, Encoder out) {
+    out.fixed(hold.digest()).number(hold.modifiedAt().toEpochMilli());
+    if (hold.copyOf() == null) {
+      out.octet(0);
+    } else {
+      out.octet(1).text(hold.copyOf());
+    }
+    writeRowSets(hold.comparedWith(), out);
+  }
+
+  private static Hold readHold(Decoder in) {
+    long digest = in.fixed();
+    Instant modifiedAt = Instant.ofEpochMilli(in.number());
+    String copyOf = in.octet() == 0 ? null : in.text();
+    return new Hold(digest, modifiedAt, copyOf, readRowSets(in));
+  }
+
+  private static void writeRowSets(List<RowSet> rowSets, Encoder out) {
+    out.number(rowSets.size());
+    rowSets.forEach(rows -> out.text(rows.path()).fixed(Fingerprint.bits(rows.version())));
+  }
+
+  private static List<RowSet> readRowSets(Decoder in) {
+    return in.list(() -> new RowSet(in.text(), Fingerprint.of(in.fixed())));
   }
 
   // On longs, so that a difference that overflowed when written wraps back.

@@ -159,6 +159,27 @@ final class Records {
     return page.records;
   }
 
+  /** Up to a page of held records, from the first or from after {@code last}. */
+  List<FileRecord> held(@Nullable FileRecord last) throws RocksDBException {
+    for (List<FileRecord> page = all(last); !page.isEmpty(); page = all(page.get(page.size() - 1))) {
+      List<FileRecord> held = page.stream().filter(each -> each.status() == Status.HELD).toList();
+      if (!held.isEmpty()) {
+        return held;
+      }
+    }
+    return List.of();
+  }
+
+  List<FileRecord> twinsOf(String path, long size, long digest, int most) throws RocksDBException {
+    Likeness likeness = Likeness.of(path, size, digest);
+    String shape = Likeness.shape(path);
+    List<FileRecord> twins = new ArrayList<>();
+    for (List<FileRecord> page = all(null); !page.isEmpty(); page = all(page.get(page.size() - 1))) {
+      page.stream().filter(each -> likeness.isTwin(each, shape)).forEach(twins::add);
+    }
+    return twins.stream().limit(most).toList();
+  }
+
   private void put(FileRecord record) throws RocksDBException {
     String path = record.path();
     Ranked latest = readLatest(path);

@@ -6,6 +6,7 @@ public enum Status {
   EMPTY,
   UNCHANGED,
   FAILED,
+  HELD,
   SKIPPED,
   SUPERSEDED,
   MISSING

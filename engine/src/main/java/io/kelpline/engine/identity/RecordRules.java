@@ -16,7 +16,7 @@ public final class RecordRules {
     return switch (latest.status()) {
       // Without content it was renamed away, and may have been renamed back.
       case LOADED, UNCHANGED -> latest.content() != null && !isStandIn(latest);
-      case EMPTY, FAILED, SKIPPED -> true;
+      case EMPTY, FAILED, HELD, SKIPPED -> true;
       case SUPERSEDED, MISSING -> false;
     };
   }
