@@ -29,7 +29,7 @@ class MistakesTest {
           2 | run IN TABLE -o quietPeriode=1s                 | Did you mean quietPeriod?
           2 | run IN TABLE -o cloudFiles.format=csv           | Did you mean format?
           2 | run IN TABLE -o quietPeriod=5                   | must be a duration
-          2 | run IN TABLE -o onChange=merge                  | one of append, replace, ignore
+          2 | run IN TABLE -o onChange=merge                  | one of auto, append, replace
           2 | run IN TABLE -o schema=id:nonsense<             | schema must be
           2 | run IN TABLE -o quietPeriod                     | NAME=VALUE
           2 | run IN TABLE -o cleanSource=move                | archiveDir

@@ -4,15 +4,18 @@ import com.google.common.base.Suppliers;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.core.Outages;
 import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.UsageException;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.Engine;
 import io.kelpline.engine.IngestMetrics;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.commit.StoredOptions;
 import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskSlots;
@@ -42,11 +45,15 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The Spark job with all that runs beside it, from its takeover of the table to its last commit.
  */
 public final class Pipeline implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+
   /** How long a pipeline runs. */
   public enum Mode {
     CONTINUOUS,
@@ -143,6 +150,7 @@ public final class Pipeline implements AutoCloseable {
     Topic.Extent extent = outages.get("reach Kafka", topic::extent);
     Committer committer = takeover.claim(around.scratch().shared("ledgers"), outages, metrics);
     this.committer = committer;
+    remember(spec.options());
     var tasks = new SparkTasks(Suppliers.memoize(around.spark()::get));
     Engine engine = startEngine(committer, tasks, topic);
     this.engine = engine;
@@ -171,6 +179,28 @@ public final class Pipeline implements AutoCloseable {
     engine.keepUp();
     starting = Optional.of("Spark to start");
     stream.run(() -> starting = Optional.empty());
+  }
+
+  private void remember(Options options) {
+    outages.run(
+        "write the checkpoint " + spec.checkpoint(), () -> StoredOptions.replace(storage, options));
+  }
+
+  /** Only the first files show that partitionBy is wrong, and by then it has been stored. */
+  private void forgetRefusedPartitions() {
+    Committer owner = committer;
+    if (failure instanceof UsageException
+        && spec.options().isSet(IngestOptions.PARTITION_BY)
+        && owner != null
+        && Settings.awaitsFirstBatch(owner.ledger())) {
+      try {
+        StoredOptions.replace(storage, spec.options().without(IngestOptions.PARTITION_BY));
+      } catch (IOException e) {
+        LOG.warn(
+            "Cannot forget partitionBy: {}. Give another, or --reset partitionBy.",
+            Outages.describe(e));
+      }
+    }
   }
 
   private Engine startEngine(Committer committer, SparkTasks tasks, Topic topic) {
@@ -258,6 +288,7 @@ public final class Pipeline implements AutoCloseable {
         running.stop(failure);
       }
       workers.stop();
+      forgetRefusedPartitions();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } finally {

@@ -2,7 +2,6 @@ package io.kelpline.cli.command;
 
 import io.kelpline.checkpoint.RecordId;
 import io.kelpline.cli.config.KafkaFlags;
-import io.kelpline.cli.config.PipelineArguments;
 import io.kelpline.cli.output.OutputFlag;
 import io.kelpline.cli.output.Printer;
 import io.kelpline.cli.process.Exit;
@@ -34,13 +33,15 @@ import picocli.CommandLine.Mixin;
     description =
         "Tries the source, Kafka, the table and the checkpoint, and previews files and schema. Changes nothing.")
 public final class CheckCommand extends BaseCommand {
-  @Mixin PipelineArguments arguments = new PipelineArguments();
+  @Mixin StartArguments arguments = new StartArguments();
   @Mixin KafkaFlags kafka = new KafkaFlags();
   @Mixin OutputFlag output = new OutputFlag();
 
   @Override
-  int run(Options options) throws IOException {
-    PipelineSpec pipeline = arguments.spec(config, options);
+  int run(Options given) throws IOException {
+    StartArguments.Start start = arguments.resolve(config, given);
+    PipelineSpec pipeline = start.pipeline();
+    Options options = pipeline.options();
     try (var service = new Service(pipeline, Service.Parts.JOB_ONCE, (files, at) -> {});
         ScratchFolder scratch = ScratchFolder.create()) {
       Optional<TableState> table = service.check();
@@ -77,6 +78,10 @@ public final class CheckCommand extends BaseCommand {
             pipeline.table(),
             table.map(version -> "ok, at version " + version.number()).orElse("ok, to be made"));
         printer.printValues("checkpoint", pipeline.checkpoint(), "ok");
+        start
+            .options()
+            .used()
+            .forEach((name, value) -> printer.printValues("remembered", name, value));
         print(preview, printer);
       }
     }

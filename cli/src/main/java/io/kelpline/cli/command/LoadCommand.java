@@ -1,9 +1,9 @@
 package io.kelpline.cli.command;
 
+import com.google.common.base.Joiner;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.cli.config.HttpFlags;
 import io.kelpline.cli.config.KafkaFlags;
-import io.kelpline.cli.config.PipelineArguments;
 import io.kelpline.cli.http.Endpoint;
 import io.kelpline.cli.output.OutputFlag;
 import io.kelpline.cli.process.Exit;
@@ -61,7 +61,7 @@ public abstract class LoadCommand extends BaseCommand {
     }
   }
 
-  @Mixin PipelineArguments arguments = new PipelineArguments();
+  @Mixin StartArguments arguments = new StartArguments();
 
   @Option(names = "--once", description = "Loads what is there now, prints a summary and ends.")
   boolean once;
@@ -75,14 +75,21 @@ public abstract class LoadCommand extends BaseCommand {
   abstract Service.Parts parts();
 
   @Override
-  int run(Options options) throws Exception {
-    Optional<Topic> topic = topic(options);
+  int run(Options given) throws Exception {
     // Refuses a bad topic name now, and not once a broker has started.
-    var unusedTopic = kafka.at("127.0.0.1:0", config, options);
+    var unusedTopic = kafka.at("127.0.0.1:0", config, given);
     Optional<Endpoint> endpoint = http.find(config, once ? "off" : HttpFlags.DEFAULT);
-    PipelineSpec pipeline = arguments.spec(config, options);
+    StartArguments.Start start = arguments.resolve(config, given);
+    PipelineSpec pipeline = start.pipeline();
+    Options options = pipeline.options();
+    Optional<Topic> topic = topic(options);
     CompletableFuture<Void> stop = Signals.stopRequested();
     Logger log = LoggerFactory.getLogger(LoadCommand.class);
+    if (!start.options().used().isEmpty()) {
+      log.info(
+          "Remembered from the last start: {}. --reset NAME returns one to its default.",
+          Joiner.on(", ").withKeyValueSeparator('=').join(start.options().used()));
+    }
     var tally = new Tally(once ? Level.DEBUG : Level.INFO);
     CompletableFuture<List<String>> ended;
     List<IoCounters> io;

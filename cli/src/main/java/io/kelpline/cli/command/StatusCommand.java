@@ -10,6 +10,7 @@ import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
 import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.commit.StoredOptions;
 import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.operate.Request;
 import io.kelpline.formats.Format;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Command;
 /** A table's pipeline at a glance. */
 @Command(
     name = "status",
-    description = "Sums up a table's pipeline: its source, last commit and files by status.")
+    description = "Sums up a table's pipeline: its source, last commit, files by status and options.")
 public final class StatusCommand extends TableCommand {
   @Override
   int run(TableCopy copy, Options options, ScratchFolder scratch) throws IOException {
@@ -54,16 +55,20 @@ public final class StatusCommand extends TableCommand {
       status.put(Option.spelling(each), files.getOrDefault(each, 0L));
     }
     status.put("waiting_requests", Request.waiting(copy.storage()).size());
+    Map<String, String> remembered = StoredOptions.read(copy.storage()).orElse(Map.of());
     if (output.isForPeople()) {
-      status.forEach(
-          (name, value) ->
-              out()
-                  .printf("%-17s %s%n", name, Terminal.plain(Objects.toString(value, "none yet"))));
+      status.forEach((name, value) -> printLine(name, Objects.toString(value, "none yet")));
+      remembered.forEach((name, value) -> printLine("option", name + "=" + value));
     } else {
+      status.put("options", remembered);
       try (Printer printer = output.open(out(), List.copyOf(status.keySet()))) {
         printer.printValues(status.values().toArray());
       }
     }
     return Exit.DONE;
+  }
+
+  private void printLine(String name, String value) {
+    out().printf("%-17s %s%n", name, Terminal.plain(value));
   }
 }

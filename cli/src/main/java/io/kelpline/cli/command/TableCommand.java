@@ -2,6 +2,7 @@ package io.kelpline.cli.command;
 
 import io.kelpline.cli.config.CheckpointFlag;
 import io.kelpline.cli.config.PipelineArguments;
+import io.kelpline.cli.config.RememberedOptions;
 import io.kelpline.cli.output.OutputFlag;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
@@ -10,6 +11,7 @@ import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -27,13 +29,16 @@ abstract class TableCommand extends BaseCommand {
   @Mixin OutputFlag output = new OutputFlag();
 
   @Override
-  int run(Options options) throws Exception {
+  int run(Options given) throws Exception {
     try (ScratchFolder scratch = ScratchFolder.create();
-        TableCopy copy = open(options, scratch)) {
-      return run(copy, options, scratch);
+        TableCopy copy = open(given, scratch)) {
+      var options =
+          RememberedOptions.read(copy.checkpoint(), copy.storage(), config, given, List.of());
+      return run(copy, options.merged(), scratch);
     }
   }
 
+  /** The options are those given, and the remembered ones that were left out. */
   abstract int run(TableCopy copy, Options options, ScratchFolder scratch) throws Exception;
 
   TableCopy open(Options options, ScratchFolder scratch) throws IOException {

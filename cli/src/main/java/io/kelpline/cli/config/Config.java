@@ -24,7 +24,7 @@ public final class Config {
   @Option(
       names = {"-c", "--config"},
       paramLabel = "FILE",
-      description = "A YAML file with the same things as the arguments.")
+      description = "A YAML file with the same things as the arguments. No remembered option is used then.")
   @Nullable Path file;
 
   @Option(
@@ -43,14 +43,25 @@ public final class Config {
     fromFile = file == null ? ConfigFile.NONE : ConfigFile.read(file, System.getenv());
     Map<String, String> given = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     given.putAll(fromFile.options());
+    given.putAll(flagOptions());
+    return OptionTable.checked(given);
+  }
+
+  /** Just the {@code -o} flags, by their canonical names. */
+  public Map<String, String> flagOptions() {
+    Map<String, String> flags = new TreeMap<>();
     for (String flag : optionFlags) {
       int equals = flag.indexOf('=');
       if (equals < 1) {
         throw new UsageException("-o takes NAME=VALUE, as in -o quietPeriod=1s.");
       }
-      given.put(flag.substring(0, equals), flag.substring(equals + 1));
+      flags.put(OptionTable.canonical(flag.substring(0, equals)), flag.substring(equals + 1));
     }
-    return OptionTable.checked(given);
+    return flags;
+  }
+
+  boolean hasFile() {
+    return file != null;
   }
 
   /** An argument if it was given, else that key of the file. */

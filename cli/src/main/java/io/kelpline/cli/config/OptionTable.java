@@ -43,17 +43,29 @@ public final class OptionTable {
   static Options checked(Map<String, String> given) {
     given.forEach(
         (name, value) -> {
-          if (PASSED_THROUGH.stream().noneMatch(name::startsWith)) {
+          if (!isPassedThrough(name)) {
             var unused = named(name).parse(value);
           }
         });
     return Options.of(given);
   }
 
+  private static boolean isPassedThrough(String name) {
+    return PASSED_THROUGH.stream().anyMatch(name::startsWith);
+  }
+
+  /** A name as the reference spells it. Refuses an unknown one. */
+  static String canonical(String name) {
+    return isPassedThrough(name) ? name : named(name).name();
+  }
+
   // The notifier's own come first, as the others need Spark on the classpath.
-  private static Option<?> named(String name) {
-    return find(ofNotifier(), name)
-        .or(() -> find(all(), name))
+  static Optional<Option<?>> find(String name) {
+    return findIn(ofNotifier(), name).or(() -> findIn(all(), name));
+  }
+
+  static Option<?> named(String name) {
+    return find(name)
         .orElseThrow(
             () ->
                 new UsageException(
@@ -66,7 +78,7 @@ public final class OptionTable {
     return groups().values().stream().flatMap(List::stream).toList();
   }
 
-  private static Optional<Option<?>> find(List<Option<?>> options, String name) {
+  private static Optional<Option<?>> findIn(List<Option<?>> options, String name) {
     return options.stream().filter(option -> option.name().equalsIgnoreCase(name)).findFirst();
   }
 

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +30,11 @@ public final class Cells {
       return object;
     }
     if (value instanceof scala.collection.Map<?, ?> map) {
+      return of(CollectionConverters.asJava(map));
+    }
+    if (value instanceof Map<?, ?> map) {
       ObjectNode object = NODES.objectNode();
-      CollectionConverters.asJava(map)
-          .forEach((key, entry) -> object.set(text(of(key)), of(entry)));
+      map.forEach((key, entry) -> object.set(text(of(key)), of(entry)));
       return object;
     }
     if (value instanceof scala.collection.Seq<?> list) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.store.FileStore;
+import io.kelpline.engine.spec.PipelineSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +27,16 @@ public final class Preflight {
   /**
    * Refuses a local folder that could never be written, which would look like an endless outage.
    */
-  public static void writable(String role, String folder) {
+  public static void writable(PipelineSpec spec) {
+    if (spec.table().isLocal()) {
+      writable("the table", spec.table().path());
+    }
+    if (spec.checkpoint().isLocal()) {
+      writable("the checkpoint", spec.checkpoint().path());
+    }
+  }
+
+  private static void writable(String role, String folder) {
     Path existing = Path.of(folder);
     while (!Files.exists(existing)) {
       existing = requireNonNull(existing.getParent());

@@ -81,12 +81,6 @@ public final class Service implements Health, AutoCloseable {
   /** Tries the source, the table and the checkpoint, and changes nothing. */
   public Optional<TableState> check() throws IOException {
     Preflight.source(pipeline.store());
-    if (spec.table().isLocal()) {
-      Preflight.writable("the table", spec.table().path());
-    }
-    if (spec.checkpoint().isLocal()) {
-      Preflight.writable("the checkpoint", spec.checkpoint().path());
-    }
     try {
       return pipeline.check();
     } catch (IOException e) {

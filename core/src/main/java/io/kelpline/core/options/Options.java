@@ -36,6 +36,12 @@ public final class Options implements Serializable {
     return changed;
   }
 
+  public Options without(Option<?> option) {
+    Options changed = of(values);
+    changed.values.remove(option.name());
+    return changed;
+  }
+
   /** The value of an option that has a default. It is parsed on each call. */
   public <T> T get(Option<T> option) {
     return find(option).orElseThrow();
@@ -45,6 +51,11 @@ public final class Options implements Serializable {
   public <T> Optional<T> find(Option<T> option) {
     String text = values.get(option.name());
     return text == null ? option.defaultValue() : Optional.of(option.parse(text));
+  }
+
+  /** The user's value as it was written. */
+  public Optional<String> text(Option<?> option) {
+    return Optional.ofNullable(values.get(option.name()));
   }
 
   public boolean isSet(Option<?> option) {

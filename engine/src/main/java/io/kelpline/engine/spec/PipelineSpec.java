@@ -38,7 +38,7 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
     CleanSource clean = options.get(IngestOptions.CLEAN_SOURCE);
     if (clean != CleanSource.OFF && options.get(IngestOptions.ON_DELETE) == OnDelete.REMOVE) {
       throw new UsageException(
-          "cleanSource with onDelete=remove would take every loaded row out again: drop one of them.");
+          "cleanSource with onDelete=remove would take every loaded row out again: drop one of them. If onDelete is remembered, add --reset onDelete.");
     }
     if (clean == CleanSource.MOVE) {
       archive(source, options);
@@ -47,6 +47,11 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
 
   public static Location defaultCheckpoint(Location table) {
     return table.child("_kelpline");
+  }
+
+  /** The same pipeline with other options. */
+  public PipelineSpec with(Options others) {
+    return new PipelineSpec(source, table, checkpoint, others);
   }
 
   /** For {@code cleanSource=move}: the archive's path in the source's store. */
