@@ -70,10 +70,10 @@ public record Lineage(
 
   /** The content last loaded under a name, unless it has moved on or its rows were removed. */
   public static Optional<FileRecord> contentAt(LedgerView ledger, FileRecord latest) {
-    if (RecordRules.isLoad(latest) || latest.sequence() == 0) {
+    if (RecordRules.hadContent(latest) || latest.sequence() == 0) {
       return Optional.of(latest).filter(record -> record.content() != null);
     }
-    return inHistory(ledger, latest.path(), all -> all.filter(RecordRules::isLoad).findFirst())
+    return inHistory(ledger, latest.path(), all -> all.filter(RecordRules::hadContent).findFirst())
         .filter(record -> record.content() != null);
   }
 

@@ -7,5 +7,9 @@ public enum Occasion {
   /** An operator wants a failed or skipped version read again. */
   RETRY,
   /** An operator wants a loaded version's rows replaced by what it gives now. */
-  RELOAD
+  RELOAD,
+  /** It is held, and something may have decided what it is. */
+  SETTLE,
+  /** An operator wants a path's rows taken out. */
+  UNLOAD
 }

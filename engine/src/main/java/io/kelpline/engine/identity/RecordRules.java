@@ -1,8 +1,15 @@
 package io.kelpline.engine.identity;
 
 import io.kelpline.checkpoint.Cause;
+import io.kelpline.checkpoint.Content;
 import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.Hold;
+import io.kelpline.checkpoint.RowSet;
 import io.kelpline.checkpoint.Status;
+import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.StoredFile;
+import java.time.Instant;
+import java.util.List;
 
 /** What a single record of the history means. */
 public final class RecordRules {
@@ -13,12 +20,11 @@ public final class RecordRules {
     if (!latest.version().equals(version) || latest.goneAt() != null) {
       return false;
     }
-    return switch (latest.status()) {
+    if (hadContent(latest)) {
       // Without content it was renamed away, and may have been renamed back.
-      case LOADED, UNCHANGED -> latest.content() != null && !isStandIn(latest);
-      case EMPTY, FAILED, HELD, SKIPPED -> true;
-      case SUPERSEDED, MISSING -> false;
-    };
+      return latest.content() != null && !isStandIn(latest);
+    }
+    return latest.status() != Status.SUPERSEDED && latest.status() != Status.MISSING;
   }
 
   /** Whether a record stands for rows whose file has not been seen since the ledger was rebuilt. */
@@ -26,11 +32,64 @@ public final class RecordRules {
     return record.content() != null && record.size() == 0;
   }
 
-  static boolean isLoad(FileRecord record) {
-    return record.status() == Status.LOADED || record.status() == Status.UNCHANGED;
+  /** Whether it is of a kind that has content, until that goes to another record. */
+  static boolean hadContent(FileRecord record) {
+    return record.status() == Status.LOADED
+        || record.status() == Status.UNCHANGED
+        || hasCause(record, Cause.UNLOADED)
+        || hasCause(record, Cause.DISPLACED);
+  }
+
+  /** The rows in the table that it stands for. */
+  public static List<RowSet> rowSets(FileRecord record) {
+    Content content = record.content();
+    return content == null ? List.of() : content.rowSets();
+  }
+
+  public static boolean hasRows(FileRecord record) {
+    return !rowSets(record).isEmpty();
+  }
+
+  /** Whether it stands for bytes whose rows were taken out, and are to stay out. */
+  public static boolean isKeptOut(FileRecord record) {
+    return record.content() != null && !hasRows(record);
+  }
+
+  public static boolean canBeUnloaded(FileRecord record) {
+    return hasRows(record) || record.hold() != null;
+  }
+
+  public static boolean isLeftOutOnPurpose(FileRecord record) {
+    return hasCause(record, Cause.LEFT_OUT) || isKeptOut(record);
+  }
+
+  /** Whether it stands for these bytes, loaded or held. */
+  public static boolean hasBytes(FileRecord record, long size, long digest) {
+    Content content = record.content();
+    Hold hold = record.hold();
+    return record.size() == size
+        && ((content != null && content.digest() == digest)
+            || (hold != null && hold.digest() == digest));
   }
 
   public static boolean hasCause(FileRecord record, Cause cause) {
     return record.reason() != null && record.reason().cause() == cause;
+  }
+
+  /** A notice of its version, which the store may no longer have. */
+  public static Notice.File noticeOf(FileRecord record, String store, Instant now) {
+    Hold hold = record.hold();
+    Instant completed = record.times().completedAt();
+    var file =
+        new StoredFile(
+            record.path(),
+            record.size(),
+            record.version(),
+            record.origin(),
+            null,
+            hold == null ? completed : hold.modifiedAt(),
+            completed,
+            StoredFile.Completeness.PROVEN);
+    return new Notice.File(store, file, Notice.FoundBy.SCAN, false, now);
   }
 }

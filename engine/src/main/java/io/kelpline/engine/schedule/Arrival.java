@@ -1,7 +1,7 @@
 package io.kelpline.engine.schedule;
 
 import io.kelpline.core.notice.Notice;
-import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.identity.Order;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Arrival {
   private final Notice notice;
-  private final Occasion occasion;
+  private final Order order;
   private final Receipt receipt;
   private @Nullable Semaphore room;
 
-  Arrival(Notice notice, Occasion occasion, Receipt receipt, Semaphore room) {
+  Arrival(Notice notice, Order order, Receipt receipt, Semaphore room) {
     this.notice = notice;
-    this.occasion = occasion;
+    this.order = order;
     this.receipt = receipt;
     this.room = room;
   }
@@ -25,8 +25,8 @@ final class Arrival {
     return notice;
   }
 
-  Occasion occasion() {
-    return occasion;
+  Order order() {
+    return order;
   }
 
   void tried() {

@@ -2,6 +2,7 @@ package io.kelpline.engine.schedule;
 
 import io.kelpline.core.notice.Notice;
 import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.identity.Order;
 import io.kelpline.engine.identity.VersionChoice;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -9,14 +10,27 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** The notices of one path that are decided together. Only the scheduler's thread changes it. */
 final class Claim {
-  /** What may be merged into one claim. */
-  record Subject(String path, Occasion occasion, boolean isDeletion) {
+  /**
+   * What may be merged into one claim.
+   *
+   * @param heldVersion each held version has a claim of its own, so that they go oldest first
+   */
+  record Subject(String path, Order order, boolean isDeletion, @Nullable String heldVersion) {
+    Occasion occasion() {
+      return order.occasion();
+    }
+
     static Subject of(Arrival arrival) {
       Notice notice = arrival.notice();
-      return new Subject(notice.path(), arrival.occasion(), notice instanceof Notice.Deleted);
+      String held =
+          arrival.order().occasion() == Occasion.SETTLE && notice instanceof Notice.File file
+              ? file.file().version()
+              : null;
+      return new Subject(notice.path(), arrival.order(), notice instanceof Notice.Deleted, held);
     }
   }
 

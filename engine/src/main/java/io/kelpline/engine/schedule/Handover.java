@@ -3,6 +3,7 @@ package io.kelpline.engine.schedule;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.identity.Order;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
@@ -22,14 +23,18 @@ public final class Handover implements Receipt {
     this.scheduler = scheduler;
   }
 
-  /** Blocks while the scheduler has no room. */
   public void submit(List<? extends Notice> notices, Occasion occasion) {
+    submit(notices, Order.of(occasion));
+  }
+
+  /** Blocks while the scheduler has no room. */
+  public void submit(List<? extends Notice> notices, Order order) {
     synchronized (this) {
       untried += notices.size();
       unended += notices.size();
     }
     try {
-      scheduler.submit(notices, occasion, this);
+      scheduler.submit(notices, order, this);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("Stopped while files waited for their turn");

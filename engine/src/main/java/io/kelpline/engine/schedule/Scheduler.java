@@ -17,6 +17,7 @@ import io.kelpline.engine.commit.GroupCommit;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.commit.Work;
 import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.identity.Order;
 import io.kelpline.engine.read.BatchReader;
 import io.kelpline.engine.read.RowRemover;
 import io.kelpline.engine.read.SchemaDrafts;
@@ -134,12 +135,12 @@ public final class Scheduler {
     }
     boolean isNews =
         !(notice instanceof Notice.File file) || file.foundBy() == Notice.FoundBy.EVENT;
-    inbox.add(List.of(new Arrival(notice, Occasion.ANNOUNCED, receipt, announcedRoom)), isNews);
+    inbox.add(List.of(new Arrival(notice, Order.ANNOUNCED, receipt, announcedRoom)), isNews);
     return true;
   }
 
   /** Takes what a scan or a request found, behind new files. It blocks while too many wait. */
-  public void submit(List<? extends Notice> notices, Occasion occasion, Receipt receipt)
+  void submit(List<? extends Notice> notices, Order order, Receipt receipt)
       throws InterruptedException {
     for (List<? extends Notice> some : Lists.partition(notices, filesPerCommit)) {
       while (!backlogRoom.tryAcquire(
@@ -147,9 +148,14 @@ public final class Scheduler {
         giveUpIfHopeless();
       }
       inbox.add(
-          some.stream().map(each -> new Arrival(each, occasion, receipt, backlogRoom)).toList(),
+          some.stream().map(each -> new Arrival(each, order, receipt, backlogRoom)).toList(),
           /* isNews= */ false);
     }
+  }
+
+  /** Looks again at held copies whose original has gone, and waits for what becomes of them. */
+  public void settleCopies() throws InterruptedException {
+    new Handover(this).awaitEnd();
   }
 
   /** How many files a scan should hand over at once. Those for a new table choose its columns. */
