@@ -10,6 +10,7 @@ import io.kelpline.engine.identity.Landed;
 import io.kelpline.engine.read.RowRemover;
 import io.kelpline.engine.read.SchemaDrafts;
 import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableLayout;
@@ -52,7 +53,7 @@ public final class GroupCommit {
       Committer committer,
       TaskResources resources,
       SchemaDrafts drafts,
-      RowRemover remover,
+      TaskSlots slots,
       Outages outages,
       Duration interval,
       CommitListener listener) {
@@ -60,7 +61,7 @@ public final class GroupCommit {
     this.table = committer.table();
     this.resources = resources;
     this.drafts = drafts;
-    this.remover = remover;
+    remover = new RowRemover(slots, resources);
     this.outages = outages;
     this.listener = listener;
     appends = new CommitQueue(resources.spec().options(), interval);

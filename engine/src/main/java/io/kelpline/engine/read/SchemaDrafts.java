@@ -6,6 +6,7 @@ import io.kelpline.formats.Format;
 import io.kelpline.formats.Phase;
 import io.kelpline.formats.Schemas;
 import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.TableSink;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ public final class SchemaDrafts {
   private final Map<Widening, TableLayout> recent =
       CacheBuilder.newBuilder().maximumSize(16).<Widening, TableLayout>build().asMap();
 
-  public SchemaDrafts(Options options) {
+  public SchemaDrafts(Options options, TableSink sink) {
     this.options = options;
   }
 

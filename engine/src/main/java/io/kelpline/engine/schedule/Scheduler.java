@@ -19,7 +19,6 @@ import io.kelpline.engine.commit.Work;
 import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.identity.Order;
 import io.kelpline.engine.read.BatchReader;
-import io.kelpline.engine.read.RowRemover;
 import io.kelpline.engine.read.SchemaDrafts;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskSlots;
@@ -106,13 +105,13 @@ public final class Scheduler {
     admission =
         new Admission(spec, ledger, resources.store(), around.outages(), around.askForScan());
     formats = new FormatGate(spec.options(), ledger);
-    var drafts = new SchemaDrafts(spec.options());
+    var drafts = new SchemaDrafts(spec.options(), around.committer().table());
     commits =
         new GroupCommit(
             around.committer(),
             resources,
             drafts,
-            new RowRemover(around.slots(), resources),
+            around.slots(),
             around.outages(),
             around.interval(),
             around.listener());
