@@ -1,6 +1,7 @@
 package io.kelpline.tables;
 
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
 
@@ -13,6 +14,27 @@ public interface TableLayout extends Serializable {
 
   /** This layout with more columns or wider types. */
   TableLayout widenedTo(StructType wider);
+
+  /** Whether columns have physical names of their own, so that they can be renamed and dropped. */
+  boolean mapsColumns();
+
+  /** This layout with column mapping, under which the data files that exist stay valid. */
+  TableLayout withColumnMapping();
+
+  /** This layout, in a table that keeps its old versions and their data files for so long. */
+  TableLayout withRetention(Duration retention);
+
+  /** Whether Kelpline made the table and has never given it rows. */
+  boolean awaitsFirstRows();
+
+  /** This layout from the commit of the table's first rows on. */
+  TableLayout withFirstRows();
+
+  /**
+   * This layout with other partition columns, for a table without data files. The old ones go,
+   * unless they are declared. A new one that is neither declared nor there already is text.
+   */
+  TableLayout partitionedBy(List<String> columns, StructType declared);
 
   /**
    * Whether data files written under another layout can be committed under this one: each of their

@@ -38,17 +38,20 @@ public final class Committer implements AutoCloseable {
   private final Journal journal;
   private final Ledger ledger;
   private final Outages outages;
+  private final Partitioning partitioning;
   private final ReentrantLock lock = new ReentrantLock(/* fair= */ true);
   private final Map<String, Change.Setting> noted = new ConcurrentHashMap<>();
   private final Map<String, Supplier<String>> followed = new ConcurrentHashMap<>();
   private long lastNumber;
   private boolean outcomeUnknown;
 
-  Committer(TableSink table, Journal journal, Ledger ledger, Outages outages) {
+  Committer(
+      TableSink table, Journal journal, Ledger ledger, Outages outages, Partitioning partitioning) {
     this.table = table;
     this.journal = journal;
     this.ledger = ledger;
     this.outages = outages;
+    this.partitioning = partitioning;
   }
 
   public LedgerView ledger() {
@@ -107,12 +110,13 @@ public final class Committer implements AutoCloseable {
    *
    * @return false after a conflict: nothing was committed, and the work must be done again
    */
-  boolean commit(TableChange change, Changes changes) {
+  boolean commit(TableChange wanted, Changes changes) {
     if (outcomeUnknown) {
       throw new KelplineException(
           "A commit to %s was cut short. Start again to settle it; nothing is lost."
               .formatted(table.location()));
     }
+    TableChange change = partitioning.bindIfFirstRows(wanted);
     followed.forEach((key, value) -> note(key, value.get()));
     var id = new RecordId(ledger.position().epoch(), ++lastNumber);
     var attempt = new JournalWrite(id, changes, List.copyOf(noted.values()));

@@ -9,6 +9,7 @@ import io.kelpline.checkpoint.Ledger;
 import io.kelpline.checkpoint.RecordId;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
+import io.kelpline.core.UsageException;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
@@ -22,6 +23,7 @@ import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,15 +36,21 @@ import org.apache.spark.sql.types.StructType;
  * A driver's start: checks that table and checkpoint agree, fences older drivers, then restores.
  */
 public final class Takeover {
+  private static final Duration SHORTEST_RETENTION = Duration.ofHours(1);
+  // Far below where an interval overflows in the engines that read it.
+  private static final Duration LONGEST_RETENTION = Duration.ofDays(10_000);
+
   private final PipelineSpec spec;
   private final TableSink sink;
   private final CheckpointStorage storage;
+  private final Partitioning partitioning;
   private boolean rebuilding;
 
   public Takeover(PipelineSpec spec, TableSink sink, CheckpointStorage storage) {
     this.spec = spec;
     this.sink = sink;
     this.storage = storage;
+    partitioning = new Partitioning(spec);
   }
 
   /**
@@ -75,9 +83,7 @@ public final class Takeover {
           requireLedgerFor(table.get(), owner);
         }
       }
-      if (table.isEmpty()) {
-        var unused = newLayout();
-      }
+      var unused = table.isEmpty() ? newLayout() : layoutAtStart(table.get());
       return table;
     } catch (DamagedCheckpointException e) {
       throw damaged(spec.checkpoint(), e);
@@ -95,7 +101,7 @@ public final class Takeover {
               () ->
                   Ledger.open(
                       storage, scratch, sink.current().lastRecord(), spec.options(), metrics));
-      return new Committer(sink, journal, ledger, outages);
+      return new Committer(sink, journal, ledger, outages, partitioning);
     } catch (DamagedCheckpointException e) {
       // While this driver was frozen, a successor may have pruned what it was about to read.
       outages.run("open the table " + spec.table(), sink::refresh);
@@ -117,9 +123,7 @@ public final class Takeover {
       settings.add(new Change.Setting(Settings.FIRST_BATCH, Settings.PENDING));
     }
     journal.write(new JournalRecord(first, parent, settings));
-    TableLayout layout =
-        tip.layout().widenedTo(schemaAtStart(tip.layout().schema(), spec.options()));
-    sink.fence(new TableChange(tip, layout, List.of(), List.of()), first);
+    sink.fence(new TableChange(tip, layoutAtStart(tip), List.of(), List.of()), first);
   }
 
   /** A table's schema with Kelpline's own columns and those that the options declare. */
@@ -140,11 +144,40 @@ public final class Takeover {
   }
 
   private TableLayout newLayout() {
-    return sink.newLayout(Schemas.initial(spec.options()), partitionBy().orElse(List.of()));
+    return withTableOptions(partitioning.ofNewTable(sink));
   }
 
-  private Optional<List<String>> partitionBy() {
-    return spec.options().find(IngestOptions.PARTITION_BY);
+  private TableLayout layoutAtStart(TableState table) throws IOException {
+    TableLayout layout = partitioning.atStart(table);
+    return withTableOptions(layout.widenedTo(schemaAtStart(layout.schema(), spec.options())));
+  }
+
+  /** An option that is not set leaves the table as it is. */
+  private TableLayout withTableOptions(TableLayout before) {
+    Options options = spec.options();
+    TableLayout layout = before;
+    if (options.get(IngestOptions.COLUMN_MAPPING)) {
+      layout = layout.withColumnMapping();
+    } else if (options.isSet(IngestOptions.COLUMN_MAPPING) && layout.mapsColumns()) {
+      throw new UsageException(
+          "columnMapping=false can have no effect: the table %s has column mapping, and keeps it. Set columnMapping=true, or load into a new table."
+              .formatted(spec.table()));
+    }
+    return options.isSet(IngestOptions.TABLE_RETENTION)
+        ? layout.withRetention(retention())
+        : layout;
+  }
+
+  private Duration retention() {
+    Duration retention = spec.options().get(IngestOptions.TABLE_RETENTION);
+    if (retention.compareTo(SHORTEST_RETENTION) < 0) {
+      throw new UsageException(
+          "Option tableRetention must be at least 1h: with less, upkeep could delete files that a running query still reads.");
+    }
+    if (retention.compareTo(LONGEST_RETENTION) > 0) {
+      throw new UsageException("Option tableRetention must be at most 10000d.");
+    }
+    return retention;
   }
 
   private void requireSameSource(Location known) {
@@ -175,14 +208,6 @@ public final class Takeover {
     if (options.get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE
         || spec.removesDeletedRows()) {
       sink.requireRowsRemovable(table.layout());
-    }
-    List<String> actual = table.layout().partitionColumns();
-    if (partitionBy()
-        .filter(by -> !by.toString().equalsIgnoreCase(actual.toString()))
-        .isPresent()) {
-      throw new KelplineException(
-          "The table %s is partitioned by %s, and that cannot change. Drop partitionBy, or load into a new table."
-              .formatted(spec.table(), actual.isEmpty() ? "nothing" : String.join(", ", actual)));
     }
   }
 

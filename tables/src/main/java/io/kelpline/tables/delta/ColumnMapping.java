@@ -1,8 +1,6 @@
 package io.kelpline.tables.delta;
 
 import java.util.Arrays;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -11,32 +9,14 @@ import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Delta's column mapping, which lets a column have a name that Parquet files should not. */
+/** Delta's column mapping, under which data files know a column by an id and a physical name. */
 final class ColumnMapping {
   static final String MODE = "delta.columnMapping.mode";
   static final String MAX_ID = "delta.columnMapping.maxColumnId";
   static final String ID = "delta.columnMapping.id";
   static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
 
-  private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\n\t=]");
-
   private ColumnMapping() {}
-
-  static boolean isNeededBy(DataType type) {
-    return anyField(type, field -> NEEDS_MAPPING.matcher(field.name()).find());
-  }
-
-  /** Whether any field at any depth passes the test. */
-  static boolean anyField(DataType type, Predicate<StructField> test) {
-    if (type instanceof StructType struct) {
-      return Arrays.stream(struct.fields())
-          .anyMatch(field -> test.test(field) || anyField(field.dataType(), test));
-    }
-    if (type instanceof MapType map) {
-      return anyField(map.keyType(), test) || anyField(map.valueType(), test);
-    }
-    return type instanceof ArrayType array && anyField(array.elementType(), test);
-  }
 
   static String physicalName(StructField field) {
     Metadata metadata = field.metadata();

@@ -31,6 +31,9 @@ final class Compaction {
   private Compaction() {}
 
   static List<List<DeltaFile>> plan(DeltaState table) throws IOException {
+    if (!TableRules.letsRowsMove(table.layout())) {
+      return List.of();
+    }
     List<List<DeltaFile>> groups = new ArrayList<>();
     for (List<DeltaFile> tier : crowdedTiers(table)) {
       tier.sort(Comparator.comparingLong(live -> live.action().getModificationTime()));

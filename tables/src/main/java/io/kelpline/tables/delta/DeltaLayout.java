@@ -1,15 +1,21 @@
 package io.kelpline.tables.delta;
 
+import com.google.common.collect.Iterables;
 import io.kelpline.core.UsageException;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.parquet.Partitions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -26,12 +32,18 @@ import org.apache.spark.sql.types.StructType;
 record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String, String> properties)
     implements TableLayout {
 
-  private static final Map<String, String> PROPERTIES_OF_NEW_TABLES =
-      Map.of(
-          "delta.checkpointInterval", "100",
+  private static final String LOG_RETENTION = "delta.logRetentionDuration";
+  private static final String FILE_RETENTION = "delta.deletedFileRetentionDuration";
+  // An empty table does not show who made it, nor whether it once had rows.
+  private static final String AWAITS_FIRST_ROWS = "kelpline.awaitsFirstRows";
+
+  private static final DeltaLayout NEW_TABLE =
+      new DeltaLayout(
+              new StructType(),
+              List.of(),
+              Map.of("delta.checkpointInterval", "100", AWAITS_FIRST_ROWS, "true"))
           // Delta's 30 and 7 days would hold millions of entries at a commit a second.
-          "delta.logRetentionDuration", "interval 1 day",
-          "delta.deletedFileRetentionDuration", "interval 1 day");
+          .withRetention(Duration.ofDays(1));
 
   DeltaLayout {
     partitionColumns = List.copyOf(partitionColumns);
@@ -40,30 +52,96 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
 
   /** A new table's layout. A partition column that the schema lacks is text. */
   static DeltaLayout create(StructType schema, List<String> partitionBy) {
-    StructType all = schema;
+    return NEW_TABLE.widenedTo(schema).partitionedBy(partitionBy, schema);
+  }
+
+  /** Turns type widening on when it is first needed. */
+  @Override
+  public DeltaLayout widenedTo(StructType wider) {
+    return wider.equals(schema) ? this : new SchemaChange(this).to(wider);
+  }
+
+  @Override
+  public boolean mapsColumns() {
+    return !properties.getOrDefault(ColumnMapping.MODE, "none").equalsIgnoreCase("none");
+  }
+
+  @Override
+  public DeltaLayout withColumnMapping() {
+    return mapsColumns() ? this : new SchemaChange(with(ColumnMapping.MODE, "name")).to(schema);
+  }
+
+  @Override
+  public DeltaLayout withRetention(Duration retention) {
+    String interval = interval(retention);
+    return with(LOG_RETENTION, interval).with(FILE_RETENTION, interval);
+  }
+
+  private static String interval(Duration duration) {
+    TimeUnit unit =
+        Stream.of(TimeUnit.DAYS, TimeUnit.HOURS, TimeUnit.MINUTES)
+            .filter(whole -> duration.toSeconds() % whole.toSeconds(1) == 0)
+            .findFirst()
+            .orElse(TimeUnit.SECONDS);
+    long count = unit.convert(duration);
+    String units = unit.name().toLowerCase(Locale.ROOT);
+    return "interval " + count + " " + (count == 1 ? units.replaceFirst("s$", "") : units);
+  }
+
+  @Override
+  public boolean awaitsFirstRows() {
+    return isOn(AWAITS_FIRST_ROWS);
+  }
+
+  @Override
+  public DeltaLayout withFirstRows() {
+    Map<String, String> rest = new HashMap<>(properties);
+    rest.remove(AWAITS_FIRST_ROWS);
+    return new DeltaLayout(schema, partitionColumns, rest);
+  }
+
+  @Override
+  public DeltaLayout partitionedBy(List<String> columns, StructType declared) {
+    StructType kept = new StructType(fieldsAt(filePositions(), schema));
+    StructType all = kept;
     List<String> partitions = new ArrayList<>();
-    for (String name : partitionBy) {
-      Optional<StructField> known = SchemaChange.field(all, name);
-      if (known.isEmpty()) {
-        all = all.add(name, DataTypes.StringType);
-      } else if (!Partitions.supports(known.get().dataType())
+    for (String name : Iterables.concat(columns, partitionColumns)) {
+      Optional<StructField> typed = SchemaChange.field(declared, name);
+      if (SchemaChange.field(all, name).isEmpty()
+          && (typed.isPresent() || columns.contains(name))) {
+        all = typed.isPresent() ? all.add(typed.get()) : all.add(name, DataTypes.StringType);
+      }
+    }
+    for (String name : columns) {
+      StructField field = SchemaChange.field(all, name).orElseThrow();
+      if (!Partitions.supports(field.dataType())
           || SchemaChange.field(OwnColumns.SCHEMA, name).isPresent()) {
         throw new UsageException(
             "Cannot partition by %s: choose a text, whole-number, boolean or date column of the files."
                 .formatted(name));
       }
-      partitions.add(known.map(StructField::name).orElse(name));
+      if (!partitions.contains(field.name())) {
+        partitions.add(field.name());
+      }
     }
-    return new DeltaLayout(new StructType(), partitions, PROPERTIES_OF_NEW_TABLES).widenedTo(all);
+    DeltaLayout changed = new DeltaLayout(kept, partitions, properties).widenedTo(all);
+    return changed.partitionTypes().equals(partitionTypes()) ? this : changed;
   }
 
-  /**
-   * This layout with more columns or wider types. Column mapping and type widening are turned on
-   * only when first needed, so that plain tables open in every engine.
-   */
-  @Override
-  public DeltaLayout widenedTo(StructType wider) {
-    return wider.equals(schema) ? this : new SchemaChange(this).to(wider);
+  private List<Map.Entry<String, DataType>> partitionTypes() {
+    return partitionColumns.stream()
+        .map(name -> Map.entry(name, schema.apply(name).dataType()))
+        .toList();
+  }
+
+  boolean isOn(String property) {
+    return Boolean.parseBoolean(properties.get(property));
+  }
+
+  private DeltaLayout with(String property, String value) {
+    Map<String, String> changed = new HashMap<>(properties);
+    changed.put(property, value);
+    return new DeltaLayout(schema, partitionColumns, changed);
   }
 
   @Override
@@ -115,9 +193,11 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
   /** Without the partition columns, whose values are in the log. */
   @Override
   public StructType fileSchema() {
-    StructField[] physical = ColumnMapping.physical(schema).fields();
-    return new StructType(
-        Arrays.stream(filePositions()).mapToObj(i -> physical[i]).toArray(StructField[]::new));
+    return new StructType(fieldsAt(filePositions(), ColumnMapping.physical(schema)));
+  }
+
+  private static StructField[] fieldsAt(int[] positions, StructType struct) {
+    return Arrays.stream(positions).mapToObj(struct::apply).toArray(StructField[]::new);
   }
 
   @Override

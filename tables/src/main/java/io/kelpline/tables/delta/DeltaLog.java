@@ -89,7 +89,8 @@ final class DeltaLog {
           });
     } catch (TableNotFoundException e) {
       return Optional.empty();
-    } catch (KernelException e) {
+    } catch (KernelException | IllegalArgumentException e) {
+      // Kernel throws the second for a table whose commits go through a catalog.
       throw new KelplineException(
           "Cannot open the Delta table %s: %s.".formatted(location, Outages.describe(e)), e);
     }
@@ -97,18 +98,7 @@ final class DeltaLog {
 
   /** Commits version 0. If it throws, look whether the table is there all the same. */
   void create(DeltaLayout layout) throws IOException {
-    var schema = DataTypeJsonSerDe.deserializeStructType(layout.schema().json());
-    var metadata =
-        new Metadata(
-            UUID.randomUUID().toString(),
-            Optional.empty(),
-            Optional.empty(),
-            new Format(),
-            schema.toJson(),
-            schema,
-            VectorUtils.buildArrayValue(layout.partitionColumns(), StringType.STRING),
-            Optional.of(System.currentTimeMillis()),
-            VectorUtils.stringStringMapValue(layout.properties()));
+    Metadata metadata = metadata(layout, Optional.empty());
     var plainest = new Protocol(1, 2);
     Optional<Protocol> protocol = upgrade(plainest, metadata).or(() -> Optional.of(plainest));
     write(Optional.empty(), protocol, Optional.of(metadata), Optional.empty(), List.of());
@@ -127,11 +117,7 @@ final class DeltaLog {
     Optional<Metadata> metadata =
         layout.equals(tip.layout())
             ? Optional.empty()
-            : Optional.of(
-                snapshot
-                    .getMetadata()
-                    .withNewSchema(DataTypeJsonSerDe.deserializeStructType(layout.schema().json()))
-                    .withMergedConfiguration(layout.properties()));
+            : Optional.of(metadata(layout, Optional.of(snapshot.getMetadata())));
     long now = System.currentTimeMillis();
     List<Row> actions = new ArrayList<>();
     for (LiveFile file : change.removes()) {
@@ -149,6 +135,20 @@ final class DeltaLog {
                 id -> new SetTransaction(APPLICATION, id.transactionVersion(), Optional.of(now))),
             actions);
     return new DeltaState(engine, next, layout, record.orElse(tip.lastRecord()));
+  }
+
+  private static Metadata metadata(DeltaLayout layout, Optional<Metadata> before) {
+    var schema = DataTypeJsonSerDe.deserializeStructType(layout.schema().json());
+    return new Metadata(
+        before.map(Metadata::getId).orElseGet(() -> UUID.randomUUID().toString()),
+        before.flatMap(Metadata::getName),
+        before.flatMap(Metadata::getDescription),
+        before.map(Metadata::getFormat).orElseGet(Format::new),
+        schema.toJson(),
+        schema,
+        VectorUtils.buildArrayValue(layout.partitionColumns(), StringType.STRING),
+        before.map(Metadata::getCreatedTime).orElse(Optional.of(System.currentTimeMillis())),
+        VectorUtils.stringStringMapValue(layout.properties()));
   }
 
   // The next version's name is also free if the log was cleaned up past it, or replaced.

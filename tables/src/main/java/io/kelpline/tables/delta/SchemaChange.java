@@ -22,13 +22,13 @@ final class SchemaChange {
 
   private final DeltaLayout before;
   private final Map<String, String> properties;
-  private boolean mapped;
+  private final boolean mapped;
   private long lastId;
 
   SchemaChange(DeltaLayout before) {
     this.before = before;
     properties = new HashMap<>(before.properties());
-    mapped = !properties.getOrDefault(ColumnMapping.MODE, "none").equalsIgnoreCase("none");
+    mapped = before.mapsColumns();
     lastId = Long.parseLong(properties.getOrDefault(ColumnMapping.MAX_ID, "0"));
   }
 
@@ -37,10 +37,7 @@ final class SchemaChange {
   }
 
   DeltaLayout to(StructType wider) {
-    if (!mapped && ColumnMapping.isNeededBy(wider)) {
-      mapped = true;
-      properties.put(ColumnMapping.MODE, "name");
-    }
+    TableRules.requireNamesFree(before, wider);
     StructType schema = struct(before.schema(), wider);
     if (mapped) {
       properties.put(ColumnMapping.MAX_ID, Long.toString(lastId));

@@ -8,83 +8,184 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.store.Location;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.parquet.Partitions;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampNTZType;
 
-/** What a table that others made or changed must be like, for Kelpline to write to it. */
+/**
+ * The rules that Delta's protocol sets for writers. Each is honoured or refused by name. Kernel's
+ * own check is not enough: it leaves the content of data files to its caller.
+ */
 final class TableRules {
-  private static final String WAY_OUT = "Drop that from the table, or load into another table.";
+  private static final String CHANGE_DATA_FEED = "delta.enableChangeDataFeed";
+  private static final String ROW_TRACKING = "delta.enableRowTracking";
+  private static final String CONSTRAINT = "delta.constraints.";
+
+  /** Any other feature is refused, so one that Kernel learns later is not taken on unseen. */
+  private static final Set<String> KNOWN_FEATURES =
+      Set.of(
+          "appendOnly",
+          "changeDataFeed",
+          "checkpointProtection",
+          "columnMapping",
+          "deletionVectors",
+          "domainMetadata",
+          "inCommitTimestamp",
+          "rowTracking",
+          "timestampNtz",
+          "typeWidening",
+          "typeWidening-preview",
+          "v2Checkpoint",
+          "vacuumProtocolCheck",
+          "variantShredding",
+          "variantShredding-preview",
+          "variantType",
+          "variantType-preview",
+          // These ask nothing until a column or a property uses them, which is refused below.
+          "allowColumnDefaults",
+          "checkConstraints",
+          "generatedColumns",
+          "identityColumns",
+          "invariants");
+
+  private static final Map<String, String> REFUSED_PROPERTIES =
+      Map.of(
+          "delta.checkpoint.writeStatsAsJson", "false",
+          "delta.checkpoint.writeStatsAsStruct", "true",
+          "delta.rowTrackingSuspended", "true");
+
+  private static final Map<String, String> REFUSED_FIELD_METADATA =
+      Map.of(
+          "delta.invariants", "an invariant (delta.invariants)",
+          "delta.generationExpression", "a generation expression (generatedColumns)",
+          "delta.identity.start", "an identity (identityColumns)",
+          "CURRENT_DEFAULT", "a DEFAULT (allowColumnDefaults)",
+          "__CHAR_VARCHAR_TYPE_STRING", "a CHAR or VARCHAR length");
+
+  private static final List<String> CHANGE_DATA_COLUMNS =
+      List.of("_change_type", "_commit_version", "_commit_timestamp");
 
   private TableRules() {}
 
-  /** Refuses a table with a constraint that Kelpline could break. It honours a plain NOT NULL. */
+  /** Refuses a table with rules that Kelpline could break, and names them all. */
   static void requireWritable(Location table, DeltaState version) {
-    problem(version)
-        .ifPresent(
-            problem -> {
-              throw new KelplineException(
-                  "Kelpline cannot write to %s: %s. %s".formatted(table, problem, WAY_OUT));
-            });
-  }
-
-  private static Optional<String> problem(DeltaState version) {
     DeltaLayout layout = version.layout();
-    for (String property : layout.properties().keySet()) {
-      if (property.startsWith("delta.constraints.")) {
-        return Optional.of(
-            "it has the CHECK constraint " + property.substring("delta.constraints.".length()));
-      }
-    }
-    for (StructField field : layout.schema().fields()) {
-      Optional<String> problem = problem(field, layout);
-      if (problem.isPresent()) {
-        return problem.map(text -> "its column %s %s".formatted(field.name(), text));
-      }
-    }
     SnapshotImpl snapshot = version.snapshot();
-    try {
-      TableFeatures.validateKernelCanWriteToTable(
-          snapshot.getProtocol(), snapshot.getMetadata(), snapshot.getPath());
-      return Optional.empty();
-    } catch (KernelException e) {
-      return Optional.of(Outages.describe(e));
+    List<String> problems = new ArrayList<>();
+    for (String feature : new TreeSet<>(snapshot.getProtocol().getWriterFeatures())) {
+      if (!KNOWN_FEATURES.contains(feature)) {
+        problems.add("it has the feature " + feature);
+      }
+    }
+    for (String property : new TreeSet<>(layout.properties().keySet())) {
+      checkProperty(property, layout.properties().getOrDefault(property, ""), problems);
+    }
+    for (StructField column : layout.schema().fields()) {
+      Set<String> faults = new TreeSet<>();
+      checkColumn(column, layout, faults);
+      faults.forEach(fault -> problems.add("its column %s %s".formatted(column.name(), fault)));
+    }
+    if (problems.isEmpty()) {
+      try {
+        TableFeatures.validateKernelCanWriteToTable(
+            snapshot.getProtocol(), snapshot.getMetadata(), snapshot.getPath());
+        return;
+      } catch (KernelException e) {
+        problems.add(Outages.describe(e));
+      }
+    }
+    throw new KelplineException(
+        "Kelpline cannot write to %s: %s. Drop that from the table, or load into another table."
+            .formatted(table, String.join("; ", problems)));
+  }
+
+  private static void checkProperty(String name, String value, List<String> problems) {
+    if (name.startsWith(CONSTRAINT)) {
+      problems.add("it has the CHECK constraint " + name.substring(CONSTRAINT.length()));
+    } else if (name.equals("delta.universalFormat.enabledFormats") && !value.isBlank()) {
+      problems.add("it has UniForm (%s=%s)".formatted(name, value));
+    } else if (value.equalsIgnoreCase(REFUSED_PROPERTIES.get(name))) {
+      problems.add("it has %s=%s".formatted(name, value));
     }
   }
 
-  private static Optional<String> problem(StructField field, DeltaLayout layout) {
-    DataType type = field.dataType();
-    if (ColumnMapping.anyField(type, nested -> !nested.nullable())) {
-      return Optional.of("has a nested NOT NULL field");
+  private static void checkColumn(StructField column, DeltaLayout layout, Set<String> faults) {
+    DataType type = column.dataType();
+    boolean isPartition = layout.partitionColumns().contains(column.name());
+    if (isPartition && !Partitions.supports(type) && !(type instanceof TimestampNTZType)) {
+      faults.add("is a partition column of type " + type.simpleString());
     }
-    if (ColumnMapping.anyField(
-        new StructType().add(field), f -> f.metadata().contains("__CHAR_VARCHAR_TYPE_STRING"))) {
-      return Optional.of("has a CHAR or VARCHAR length");
-    }
-    if (layout.partitionColumns().contains(field.name())
-        && !Partitions.supports(type)
-        && !(type instanceof TimestampNTZType)) {
-      return Optional.of("is a partition column of type " + type.simpleString());
-    }
-    return SchemaChange.field(OwnColumns.SCHEMA, field.name())
+    SchemaChange.field(OwnColumns.SCHEMA, column.name())
         .filter(
-            own ->
-                !own.name().equals(field.name())
-                    || !own.dataType().equals(type)
-                    || layout.partitionColumns().contains(own.name()))
-        .map(own -> "has the name of one of Kelpline's own columns");
+            own -> !own.name().equals(column.name()) || !own.dataType().equals(type) || isPartition)
+        .ifPresent(own -> faults.add("has the name of one of Kelpline's own columns"));
+    if (!layout.mapsColumns() && !ColumnMapping.physicalName(column).equals(column.name())) {
+      faults.add("has a physical name, although columnMapping is off");
+    }
+    checkField(column, faults);
+  }
+
+  private static void checkField(StructField field, Set<String> faults) {
+    REFUSED_FIELD_METADATA.forEach(
+        (key, rule) -> {
+          if (field.metadata().contains(key)) {
+            faults.add("has " + rule);
+          }
+        });
+    checkInside(field.dataType(), faults);
+  }
+
+  private static void checkInside(DataType type, Set<String> faults) {
+    boolean takesNulls = true;
+    if (type instanceof StructType struct) {
+      for (StructField field : struct.fields()) {
+        takesNulls &= field.nullable();
+        checkField(field, faults);
+      }
+    } else if (type instanceof ArrayType array) {
+      takesNulls = array.containsNull();
+      checkInside(array.elementType(), faults);
+    } else if (type instanceof MapType map) {
+      takesNulls = map.valueContainsNull();
+      checkInside(map.keyType(), faults);
+      checkInside(map.valueType(), faults);
+    }
+    if (!takesNulls) {
+      faults.add("has a nested NOT NULL");
+    }
   }
 
   /** Refuses, before any work, settings under which rows would have to leave such a table. */
   static void requireRowsRemovable(Location table, DeltaLayout layout) {
-    for (String property : List.of("delta.appendOnly", "delta.enableChangeDataFeed")) {
-      if (Boolean.parseBoolean(layout.properties().get(property))) {
+    for (String property : List.of("delta.appendOnly", CHANGE_DATA_FEED, ROW_TRACKING)) {
+      if (layout.isOn(property)) {
         throw new KelplineException(
             "Kelpline has to replace or remove rows in %s, and cannot while it has %s=true. Unset that table property."
                 .formatted(table, property));
+      }
+    }
+  }
+
+  /** Whether rows may be copied to other data files, where they would get new row ids. */
+  static boolean letsRowsMove(DeltaLayout layout) {
+    return !layout.isOn(ROW_TRACKING);
+  }
+
+  /** Refuses a column with which the table's change data feed could no longer be read. */
+  static void requireNamesFree(DeltaLayout layout, StructType wider) {
+    for (String name : CHANGE_DATA_COLUMNS) {
+      if (layout.isOn(CHANGE_DATA_FEED) && SchemaChange.field(wider, name).isPresent()) {
+        throw new KelplineException(
+            "The table cannot take the column %s while it has %s=true, which reserves that name. Unset that table property, or leave the file out with the option exclude."
+                .formatted(name, CHANGE_DATA_FEED));
       }
     }
   }

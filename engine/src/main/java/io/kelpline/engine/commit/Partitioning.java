@@ -1,0 +1,95 @@
+package io.kelpline.engine.commit;
+
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.UsageException;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.formats.OwnColumns;
+import io.kelpline.formats.Schemas;
+import io.kelpline.tables.DataFile;
+import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.TableSink;
+import io.kelpline.tables.TableState;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.types.StructType;
+
+/** A table follows {@code partitionBy} at each start, until its first rows bind it. */
+final class Partitioning {
+  private static final int MOST_COLUMNS_NAMED = 50;
+
+  private final PipelineSpec spec;
+
+  Partitioning(PipelineSpec spec) {
+    this.spec = spec;
+  }
+
+  TableLayout ofNewTable(TableSink sink) {
+    return sink.newLayout(declared(), partitionBy().orElse(List.of()));
+  }
+
+  TableLayout atStart(TableState table) throws IOException {
+    TableLayout layout = table.layout();
+    if (layout.awaitsFirstRows() && !table.hasFiles()) {
+      return layout.partitionedBy(partitionBy().orElse(List.of()), declared());
+    }
+    List<String> actual = layout.partitionColumns();
+    if (partitionBy()
+        .filter(by -> !by.toString().equalsIgnoreCase(actual.toString()))
+        .isPresent()) {
+      throw new KelplineException(
+          "The table %s is partitioned by %s, and that cannot change. Drop partitionBy, or load into a new table."
+              .formatted(spec.table(), actual.isEmpty() ? "nothing" : String.join(", ", actual)));
+    }
+    return layout;
+  }
+
+  /** The change to commit. Refuses first rows that show a partition column to be a mistake. */
+  TableChange bindIfFirstRows(TableChange change) {
+    TableLayout layout = change.layout();
+    if (!layout.awaitsFirstRows() || change.adds().isEmpty()) {
+      return change;
+    }
+    List<String> declared = List.of(declared().fieldNames());
+    List<String> missing =
+        layout.partitionColumns().stream()
+            .filter(column -> declared.stream().noneMatch(column::equalsIgnoreCase))
+            .filter(column -> isNullInAll(change.adds(), layout.physicalName(column)))
+            .toList();
+    if (!missing.isEmpty()) {
+      throw new UsageException(
+          "partitionBy names %s, for which no file has a value, so nothing was loaded. The files have: %s. Start again with one of those in partitionBy, or with -o partitionBy= for no partitions. If later files will have the column, declare it in schemaHints."
+              .formatted(String.join(", ", missing), otherColumns(layout, missing)));
+    }
+    return new TableChange(change.base(), layout.withFirstRows(), change.adds(), change.removes());
+  }
+
+  private static boolean isNullInAll(List<DataFile> files, String column) {
+    return files.stream().allMatch(file -> file.partition().getOrDefault(column, "").isEmpty());
+  }
+
+  private static String otherColumns(TableLayout layout, List<String> missing) {
+    List<String> names = new ArrayList<>(Arrays.asList(layout.schema().fieldNames()));
+    names.removeAll(missing);
+    names.removeAll(List.of(OwnColumns.SCHEMA.fieldNames()));
+    if (names.size() > MOST_COLUMNS_NAMED) {
+      return "%s and %d more"
+          .formatted(
+              String.join(", ", names.subList(0, MOST_COLUMNS_NAMED)),
+              names.size() - MOST_COLUMNS_NAMED);
+    }
+    return names.isEmpty() ? "no other column" : String.join(", ", names);
+  }
+
+  private StructType declared() {
+    return Schemas.initial(spec.options());
+  }
+
+  private Optional<List<String>> partitionBy() {
+    return spec.options().find(IngestOptions.PARTITION_BY);
+  }
+}
