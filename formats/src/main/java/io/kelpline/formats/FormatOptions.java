@@ -3,6 +3,8 @@ package io.kelpline.formats;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.kelpline.core.options.Option;
+import io.kelpline.formats.schema.Hint;
+import io.kelpline.formats.schema.Names;
 import io.kelpline.formats.schema.Types;
 import io.kelpline.formats.spelling.TimeSpelling;
 import java.nio.charset.Charset;
@@ -39,12 +41,12 @@ public final class FormatOptions {
           DDL,
           Types::parseColumns,
           "The columns that the table starts with, and the order of cells in CSV without a header.");
-  public static final Option<StructType> SCHEMA_HINTS =
+  public static final Option<List<Hint>> SCHEMA_HINTS =
       new Option<>(
           "schemaHints",
           null,
-          DDL,
-          Types::parseColumns,
+          "columns with Delta types, such as 'id BIGINT, `Ship To` STRING, user.age INT'",
+          FormatOptions::hints,
           "Fixes the types of some columns, and leaves the others to inference.");
   public static final Option<Boolean> INFER_COLUMN_TYPES =
       Option.flag(
@@ -172,7 +174,20 @@ public final class FormatOptions {
           MAX_NESTING_DEPTH,
           MAX_EXPANSION);
 
+  private static final List<Option<?>> SHAPE_THE_TABLE =
+      List.of(SCHEMA, SCHEMA_HINTS, INFER_COLUMN_TYPES, SCHEMA_EVOLUTION_MODE, MAX_COLUMNS);
+
+  /** Those that can differ from file to file within one table. */
+  public static final List<Option<?>> FOR_ONE_FILE =
+      ALL.stream().filter(option -> !SHAPE_THE_TABLE.contains(option)).toList();
+
   private FormatOptions() {}
+
+  private static List<Hint> hints(String ddl) {
+    List<Hint> hints = Hint.parseAll(ddl);
+    checkArgument(hints.stream().map(Hint::step).noneMatch(Names::isOwn));
+    return hints;
+  }
 
   private static Option<String> character(
       String name, @Nullable String byDefault, String description) {

@@ -17,8 +17,8 @@ import io.kelpline.formats.row.FolderColumns;
 import io.kelpline.formats.row.FormatReader;
 import io.kelpline.formats.row.RowBuilder;
 import io.kelpline.formats.schema.ColumnTree;
-import io.kelpline.formats.schema.Names;
 import io.kelpline.formats.schema.SchemaRules;
+import io.kelpline.formats.schema.Types;
 import io.kelpline.formats.text.BinaryFileReader;
 import io.kelpline.formats.text.LineReader;
 import io.kelpline.formats.value.Scalars;
@@ -58,8 +58,7 @@ public final class RowReader {
     lastWanted = tableSchema;
     rules = SchemaRules.of(options);
     scalars = new Scalars(options);
-    rescuedAt =
-        Arrays.stream(table.fieldNames()).map(Names::key).toList().indexOf(OwnColumns.RESCUED_DATA);
+    rescuedAt = Types.indexOf(table, OwnColumns.RESCUED_DATA);
     checkArgument(rescuedAt >= 0, "The schema lacks %s", OwnColumns.RESCUED_DATA);
     limits = Limits.of(options);
     reader =

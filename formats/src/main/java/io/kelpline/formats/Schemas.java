@@ -3,6 +3,7 @@ package io.kelpline.formats;
 import io.kelpline.core.options.Options;
 import io.kelpline.formats.schema.Column;
 import io.kelpline.formats.schema.ColumnTree;
+import io.kelpline.formats.schema.Conflicts;
 import io.kelpline.formats.schema.Names;
 import io.kelpline.formats.schema.SchemaRules;
 import io.kelpline.formats.schema.Types;
@@ -13,12 +14,31 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** The table's schema at its start, and after each batch. */
 public final class Schemas {
+  /**
+   * A key of field metadata. Where it is true, the field is as if hinted with its own type: it
+   * never widens, and what does not fit is rescued.
+   */
+  public static final String FIXED_TYPE = "kelpline.fixedType";
+
+  /**
+   * A column that has another type than {@code schema} or {@code schemaHints} gives it.
+   *
+   * @param column its dotted path, quoted as in DDL
+   */
+  public record Conflict(String column, DataType actual, DataType declared) {}
+
   private Schemas() {}
+
+  /** Each place, at any depth, where the options declare another type than the table has. */
+  public static List<Conflict> conflicts(StructType table, Options options) {
+    return Conflicts.between(table, SchemaRules.of(options));
+  }
 
   /** The schema of a new table. */
   public static StructType initial(Options options) {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -41,6 +42,10 @@ public final class Column {
   private final Map<String, Column> byKey = new HashMap<>();
   private final Map<String, Column> bySpelling = new HashMap<>();
   private final Set<String> unknown = new HashSet<>();
+
+  /** Hints for parts that this column does not have yet. */
+  private List<Hint> waiting = List.of();
+
   private @Nullable Column items;
   private @Nullable Column keys;
   private DataType type = DataTypes.NullType;
@@ -81,6 +86,9 @@ public final class Column {
       }
     } else if (column.kind.isNested()) {
       column.items = of(tree, column, nullable("", itemType(field.dataType())));
+    }
+    if (Types.isFixed(field)) {
+      column.declare(field.dataType());
     }
     return column;
   }
@@ -166,10 +174,26 @@ public final class Column {
    */
   public @Nullable Column findOrPropose(String name) {
     Column found = find(name);
-    if (found != null || !tree.hasRoom() || name.isEmpty() || !Names.isWellFormed(name)) {
+    if (found != null
+        || !(tree.hasRoom() || awaits(name))
+        || name.isEmpty()
+        || !Names.isWellFormed(name)) {
       return found;
     }
-    return new Column(tree, this, nullable(tableName(name), DataTypes.NullType), true);
+    Column proposed = new Column(tree, this, nullable(tableName(name), DataTypes.NullType), true);
+    for (Hint hint : waiting) {
+      if (hint.startsWith(name)) {
+        proposed.follow(hint.rest());
+      }
+    }
+    return proposed;
+  }
+
+  /** Whether a hint names this field, which then joins in every evolution mode. */
+  private boolean awaits(String name) {
+    return !waiting.isEmpty()
+        && !tree.isFrozen()
+        && waiting.stream().anyMatch(hint -> hint.startsWith(name));
   }
 
   private String tableName(String name) {
@@ -184,6 +208,9 @@ public final class Column {
           kind == Kind.STRUCT
               ? null
               : new Column(tree, this, nullable("", DataTypes.NullType), true);
+      if (kind != Kind.STRUCT) {
+        waiting.forEach(this::follow);
+      }
     }
   }
 
@@ -215,7 +242,7 @@ public final class Column {
 
   /** The type that {@link #want} would give this column for a type that is not nested. */
   public DataType widenedFor(DataType wanted) {
-    if (fresh) {
+    if (fresh && !declared) {
       DataType common = typed ? Types.common(type, wanted) : wanted;
       return nearestField().needsAllDigits && Kind.of(common).isFloating()
           ? Types.LONG_WITH_FRACTION
@@ -236,6 +263,29 @@ public final class Column {
     return parent == null || parent.kind == Kind.STRUCT ? this : parent.nearestField();
   }
 
+  /** Applies a hint whose path starts here, or keeps it until the path exists. */
+  void follow(Hint hint) {
+    if (hint.path().isEmpty()) {
+      if (!typed) {
+        want(hint.type());
+      }
+      declare(hint.type());
+    } else if (kind == Kind.STRUCT || kind == Kind.NONE) {
+      Column child = find(hint.step());
+      if (child != null) {
+        child.follow(hint.rest());
+      } else {
+        waiting = Stream.concat(waiting.stream(), Stream.of(hint)).toList();
+      }
+    } else if (kind == Kind.MAP && hint.startsWith(Hint.KEY)) {
+      if (fresh) {
+        setType(hint.withPart(type, hint.rest().nested()));
+      }
+    } else if (hint.partOf(type) != null) {
+      items().follow(hint.rest());
+    }
+  }
+
   /** Fixes the types that the user gave, and adds the fields that are missing if the tree may. */
   void declare(DataType given) {
     if (kind == Kind.STRUCT && given instanceof StructType struct) {
@@ -253,7 +303,7 @@ public final class Column {
     } else if (kind.isNested() && kind == Kind.of(given)) {
       items().declare(itemType(given));
     } else {
-      if (!tree.isFrozen() && Types.widen(type, given).equals(given)) {
+      if (!declared && !tree.isFrozen() && Types.widen(type, given).equals(given)) {
         change(given);
       }
       declared = true;
@@ -271,7 +321,7 @@ public final class Column {
       column.typed = true;
       if (holder.kind == Kind.STRUCT) {
         holder.attach(column);
-        if (!holder.fresh) {
+        if (!holder.fresh && !holder.awaits(column.name())) {
           tree.added(column.path());
         }
       }

@@ -28,6 +28,7 @@ public final class ColumnTree {
     leaves = Types.leaves(Types.withoutOwnColumns(table));
     root = Column.of(this, null, Column.nullable("", table));
     root.declare(rules.declared());
+    rules.open().forEach(root::follow);
   }
 
   public static ColumnTree growing(StructType table, SchemaRules rules, Phase phase) {

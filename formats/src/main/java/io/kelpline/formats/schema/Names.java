@@ -5,6 +5,7 @@ import io.kelpline.formats.OwnColumns;
 import java.text.Normalizer;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 
 /** When two column names are the same, and which names and texts can be stored. */
 public final class Names {
@@ -46,6 +47,11 @@ public final class Names {
   /** Whether it names one of {@link OwnColumns}. */
   public static boolean isOwn(String name) {
     return name.startsWith("_") && OWN.contains(key(name));
+  }
+
+  /** A path as DDL spells it, with one more step. */
+  static String dotted(String path, String name) {
+    return (path.isEmpty() ? "" : path + ".") + QuotingUtils.quoteIfNeeded(name);
   }
 
   /** The name under which the table keeps a file's column. */

@@ -3,31 +3,38 @@ package io.kelpline.formats.schema;
 import io.kelpline.core.options.Options;
 import io.kelpline.formats.FormatOptions;
 import io.kelpline.formats.FormatOptions.Evolution;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * The options that shape the schema, parsed once.
  *
  * @param declared the columns of {@code schema} and {@code schemaHints}; a hint wins
+ * @param open hints such as {@code price.value}, which apply once it is known whether {@code price}
+ *     is a struct or a map
  */
 public record SchemaRules(
-    StructType schema, StructType declared, Evolution evolution, int maxColumns) {
+    StructType schema, StructType declared, List<Hint> open, Evolution evolution, int maxColumns) {
   public static SchemaRules of(Options options) {
     StructType schema = options.find(FormatOptions.SCHEMA).orElseGet(StructType::new);
-    StructType hints = options.find(FormatOptions.SCHEMA_HINTS).orElseGet(StructType::new);
-    Map<String, StructField> declared = new LinkedHashMap<>();
-    for (StructType columns : List.of(schema, hints)) {
-      for (StructField field : columns.fields()) {
-        declared.put(Names.key(field.name()), field);
+    List<Hint> hints = new ArrayList<>(options.find(FormatOptions.SCHEMA_HINTS).orElse(List.of()));
+    // A hint for a part of a column goes over one for the whole.
+    hints.sort(Comparator.comparing(Hint::leavesShapeOpen).thenComparing(h -> h.path().size()));
+    StructType declared = schema;
+    List<Hint> open = new ArrayList<>();
+    for (Hint hint : hints) {
+      if (hint.layOver(declared) instanceof StructType hinted) {
+        declared = hinted;
+      } else {
+        open.add(hint);
       }
     }
     return new SchemaRules(
         schema,
-        new StructType(declared.values().toArray(StructField[]::new)),
+        declared,
+        List.copyOf(open),
         options.get(FormatOptions.SCHEMA_EVOLUTION_MODE),
         options.get(FormatOptions.MAX_COLUMNS));
   }

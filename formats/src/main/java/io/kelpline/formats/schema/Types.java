@@ -2,9 +2,11 @@ package io.kelpline.formats.schema;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.kelpline.formats.Schemas;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -97,8 +99,33 @@ public final class Types {
     return type instanceof NullType ? 0 : 1;
   }
 
+  /** The position of the field of that name, in any letter case, or -1. */
+  public static int indexOf(StructType struct, String name) {
+    return Arrays.stream(struct.fieldNames()).map(Names::key).toList().indexOf(Names.key(name));
+  }
+
+  /** A struct in which the field of that name is replaced. */
+  static StructType withField(StructType struct, String name, UnaryOperator<StructField> change) {
+    StructField[] fields = struct.fields().clone();
+    int at = indexOf(struct, name);
+    fields[at] = change.apply(fields[at]);
+    return new StructType(fields);
+  }
+
+  /** Whether the field is marked with {@link Schemas#FIXED_TYPE}. */
+  public static boolean isFixed(StructField field) {
+    return field.metadata().contains(Schemas.FIXED_TYPE)
+        && field.metadata().getBoolean(Schemas.FIXED_TYPE);
+  }
+
   /** Parses a user's DDL, or throws {@link IllegalArgumentException}. */
   public static StructType parseColumns(String ddl) {
+    StructType columns = parseDdl(ddl);
+    checkArgument(Arrays.stream(columns.fieldNames()).noneMatch(Names::isOwn));
+    return columns;
+  }
+
+  static StructType parseDdl(String ddl) {
     StructType columns;
     try {
       columns = (StructType) CharVarcharUtils.replaceCharVarcharWithString(StructType.fromDDL(ddl));
@@ -106,7 +133,6 @@ public final class Types {
       throw new IllegalArgumentException(e);
     }
     checkArgument(isStorable(columns));
-    checkArgument(Arrays.stream(columns.fieldNames()).noneMatch(Names::isOwn));
     return columns;
   }
 
