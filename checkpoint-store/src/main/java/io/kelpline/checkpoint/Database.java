@@ -14,9 +14,13 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The local database, safe for many threads: nobody sees it mid-record, or touches it closed. */
 final class Database implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+
   interface Query<T> {
     T on(Records records) throws RocksDBException;
   }
@@ -99,6 +103,34 @@ final class Database implements AutoCloseable {
                   before.batches() + 1,
                   before.changes() + record.changes().size());
           return progress;
+        });
+  }
+
+  /**
+   * Builds the twin index if the snapshot had none. Each record counts as a change, so that a large
+   * ledger is soon saved with it.
+   */
+  void requireTwinIndex() {
+    if (records.twinsIndexed()) {
+      return;
+    }
+    holding(
+        contents.writeLock(),
+        () -> {
+          Progress before = progress;
+          if (!records.twinsIndexed()) {
+            LOG.info("Indexing the ledger's {} records by name and content.", before.records());
+            torn = true;
+            records.indexTwins();
+            torn = false;
+            progress =
+                new Progress(
+                    before.position(),
+                    before.records(),
+                    before.batches(),
+                    before.changes() + before.records());
+          }
+          return true;
         });
   }
 

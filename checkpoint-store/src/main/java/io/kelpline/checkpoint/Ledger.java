@@ -126,6 +126,10 @@ public final class Ledger implements LedgerView, AutoCloseable {
       for (Layout.Link link : chain.after(restored.snapshot().position())) {
         restored.database().apply(Journal.read(storage, link));
       }
+      // Every snapshot must have it. A copy can wait until it is asked for twins.
+      if (scratch.owner() == Scratch.Owner.DRIVER) {
+        restored.database().requireTwinIndex();
+      }
       return restored;
     } catch (IOException | RuntimeException e) {
       try (scratch) {
@@ -194,6 +198,7 @@ public final class Ledger implements LedgerView, AutoCloseable {
 
   @Override
   public List<FileRecord> twinsOf(String path, long size, long digest, int most) {
+    database.requireTwinIndex();
     return database.read(records -> records.twinsOf(path, size, digest, most));
   }
 

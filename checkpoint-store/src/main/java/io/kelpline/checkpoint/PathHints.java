@@ -13,7 +13,7 @@ final class PathHints {
   private static final Pattern RANDOM_PART =
       Pattern.compile(
           "\\p{XDigit}{8}-\\p{XDigit}{4}-(\\p{XDigit})\\p{XDigit}{3}-\\p{XDigit}{4}-\\p{XDigit}{12}|\\p{XDigit}{32}");
-  private static final int RANDOM_DIGITS = 6;
+  private static final int RANDOM_DIGITS = 5;
   private static final int PAST_THE_CLOCK = 18;
 
   private final Map<String, String> recentPaths =

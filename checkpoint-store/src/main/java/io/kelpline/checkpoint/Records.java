@@ -2,7 +2,9 @@ package io.kelpline.checkpoint;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
 import io.kelpline.core.store.Fingerprint;
@@ -49,11 +51,17 @@ final class Records {
 
   private final Rocks rocks;
   private final PathHints hints = new PathHints();
+  private final HeldIndex held;
+  private final TwinIndex twins;
+  private volatile boolean twinsIndexed;
   private long count;
 
   Records(Rocks rocks, long count) {
     this.rocks = rocks;
     this.count = count;
+    held = new HeldIndex(rocks);
+    twins = new TwinIndex(rocks, (path, sequence) -> recordOf(read(path, sequence)));
+    twinsIndexed = count == 0 || !rocks.created(Rocks.Family.TWINS);
   }
 
   long count() {
@@ -161,23 +169,31 @@ final class Records {
 
   /** Up to a page of held records, from the first or from after {@code last}. */
   List<FileRecord> held(@Nullable FileRecord last) throws RocksDBException {
-    for (List<FileRecord> page = all(last); !page.isEmpty(); page = all(page.get(page.size() - 1))) {
-      List<FileRecord> held = page.stream().filter(each -> each.status() == Status.HELD).toList();
-      if (!held.isEmpty()) {
-        return held;
-      }
-    }
-    return List.of();
+    Page page = new Page();
+    held.scan(
+        last, (path, sequence) -> page.add(path, requireNonNull(read(path, sequence)).value()));
+    return page.records;
   }
 
   List<FileRecord> twinsOf(String path, long size, long digest, int most) throws RocksDBException {
-    Likeness likeness = Likeness.of(path, size, digest);
-    String shape = Likeness.shape(path);
-    List<FileRecord> twins = new ArrayList<>();
-    for (List<FileRecord> page = all(null); !page.isEmpty(); page = all(page.get(page.size() - 1))) {
-      page.stream().filter(each -> likeness.isTwin(each, shape)).forEach(twins::add);
+    checkState(twinsIndexed, "The twin index has not been built");
+    return twins.twinsOf(path, size, digest, most);
+  }
+
+  /** False after a snapshot of format 1, until {@link #indexTwins}. It needs no lock. */
+  boolean twinsIndexed() {
+    return twinsIndexed;
+  }
+
+  void indexTwins() throws RocksDBException {
+    List<FileRecord> page = all(null);
+    while (!page.isEmpty()) {
+      for (FileRecord record : page) {
+        twins.replace(null, record);
+      }
+      page = all(Iterables.getLast(page));
     }
-    return twins.stream().limit(most).toList();
+    twinsIndexed = true;
   }
 
   private void put(FileRecord record) throws RocksDBException {
@@ -188,6 +204,7 @@ final class Records {
       release(replaced);
     }
     count++;
+    reindex(recordOf(replaced), record);
     byte[] value = index(record, replaced).value();
     if (latest != null && record.sequence() < latest.record().sequence()) {
       rocks.put(Rocks.Family.EARLIER, earlierKey(path, record.sequence()), value);
@@ -209,12 +226,23 @@ final class Records {
         earlierKey(path, 0),
         earlierKey(path, latest.record().sequence()),
         (key, value) -> {
-          release(Ranked.parse(path, value));
+          Ranked earlier = Ranked.parse(path, value);
+          release(earlier);
+          reindex(earlier.record(), null);
           rocks.delete(Rocks.Family.EARLIER, key);
           return true;
         });
     release(latest);
+    reindex(latest.record(), null);
     rocks.delete(Rocks.Family.LATEST, utf8(path));
+  }
+
+  private void reindex(@Nullable FileRecord before, @Nullable FileRecord after)
+      throws RocksDBException {
+    held.replace(before, after);
+    if (twinsIndexed) {
+      twins.replace(before, after);
+    }
   }
 
   private Ranked index(FileRecord record, @Nullable Ranked replaced) throws RocksDBException {
@@ -242,7 +270,7 @@ final class Records {
     return top == null ? 0 : top.rank() + 1;
   }
 
-  /** Takes a record that is about to go out of the count and the index. */
+  /** Takes a record that is about to go out of the count and the origin index. */
   private void release(Ranked ranked) throws RocksDBException {
     count--;
     if (ranked.record().content() != null) {
@@ -267,6 +295,15 @@ final class Records {
   private @Nullable Ranked readLatest(String path) throws RocksDBException {
     byte[] value = rocks.get(Rocks.Family.LATEST, utf8(path));
     return value == null ? null : Ranked.parse(path, value);
+  }
+
+  private @Nullable Ranked read(String path, long sequence) throws RocksDBException {
+    Ranked latest = readLatest(path);
+    return latest == null ? null : atSequence(latest, sequence);
+  }
+
+  private static @Nullable FileRecord recordOf(@Nullable Ranked ranked) {
+    return ranked == null ? null : ranked.record();
   }
 
   private @Nullable Ranked atSequence(Ranked latest, long sequence) throws RocksDBException {

@@ -3,6 +3,7 @@ package io.kelpline.checkpoint;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kelpline.core.options.Options;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactionStyle;
+import org.rocksdb.CompressionOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
 import org.rocksdb.FlushOptions;
@@ -44,17 +46,26 @@ final class Rocks implements AutoCloseable {
   private static final long WRITE_BUFFER_BYTES = 32 << 20;
   private static final Pattern DESCRIPTOR = Pattern.compile("MANIFEST-\\d+");
 
+  /** Higher levels take longer and save no more. */
+  private static final int ZSTD_LEVEL = 6;
+
   /** The column families. The names are stored. */
   enum Family {
-    SETTINGS("default"),
-    LATEST("latest"),
-    EARLIER("earlier"),
-    ORIGINS("origins");
+    SETTINGS("default", 0),
+    LATEST("latest", 0),
+    EARLIER("earlier", 0),
+    ORIGINS("origins", Long.BYTES),
+    HELD("held", 0),
+    TWINS("twins", TwinIndex.HASH_BYTES);
 
     private final String storedName;
 
-    Family(String storedName) {
+    /** How much of a key the bloom filters know, or 0 for all of it. */
+    private final int prefixBytes;
+
+    Family(String storedName, int prefixBytes) {
       this.storedName = storedName;
+      this.prefixBytes = prefixBytes;
     }
   }
 
@@ -68,6 +79,7 @@ final class Rocks implements AutoCloseable {
   private final WriteOptions unlogged = own(new WriteOptions());
   private final ReadOptions withinPrefix = own(new ReadOptions());
   private final Path folder;
+  private final List<String> foundFamilies;
   private final RocksDB db;
 
   Rocks(Path folder, Options options, Scratch.Owner owner) throws RocksDBException {
@@ -84,6 +96,7 @@ final class Rocks implements AutoCloseable {
         tuning.setDisableAutoCompactions(owner == Scratch.Owner.COPY);
         families.add(new ColumnFamilyDescriptor(family.storedName.getBytes(UTF_8), tuning));
       }
+      foundFamilies = familiesIn(folder);
       List<ColumnFamilyHandle> opened = new ArrayList<>();
       db = own(RocksDB.open(databaseTuning(), folder.toString(), families, opened));
       Iterator<ColumnFamilyHandle> next = opened.iterator();
@@ -94,6 +107,11 @@ final class Rocks implements AutoCloseable {
       close();
       throw e;
     }
+  }
+
+  /** Whether the folder lacked this family before it was opened. */
+  boolean created(Family family) {
+    return !foundFamilies.contains(family.storedName);
   }
 
   byte @Nullable [] get(Family family, byte[] key) throws RocksDBException {
@@ -113,6 +131,19 @@ final class Rocks implements AutoCloseable {
     try (RocksIterator entries = db.newIterator(handles.get(Family.ORIGINS), withinPrefix)) {
       entries.seek(origin);
       visit(entries, entries::next, visitor);
+    }
+  }
+
+  /** As {@link #scan}, for bounds with one prefix. A miss is answered by the bloom filters. */
+  void scanWithinPrefix(Family family, byte[] from, byte[] to, Visitor visitor)
+      throws RocksDBException {
+    try (Slice upper = new Slice(to);
+        ReadOptions range = new ReadOptions()) {
+      range.setPrefixSameAsStart(true).setIterateUpperBound(upper);
+      try (RocksIterator entries = db.newIterator(handles.get(family), range)) {
+        entries.seek(from);
+        visit(entries, entries::next, visitor);
+      }
     }
   }
 
@@ -192,6 +223,17 @@ final class Rocks implements AutoCloseable {
     }
   }
 
+  private static List<String> familiesIn(Path folder) throws RocksDBException {
+    if (!Files.exists(folder.resolve("CURRENT"))) {
+      return List.of();
+    }
+    try (var defaults = new org.rocksdb.Options()) {
+      return RocksDB.listColumnFamilies(defaults, folder.toString()).stream()
+          .map(name -> new String(name, UTF_8))
+          .toList();
+    }
+  }
+
   private void flush(boolean atOnce) throws RocksDBException {
     try (FlushOptions waiting = new FlushOptions()) {
       db.flush(waiting.setAllowWriteStall(atOnce), List.copyOf(handles.values()));
@@ -259,7 +301,7 @@ final class Rocks implements AutoCloseable {
     BlockBasedTableConfig table =
         new BlockBasedTableConfig()
             .setFormatVersion(6)
-            .setBlockSize(32 << 10)
+            .setBlockSize(64 << 10)
             .setBlockRestartInterval(64)
             .setBlockCache(cache)
             .setCacheIndexAndFilterBlocks(true)
@@ -269,10 +311,13 @@ final class Rocks implements AutoCloseable {
             .setIndexType(IndexType.kTwoLevelIndexSearch)
             .setPartitionFilters(true)
             .setFilterPolicy(own(new BloomFilter(10)))
-            .setWholeKeyFiltering(family != Family.ORIGINS);
+            .setWholeKeyFiltering(family.prefixBytes == 0);
     ColumnFamilyOptions tuning = own(tiered());
-    if (family == Family.ORIGINS) {
-      tuning.useFixedLengthPrefixExtractor(Long.BYTES);
+    if (family.prefixBytes > 0) {
+      tuning.useFixedLengthPrefixExtractor(family.prefixBytes);
+    }
+    if (compression == Compression.ZSTD) {
+      tuning.setCompressionOptions(own(new CompressionOptions()).setLevel(ZSTD_LEVEL));
     }
     return tuning
         .setWriteBufferSize(WRITE_BUFFER_BYTES)

@@ -62,7 +62,7 @@ final class Uploader {
   }
 
   /**
-   * Whether over a tenth of what the newest snapshot and its fallback hold has been merged into
+   * Whether over a twentieth of what the newest snapshot and its fallback hold has been merged into
    * other files. Until both are replaced, storage keeps those records twice.
    */
   boolean holdsMuchBesides(Set<String> liveSsts) {
@@ -72,6 +72,6 @@ final class Uploader {
       all += sst.size();
       mergedAway += liveSsts.contains(sst.localName()) ? 0 : sst.size();
     }
-    return mergedAway > Math.max(all / 10, NEGLIGIBLE_BYTES);
+    return mergedAway > Math.max(all / 20, NEGLIGIBLE_BYTES);
   }
 }

@@ -3,6 +3,7 @@ package io.kelpline.checkpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.ImmutableMap;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Fingerprint;
 import java.io.ByteArrayInputStream;
@@ -19,6 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.AlphaChars;
 import net.jqwik.api.constraints.Size;
 import net.jqwik.api.constraints.WithNull;
 import org.junit.jupiter.api.Test;
@@ -136,10 +138,17 @@ class FormatTest {
                 Cause.GREW,
                 Cause.REPLACED,
                 Cause.ADOPTED,
-                Cause.STAND_IN))
+                Cause.STAND_IN,
+                Cause.OVERLAPS,
+                Cause.COPY,
+                Cause.SETTLED,
+                Cause.HELD_AGAIN,
+                Cause.EXTENDS,
+                Cause.DISPLACED,
+                Cause.UNLOADED))
         .map(cause -> written(bare.withoutRows(Status.SKIPPED, new Reason(cause, ""))))
         .map(bytes -> (int) bytes[bytes.length - 2])
-        .isEqualTo(IntStream.range(0, 15).boxed().toList());
+        .isEqualTo(IntStream.range(0, Cause.values().length).boxed().toList());
   }
 
   @Test
@@ -149,6 +158,38 @@ class FormatTest {
     String afterFlags = HexFormat.of().formatHex(written(plain)).substring(2);
     assertThat(HexFormat.of().formatHex(written(seeded)))
         .isEqualTo("6720" + afterFlags + "0000000000000007");
+  }
+
+  @Test
+  void aHeldRecordIsWrittenAsTheseBytes() {
+    FileRecord plain = Samples.loaded("/a", 0, 1).withContent(null).withoutRows(Status.EMPTY, null);
+    FileRecord held =
+        plain
+            .withFolderDelivery(3)
+            .withHold(
+                new Hold(
+                    9, Instant.ofEpochMilli(1), "/c", List.of(new RowSet("/b", Fingerprint.of(8)))))
+            .withOptions(ImmutableMap.of("b", "2", "a", "1"))
+            .withoutRows(Status.HELD, null);
+    assertThat(HexFormat.of().formatHex(written(held)))
+        .isEqualTo(
+            "07d7"
+                + HexFormat.of().formatHex(written(plain)).substring(2)
+                + "0000000000000003"
+                + "00000000000000090201042f6302042f620000000000000008"
+                + "040261023102620232");
+  }
+
+  @Test
+  void aTwinIsIndexedUnderTheseBytes() throws Exception {
+    try (Scratch scratch = Scratch.create(folder, Scratch.Owner.COPY)) {
+      NativeLibrary.load(scratch);
+    }
+    try (Rocks rocks = new Rocks(folder.resolve("db"), Options.defaults(), Scratch.Owner.COPY)) {
+      new Records(rocks, 0).apply(Samples.put("/k=12/3/a", 1, 1));
+      String key = "0e2c94d3" + "0e2f6b3d302f302f" + "00" + "0000000000000001" + "0831322c33";
+      assertThat(rocks.get(Rocks.Family.TWINS, HexFormat.of().parseHex(key))).containsExactly(2);
+    }
   }
 
   private static byte[] written(FileRecord record) {
@@ -190,7 +231,11 @@ class FormatTest {
       @ForAll Status status,
       @ForAll @WithNull(0.3) Cause cause,
       @ForAll @WithNull(0.5) Long seed,
-      @ForAll boolean resumable) {
+      @ForAll boolean resumable,
+      @ForAll @WithNull(0.5) Long folderDelivery,
+      @ForAll boolean held,
+      @ForAll @WithNull(0.5) @AlphaChars String copyOf,
+      @ForAll @Size(max = 2) Map<@AlphaChars String, @AlphaChars String> options) {
     Reason reason = cause == null ? null : new Reason(cause, "");
     List<Instant> at = n.stream().map(Instant::ofEpochMilli).toList();
     FileRecord record =
@@ -207,7 +252,10 @@ class FormatTest {
             new Times(at.get(6), at.get(7), at.get(8), at.get(9), at.get(10)),
             n.get(6),
             new Content(n.get(7), seed, resumable, List.of()),
-            at.get(0));
+            at.get(0),
+            folderDelivery == null ? 0 : folderDelivery,
+            held ? new Hold(n.get(8), at.get(9), copyOf, List.of()) : null,
+            options);
     assertThat(
             RecordFormat.read(
                 "/a", new Decoder(RecordFormat.write(record, new Encoder()).toBytes())))
@@ -219,6 +267,7 @@ class FormatTest {
     Instant fine = Samples.NOON.plusNanos(999_999);
     assertThat(new Times(fine, fine, fine, fine, fine))
         .isEqualTo(new Times(Samples.NOON, Samples.NOON, Samples.NOON, Samples.NOON, Samples.NOON));
+    assertThat(new Hold(1, fine, null, List.of()).modifiedAt()).isEqualTo(Samples.NOON);
     assertThat(UNUSUAL.withGoneAt(fine).goneAt()).isEqualTo(Samples.NOON);
   }
 
@@ -240,11 +289,17 @@ class FormatTest {
 
   @Test
   void recordsCanTravelToExecutors() throws Exception {
+    List<Object> sent =
+        List.of(
+            RECORD,
+            UNUSUAL
+                .withHold(new Hold(1, Samples.NOON, "/c", List.of()))
+                .withOptions(Map.of("sep", ";")));
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-      out.writeObject(RECORD);
+      out.writeObject(sent);
     }
     assertThat(new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject())
-        .isEqualTo(RECORD);
+        .isEqualTo(sent);
   }
 }

@@ -69,7 +69,7 @@ final class LedgerBenchmark {
     return Ledger.open(storage, folder.resolve("local"), first, options, metrics);
   }
 
-  /** 2,000 batches of 20 new files, each looked up by path and by origin first. */
+  /** 2,000 batches of 20 new files, each looked up by path, origin and content first. */
   private void trickle(Ledger ledger) throws IOException {
     long records = ledger.approximateRecords();
     long uploadedBefore = uploaded();
@@ -81,6 +81,7 @@ final class LedgerBenchmark {
       for (FileRecord file : batch) {
         checkState(
             ledger.latest(file.path()).isEmpty() && ledger.holderOf(file.origin()).isEmpty());
+        checkState(ledger.twinsOf(file.path(), file.size(), file.content().digest(), 1).isEmpty());
       }
       lookups[i] = System.nanoTime() - start;
       commit(ledger, batch);

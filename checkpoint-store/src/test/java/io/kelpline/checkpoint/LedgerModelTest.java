@@ -31,7 +31,11 @@ class LedgerModelTest {
           "/a/3f2b8c1e-9d4a-4f6b-8a7c-0e1d2c3b4a59.json",
           "/a/3f2b8c1e-9d4a-4f6b-8a7c-0e1d2c3b4a59.json.1",
           "/a/3f2b8c00-0000-4f6b-8a7c-0e1d2c3b4a59.json",
-          "/a/3f2b8c");
+          "/a/3f2b8",
+          "/a/1/b",
+          "/a/007/b",
+          "/k=1/b",
+          "/a/k=1/b");
 
   enum Event {
     COMMIT,
@@ -77,10 +81,22 @@ class LedgerModelTest {
                 Arbitraries.of(PATHS),
                 Arbitraries.of(0, 1, 2, 300),
                 Arbitraries.of(0L, 1L, -1L, 256L),
-                Arbitraries.of(true, true, false))
+                Arbitraries.of(true, true, false),
+                Arbitraries.of(Status.LOADED, Status.LOADED, Status.HELD),
+                Arbitraries.of(1200, 1200, 1200, 0),
+                Arbitraries.of(5L, 5L, 6L),
+                Arbitraries.of(PATHS).list().ofMaxSize(2).injectNull(0.5))
             .as(
-                (path, sequence, origin, holds) -> {
-                  FileRecord record = Samples.loaded(path, sequence, origin);
+                (path, sequence, origin, holds, status, size, digest, loadedAs) -> {
+                  FileRecord plain = Samples.withSize(Samples.loaded(path, sequence, origin), size);
+                  List<RowSet> rowSets =
+                      loadedAs == null
+                          ? plain.content().rowSets()
+                          : loadedAs.stream().map(as -> new RowSet(as, plain.version())).toList();
+                  FileRecord record =
+                      plain
+                          .withoutRows(status, null)
+                          .withContent(new Content(digest, null, true, rowSets));
                   return new Change.Put(holds ? record : record.withContent(null));
                 });
     Arbitrary<Change> forgets = Arbitraries.of(PATHS).map(Change.Forget::new);

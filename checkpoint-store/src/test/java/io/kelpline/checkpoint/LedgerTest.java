@@ -53,7 +53,9 @@ class LedgerTest {
   void cursorsGoOnAcrossPagesWithinAHistory(int length) throws IOException {
     List<Change> changes =
         new ArrayList<>(List.of(Samples.put("/a", 0, 1), Samples.put("/c", 0, 1)));
-    IntStream.range(0, length).forEach(sequence -> changes.add(Samples.put("/b", sequence, 1)));
+    for (int sequence = 0; sequence < length; sequence++) {
+      changes.add(new Change.Put(Samples.loaded("/b", sequence, 1).withoutRows(Status.HELD, null)));
+    }
     Pipeline.Driver driver = pipeline.start();
     driver.commit(1, changes);
     pipeline.model.check(driver.ledger);
@@ -77,11 +79,11 @@ class LedgerTest {
   void hintsEndWhereAPathHasBecomeUnique() {
     PathHints hints = new PathHints();
     assertThat(hints.of("/in/orders-17.csv")).isEqualTo("/in/orders-17.csv");
-    assertThat(hints.of("/in/3f2b8c1e-9d4a-4f6b-8a7c-0e1d2c3b4a59/1.csv")).isEqualTo("/in/3f2b8c");
+    assertThat(hints.of("/in/3f2b8c1e-9d4a-4f6b-8a7c-0e1d2c3b4a59/1.csv")).isEqualTo("/in/3f2b8");
     assertThat(hints.of("/in/3f2b8c1e-9d4a-4f6b-8a7c-0e1d2c3b4a59/2.csv")).endsWith("/2.csv");
     assertThat(hints.of("/in/019de3a1-77c0-7b21-8a7c-0e1d2c3b4a59.csv"))
         .isEqualTo("/in/019de3a1-77c0-7b21");
-    assertThat(hints.of("/in/9e107d9d372bb6826bd81d3542a419d6.csv")).isEqualTo("/in/9e107d");
+    assertThat(hints.of("/in/9e107d9d372bb6826bd81d3542a419d6.csv")).isEqualTo("/in/9e107");
   }
 
   @Test

@@ -18,6 +18,7 @@ import java.util.Set;
 
 /** The ledger's contract, as a list in the order of putting. */
 final class Model {
+  private static final int FEW_PATHS = 20;
   private static final Comparator<String> UTF8_ORDER =
       Comparator.comparing(text -> text.getBytes(UTF_8), Arrays::compareUnsigned);
 
@@ -25,6 +26,9 @@ final class Model {
   private final Map<String, String> settings = new HashMap<>();
   private final Set<String> paths = new HashSet<>();
   private final Set<String> origins = new HashSet<>();
+  private final Set<Bytes> contents = new HashSet<>();
+
+  private record Bytes(long size, long digest) {}
 
   void apply(Change change) {
     if (change instanceof Change.Put put) {
@@ -39,6 +43,9 @@ final class Model {
       records.add(keepsItsPlace ? at : records.size(), record);
       paths.add(record.path());
       origins.add(record.origin());
+      if (record.content() != null) {
+        contents.add(new Bytes(record.size(), record.content().digest()));
+      }
     } else if (change instanceof Change.Forget forget) {
       records.removeIf(old -> old.path().equals(forget.path()));
     } else if (change instanceof Change.Setting setting) {
@@ -55,6 +62,8 @@ final class Model {
             .toList();
     assertThat(Samples.drain(ledger.all())).isEqualTo(all);
     assertThat(ledger.approximateRecords()).isEqualTo(all.size());
+    assertThat(Samples.drain(ledger.held()))
+        .isEqualTo(all.stream().filter(record -> record.status() == Status.HELD).toList());
     Map<String, FileRecord> latest = new LinkedHashMap<>();
     all.forEach(record -> latest.put(record.path(), record));
     for (String path : paths) {
@@ -75,6 +84,7 @@ final class Model {
         }
       }
     }
+    checkTwins(ledger);
     for (String origin : origins) {
       assertThat(ledger.holderOf(origin))
           .isEqualTo(
@@ -84,5 +94,45 @@ final class Model {
     }
     settings.forEach(
         (key, value) -> assertThat(ledger.setting(key)).isEqualTo(Optional.ofNullable(value)));
+  }
+
+  private void checkTwins(LedgerView ledger) {
+    for (Bytes bytes : contents) {
+      List<FileRecord> same =
+          records.stream()
+              .filter(record -> record.content() != null && record.size() > 0)
+              .filter(record -> bytes.equals(new Bytes(record.size(), record.content().digest())))
+              .toList();
+      Set<String> asked = new HashSet<>(paths.size() < FEW_PATHS ? paths : Set.of());
+      same.forEach(record -> asked.addAll(List.of(record.path(), "/copy" + record.path())));
+      for (String path : asked) {
+        List<FileRecord> twins = same.stream().filter(record -> isTwin(record, path)).toList();
+        assertThat(ledger.twinsOf(path, bytes.size(), bytes.digest(), Integer.MAX_VALUE))
+            .containsExactlyInAnyOrderElementsOf(twins);
+        if (twins.size() > 1) {
+          assertThat(ledger.twinsOf(path, bytes.size(), bytes.digest(), 1))
+              .hasSize(1)
+              .isSubsetOf(twins);
+        }
+      }
+    }
+  }
+
+  private static boolean isTwin(FileRecord record, String path) {
+    List<RowSet> rowSets = record.content().rowSets();
+    return telling(record.path()).equals(telling(path))
+        && !differOnlyInDigits(record.path(), path)
+        && (rowSets.isEmpty() || !differOnlyInDigits(rowSets.get(0).path(), path));
+  }
+
+  /** The {@code key=value} folders and the base name. */
+  private static List<String> telling(String path) {
+    List<String> names = new ArrayList<>(List.of(path.split("/", -1)));
+    names.subList(0, names.size() - 1).removeIf(name -> name.lastIndexOf('=') < 1);
+    return names;
+  }
+
+  private static boolean differOnlyInDigits(String one, String other) {
+    return Arrays.equals(one.split("\\d+", -1), other.split("\\d+", -1));
   }
 }

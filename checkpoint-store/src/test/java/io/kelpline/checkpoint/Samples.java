@@ -33,6 +33,23 @@ final class Samples {
         null);
   }
 
+  static FileRecord withSize(FileRecord record, long size) {
+    return new FileRecord(
+        record.path(),
+        record.sequence(),
+        record.version(),
+        record.origin(),
+        size,
+        record.status(),
+        record.rows(),
+        record.rescuedRows(),
+        record.reason(),
+        record.times(),
+        record.tableVersion(),
+        record.content(),
+        record.goneAt());
+  }
+
   static Change put(String path, long sequence, long origin) {
     return new Change.Put(loaded(path, sequence, origin));
   }

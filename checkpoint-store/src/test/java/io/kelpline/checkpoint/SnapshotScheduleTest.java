@@ -48,7 +48,7 @@ class SnapshotScheduleTest {
             .flatMap(driver -> driver.storage.calls("upload").stream())
             .toList();
     assertThat(uploads)
-        .hasSize(6)
+        .hasSize(9)
         .map(call -> call.substring(call.indexOf('-')))
         .doesNotHaveDuplicates();
     assertThat(Manifest.read(pipeline.storage, new RecordId(2, 2)).ssts())
@@ -99,7 +99,7 @@ class SnapshotScheduleTest {
           1, arrivals.batch(100).stream().<Change>map(Change.Put::new).toList());
       driver.ledger.settle();
     }
-    // The fourth flush of each of two families starts a merge.
+    // The fourth flush of each of three families starts a merge.
     Path database =
         MoreFiles.listFiles(pipeline.local).stream()
             .filter(Files::isDirectory)
@@ -112,7 +112,7 @@ class SnapshotScheduleTest {
                 MoreFiles.listFiles(database).stream()
                         .filter(file -> file.toString().endsWith(".sst"))
                         .count()
-                    == 2);
+                    == 3);
     driver.load(2);
     assertThat(Layout.sstSizes(pipeline.storage).values().stream().mapToLong(Long::longValue).sum())
         .isEqualTo(driver.ledger.sizeOnDisk());

@@ -99,7 +99,32 @@ class UpgradeTest {
     pipeline.checkCopy();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"snapshot/", "journal/"})
+  void aLoadedFileIsFoundAsATwinByACopyAndByEachDriver(String folder) throws IOException {
+    unpack("ordinary.zip", new RecordId(3, 6));
+    String path = SOURCE + folder + "plain.json";
+    try (Ledger copy = Ledger.openCopy(pipeline.storage, pipeline.local, pipeline.committed)) {
+      assertFoundAsTwin(copy, path);
+    }
+    // It takes snapshots, and is never asked for a twin.
+    pipeline.start().load(3).kill();
+    assertThat(pipeline.snapshots()).anyMatch(snapshot -> snapshot.isAfter(new RecordId(4, 0)));
+    assertFoundAsTwin(pipeline.start().ledger, path);
+  }
+
+  private static void assertFoundAsTwin(Ledger ledger, String path) {
+    FileRecord old = ledger.latest(path).orElseThrow();
+    assertThat(ledger.twinsOf("/copy/plain.json", old.size(), old.content().digest(), 9))
+        .contains(old);
+  }
+
   private Pipeline.Driver startOn(String archive, RecordId committed) throws IOException {
+    unpack(archive, committed);
+    return pipeline.start();
+  }
+
+  private void unpack(String archive, RecordId committed) throws IOException {
     try (var zip =
         new ZipInputStream(
             Objects.requireNonNull(getClass().getResourceAsStream("/release-0.1.0/" + archive)))) {
@@ -108,7 +133,6 @@ class UpgradeTest {
       }
     }
     pipeline.committed = committed;
-    return pipeline.start();
   }
 
   private static String brief(FileRecord record) {

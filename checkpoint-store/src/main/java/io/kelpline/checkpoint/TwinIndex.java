@@ -1,0 +1,217 @@
+package io.kelpline.checkpoint;
+
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Ints;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+
+/**
+ * Answers {@link LedgerView#twinsOf}. Callers do the locking.
+ *
+ * <p>A twin has the base name of the file that is asked about, so an entry names only a folder,
+ * which compresses to almost nothing. Its hash is short: a candidate is checked against its record,
+ * and an entry counts the records that share its key.
+ *
+ * <p>A path's <i>shape</i> is the path with 0 for each run of digits. Entries of one hash are
+ * ordered by shape, so that a lookup steps over those of its own shape, however many they are.
+ */
+final class TwinIndex {
+  static final int HASH_BYTES = Integer.BYTES;
+
+  private static final Pattern DIGITS = Pattern.compile("[0-9]+");
+
+  /** Above each byte that can follow the hash or a shape in a key. */
+  private static final byte[] END = {(byte) 0xFF};
+
+  private static final int SAME_SHAPE = 0;
+  private static final int OTHER_SHAPE = 1;
+
+  interface Lookup {
+    @Nullable FileRecord find(String path, long sequence) throws RocksDBException;
+  }
+
+  /** What twins have in common. */
+  record Likeness(String baseName, List<String> partitions, long size, long digest) {
+    static Likeness of(String path, long size, long digest) {
+      List<String> partitions =
+          Splitter.on('/').splitToStream(folder(path)).filter(n -> n.indexOf('=', 1) > 0).toList();
+      return new Likeness(name(path), partitions, size, digest);
+    }
+
+    byte[] hash() {
+      Encoder out = new Encoder().fixed(size).fixed(digest).text(baseName);
+      partitions.forEach(out::text);
+      CRC32C crc = new CRC32C();
+      crc.update(out.toBytes());
+      return Ints.toByteArray((int) crc.getValue());
+    }
+  }
+
+  /**
+   * A key after its hash.
+   *
+   * @param loadedShape of the folder that the record was loaded in
+   * @param shape of the folder that it is in
+   * @param digits what the zeros of {@code shape} stand for, with commas between
+   */
+  private record Entry(String loadedShape, String shape, long sequence, String digits) {
+    static Entry of(FileRecord record, Content content) {
+      String path = record.path();
+      String loaded = content.rowSets().isEmpty() ? path : content.rowSets().get(0).path();
+      // With a base name of another shape, the path as loaded never rules a twin out.
+      boolean counts = shapeOf(name(loaded)).equals(shapeOf(name(path)));
+      return new Entry(
+          shapeOf(folder(counts ? loaded : path)),
+          shapeOf(folder(path)),
+          record.sequence(),
+          DIGITS
+              .matcher(folder(path))
+              .results()
+              .map(MatchResult::group)
+              .collect(Collectors.joining(",")));
+    }
+
+    static Entry parse(byte[] key) {
+      Decoder in = new Decoder(Arrays.copyOfRange(key, HASH_BYTES, key.length));
+      String loadedShape = in.text();
+      String shape = in.octet() == SAME_SHAPE ? loadedShape : in.text();
+      return new Entry(loadedShape, shape, in.fixed(), in.text());
+    }
+
+    byte[] key(byte[] hash) {
+      return Bytes.concat(hash, shapes().fixed(sequence).text(digits).toBytes());
+    }
+
+    /** Above every key with these shapes. */
+    byte[] endOfShapes(byte[] hash) {
+      return Bytes.concat(hash, shapes().toBytes(), END);
+    }
+
+    String pathOf(String baseName) {
+      Iterator<String> runs = Splitter.on(',').split(digits).iterator();
+      return DIGITS.matcher(shape).replaceAll(zero -> runs.next()) + baseName;
+    }
+
+    private Encoder shapes() {
+      Encoder out = new Encoder().text(loadedShape);
+      return shape.equals(loadedShape) ? out.octet(SAME_SHAPE) : out.octet(OTHER_SHAPE).text(shape);
+    }
+  }
+
+  private final Rocks rocks;
+  private final Lookup records;
+
+  TwinIndex(Rocks rocks, Lookup records) {
+    this.rocks = rocks;
+    this.records = records;
+  }
+
+  void replace(@Nullable FileRecord before, @Nullable FileRecord after) throws RocksDBException {
+    byte[] old = keyOf(before);
+    byte[] key = keyOf(after);
+    if (Arrays.equals(old, key)) {
+      return;
+    }
+    if (old != null) {
+      count(old, -1);
+    }
+    if (key != null) {
+      count(key, 1);
+    }
+  }
+
+  List<FileRecord> twinsOf(String path, long size, long digest, int most) throws RocksDBException {
+    Search search = new Search(Likeness.of(path, size, digest), shapeOf(folder(path)), most);
+    byte[] hash = search.likeness.hash();
+    // Two bounded scans, since a seek alone would step through the deleted entries of this shape.
+    byte[] own = Bytes.concat(hash, new Encoder().text(search.shape).toBytes());
+    search.scan(hash, hash, own);
+    search.scan(hash, Bytes.concat(own, END), Bytes.concat(hash, END));
+    return List.copyOf(search.twins);
+  }
+
+  private final class Search {
+    final Likeness likeness;
+    final String shape;
+    final int most;
+    final Set<FileRecord> twins = new LinkedHashSet<>();
+
+    Search(Likeness likeness, String shape, int most) {
+      this.likeness = likeness;
+      this.shape = shape;
+      this.most = most;
+    }
+
+    void scan(byte[] hash, byte[] from, byte[] to) throws RocksDBException {
+      List<byte[]> starts = new ArrayList<>(List.of(from));
+      while (!starts.isEmpty() && twins.size() < most) {
+        rocks.scanWithinPrefix(
+            Rocks.Family.TWINS,
+            starts.remove(0),
+            to,
+            (key, value) -> {
+              Entry entry = Entry.parse(key);
+              if (entry.shape().equals(shape)) {
+                starts.add(entry.endOfShapes(hash));
+                return false;
+              }
+              consider(records.find(entry.pathOf(likeness.baseName()), entry.sequence()), entry);
+              return twins.size() < most;
+            });
+      }
+    }
+
+    // The entry may be another file's, whose hash is the same.
+    private void consider(@Nullable FileRecord record, Entry entry) {
+      if (record != null
+          && record.content() != null
+          && record.size() > 0
+          && Likeness.of(record.path(), record.size(), record.content().digest()).equals(likeness)
+          && Entry.of(record, record.content()).equals(entry)) {
+        twins.add(record);
+      }
+    }
+  }
+
+  private static byte @Nullable [] keyOf(@Nullable FileRecord record) {
+    if (record == null || record.content() == null || record.size() == 0) {
+      return null;
+    }
+    Likeness likeness = Likeness.of(record.path(), record.size(), record.content().digest());
+    return Entry.of(record, record.content()).key(likeness.hash());
+  }
+
+  private void count(byte[] key, int change) throws RocksDBException {
+    byte[] value = rocks.get(Rocks.Family.TWINS, key);
+    long count = (value == null ? 0 : new Decoder(value).number()) + change;
+    if (count == 0) {
+      rocks.delete(Rocks.Family.TWINS, key);
+    } else {
+      rocks.put(Rocks.Family.TWINS, key, new Encoder().number(count).toBytes());
+    }
+  }
+
+  private static String shapeOf(String text) {
+    return DIGITS.matcher(text).replaceAll("0");
+  }
+
+  /** With its last slash. */
+  private static String folder(String path) {
+    return path.substring(0, path.lastIndexOf('/') + 1);
+  }
+
+  private static String name(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+}
