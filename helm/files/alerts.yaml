@@ -107,6 +107,15 @@ groups:
           summary: "{{ $labels.job }}: files failed, and none of their rows were loaded."
           runbook: docs/runbook.md#kelplinefilesfailed
 
+      # A gauge, so this one lasts until someone decides, also through a restart.
+      - alert: KelplineFilesHeld
+        expr: kelpline_held_files > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.job }}: files repeat loaded rows, and are held until someone decides."
+          runbook: docs/runbook.md#kelplinefilesheld
+
       - alert: KelplineFilesSkipped
         expr: |
           increase(kelpline_files_total{status="skipped"}[15m]) > 0

@@ -276,6 +276,28 @@ tests:
         eval_time: 40m
         exp_samples: []
 
+  - name: A held file alerts until it is settled, also after a restart, and an unloaded one never
+    interval: 1m
+    input_series:
+      - series: 'kelpline_held_files{job="orders", instance="pod"}'
+        values: 0x4 1x55 0x10
+      - series: 'kelpline_files_total{job="orders", instance="pod", status="held"}'
+        values: 0x4 1x20 0x45
+      - series: 'kelpline_files_total{job="orders", instance="pod", status="unloaded"}'
+        values: 0x60 1x10
+    promql_expr_test:
+      - expr: ALERTS{alertstate="firing"}
+        eval_time: 4m
+        exp_samples: []
+      - expr: ALERTS{alertstate="firing"}
+        eval_time: 60m
+        exp_samples:
+          - labels: 'ALERTS{alertname="KelplineFilesHeld", alertstate="firing", severity="warning", job="orders", instance="pod"}'
+            value: 1
+      - expr: ALERTS{alertstate="firing"}
+        eval_time: 63m
+        exp_samples: []
+
   - name: Folders that stay unlistable are an alert, until a scan lists them
     interval: 1m
     input_series:

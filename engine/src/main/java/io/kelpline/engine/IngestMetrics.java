@@ -3,6 +3,7 @@ package io.kelpline.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.Counter;
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.checkpoint.Times;
@@ -14,6 +15,7 @@ import io.kelpline.core.options.Option;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.identity.Landed;
 import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.identity.RecordRules;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -26,8 +28,22 @@ public final class IngestMetrics implements CommitListener {
   private static final String STAGE_HELP =
       "The stages of kelpline_latency_seconds, for files that events announced.";
 
-  private final Map<Status, Counter> files = new EnumMap<>(Status.class);
-  private final Map<Status, Counter> bytes = new EnumMap<>(Status.class);
+  private record Counts(Counter files, Counter bytes) {
+    static Counts of(Metrics metrics, String status) {
+      return new Counts(
+          metrics.counter(
+              Series.named("files_total", "File versions dealt with.").with("status", status)),
+          metrics.counter(
+              Series.named("file_bytes_total", "Size of those file versions in the store.")
+                  .with("status", status)));
+    }
+  }
+
+  private final Map<Status, Counts> byStatus = new EnumMap<>(Status.class);
+
+  /** Apart from other skipped files, which raise an alert. */
+  private final Counts unloaded;
+
   private final Map<Notice.FoundBy, Latency> latency = new EnumMap<>(Notice.FoundBy.class);
   private final Latency notify;
   private final Latency queue;
@@ -41,17 +57,9 @@ public final class IngestMetrics implements CommitListener {
 
   public IngestMetrics(Metrics metrics) {
     for (Status status : Status.values()) {
-      String name = Option.spelling(status);
-      files.put(
-          status,
-          metrics.counter(
-              Series.named("files_total", "File versions dealt with.").with("status", name)));
-      bytes.put(
-          status,
-          metrics.counter(
-              Series.named("file_bytes_total", "Size of those file versions in the store.")
-                  .with("status", name)));
+      byStatus.put(status, Counts.of(metrics, Option.spelling(status)));
     }
+    unloaded = Counts.of(metrics, "unloaded");
     for (Notice.FoundBy by : Notice.FoundBy.values()) {
       latency.put(
           by,
@@ -84,8 +92,12 @@ public final class IngestMetrics implements CommitListener {
     for (Landed file : landed) {
       FileRecord record = file.record();
       Status status = file.effect();
-      requireNonNull(files.get(status)).inc();
-      requireNonNull(bytes.get(status)).inc(record.size());
+      Counts counts =
+          RecordRules.hasCause(record, Cause.UNLOADED)
+              ? unloaded
+              : requireNonNull(byStatus.get(status));
+      counts.files().inc();
+      counts.bytes().inc(record.size());
       if (status == Status.LOADED) {
         rows.inc(record.rows());
         rescuedRows.inc(record.rescuedRows());

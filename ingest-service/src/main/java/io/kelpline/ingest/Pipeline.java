@@ -11,6 +11,7 @@ import io.kelpline.core.notice.Notice;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.Engine;
+import io.kelpline.engine.HeldGauge;
 import io.kelpline.engine.IngestMetrics;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
@@ -206,6 +207,8 @@ public final class Pipeline implements AutoCloseable {
   private Engine startEngine(Committer committer, SparkTasks tasks, Topic topic) {
     var publisher = new Publisher(topic, around.metrics());
     this.publisher = publisher;
+    var held = new HeldGauge(committer.ledger(), around.metrics());
+    workers.start("held", held::keepCurrent);
     var announcer =
         new Announcer() {
           @Override
@@ -229,7 +232,7 @@ public final class Pipeline implements AutoCloseable {
             outages,
             workers,
             around.metrics(),
-            ingestMetrics.andThen((files, at) -> countScratchIo()).andThen(around.listener())),
+            ingestMetrics.andThen(held).andThen((files, at) -> countScratchIo()).andThen(around.listener())),
         mode == Mode.ONCE,
         createdAt);
   }

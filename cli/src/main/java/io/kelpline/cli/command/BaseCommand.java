@@ -3,11 +3,11 @@ package io.kelpline.cli.command;
 import static java.util.Objects.requireNonNull;
 
 import io.kelpline.cli.config.Config;
+import io.kelpline.cli.process.Terminal;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Glob;
 import io.kelpline.core.options.Options;
 import java.io.PrintWriter;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +51,6 @@ abstract class BaseCommand implements Callable<Integer> {
   }
 
   static String count(long number, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    return Terminal.count(number, noun);
   }
 }

@@ -40,7 +40,7 @@ public final class FilesCommand extends TableCommand {
       names = "--status",
       paramLabel = "S",
       split = ",",
-      description = "loaded, empty, unchanged, failed, skipped, superseded or missing.")
+      description = "loaded, empty, unchanged, held, failed, skipped, superseded or missing.")
   Set<Status> statuses = new HashSet<>();
 
   @Option(

@@ -1,13 +1,13 @@
 package io.kelpline.cli.command;
 
 import com.google.common.base.Joiner;
-import io.kelpline.checkpoint.Status;
 import io.kelpline.cli.config.HttpFlags;
 import io.kelpline.cli.config.KafkaFlags;
 import io.kelpline.cli.http.Endpoint;
 import io.kelpline.cli.output.OutputFlag;
 import io.kelpline.cli.process.Exit;
 import io.kelpline.cli.process.Signals;
+import io.kelpline.cli.service.FileLog;
 import io.kelpline.cli.service.Service;
 import io.kelpline.cli.service.Tally;
 import io.kelpline.core.KelplineException;
@@ -90,11 +90,14 @@ public abstract class LoadCommand extends BaseCommand {
           "Remembered from the last start: {}. --reset NAME returns one to its default.",
           Joiner.on(", ").withKeyValueSeparator('=').join(start.options().used()));
     }
-    var tally = new Tally(once ? Level.DEBUG : Level.INFO);
+    var tally = new Tally();
     CompletableFuture<List<String>> ended;
     List<IoCounters> io;
     Map<String, String> unlistable;
-    try (var service = new Service(pipeline, once ? Service.Parts.JOB_ONCE : parts(), tally);
+    long allHeld;
+    try (var fileLog = new FileLog(once ? Level.DEBUG : Level.INFO);
+        var service =
+            new Service(pipeline, once ? Service.Parts.JOB_ONCE : parts(), tally.andThen(fileLog));
         var unused = new ProgressBar(err(), service.pipeline(), tally)) {
       Optional<String> url = endpoint.map(service::serve);
       ended = service.start(topic, servers -> kafka.at(servers, config, options));
@@ -107,21 +110,19 @@ public abstract class LoadCommand extends BaseCommand {
             url.map(at -> " Dashboard: " + at).orElse(""));
       }
       CompletableFuture.anyOf(ended, stop).join();
+      allHeld = service.pipeline().ledger().map(tally::recountHeld).orElse(0L);
       io = service.pipeline().io();
       unlistable = service.pipeline().scanProgress().map(ScanProgress::unlistable).orElse(Map.of());
     }
     if (!once) {
-      log.info(
-          "Stopped after {} with {}.",
-          count(tally.files(Status.LOADED), "loaded file"),
-          count(tally.rows(), "row"));
+      log.info("Stopped. {} since the start.", tally.inWords());
       return Exit.DONE;
     }
     if (!ended.isDone() || ended.isCompletedExceptionally()) {
       throw new KelplineException(
           "Stopped before all files were loaded. Run again to go on; nothing is lost.");
     }
-    new Summary(tally, ended.join(), unlistable, io).print(out(), output);
+    new Summary(tally, allHeld, ended.join(), unlistable, io).print(out(), output);
     return tally.needsALook() || !unlistable.isEmpty() ? Exit.NEEDS_A_LOOK : Exit.DONE;
   }
 }

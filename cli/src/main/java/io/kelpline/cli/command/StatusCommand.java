@@ -1,5 +1,6 @@
 package io.kelpline.cli.command;
 
+import com.google.common.collect.Iterators;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Status;
@@ -41,6 +42,10 @@ public final class StatusCommand extends TableCommand {
         Instant committed = record.times().committedAt();
         lastCommit = lastCommit == null || committed.isAfter(lastCommit) ? committed : lastCommit;
       }
+    }
+    // A held version stays held when its path is written again.
+    try (var held = ledger.held()) {
+      files.put(Status.HELD, (long) Iterators.size(held));
     }
     Map<String, @Nullable Object> status = new LinkedHashMap<>();
     status.put("table", copy.table());

@@ -4,10 +4,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
-import io.kelpline.checkpoint.Status;
 import io.kelpline.cli.output.OutputFlag;
 import io.kelpline.cli.output.Printer;
 import io.kelpline.cli.process.Terminal;
+import io.kelpline.cli.service.Effect;
 import io.kelpline.cli.service.Tally;
 import io.kelpline.core.options.Option;
 import io.kelpline.tables.storage.IoCount;
@@ -17,18 +17,27 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
 
-/** What {@code --once} prints. */
+/**
+ * What {@code --once} prints.
+ *
+ * @param allHeld the files that are held now, also by earlier runs
+ */
 record Summary(
-    Tally tally, List<String> stillChanging, Map<String, String> unlistable, List<IoCounters> io) {
+    Tally tally, long allHeld, List<String> stillChanging, Map<String, String> unlistable, List<IoCounters> io) {
   void print(PrintWriter out, OutputFlag output) throws IOException {
     if (output.isForPeople()) {
       printForPeople(out, output);
       return;
     }
     ObjectNode summary = new ObjectMapper().createObjectNode();
-    for (Status status : Status.values()) {
-      summary.put(Option.spelling(status), tally.files(status));
+    for (Effect effect : Effect.values()) {
+      summary.put(Option.spelling(effect), tally.files(effect));
     }
+    // As in the history and the metrics, these two count the files of their finer kinds as well.
+    summary
+        .put("loaded", tally.loaded())
+        .put("unchanged", tally.files(Effect.UNCHANGED) + tally.files(Effect.MOVED));
+    summary.put("held_in_all", allHeld);
     summary.put("rows", tally.rows()).put("rescued_rows", tally.rescuedRows());
     stillChanging.forEach(summary.putArray("still_changing")::add);
     unlistable.keySet().forEach(summary.putArray("unlistable_folders")::add);
@@ -50,21 +59,12 @@ record Summary(
   }
 
   private void printForPeople(PrintWriter out, OutputFlag output) throws IOException {
-    var line =
-        new StringBuilder(
-            "Loaded %s with %s"
-                .formatted(
-                    BaseCommand.count(tally.files(Status.LOADED), "file"),
-                    BaseCommand.count(tally.rows(), "row")));
-    if (tally.rescuedRows() > 0) {
-      line.append(" (%d with _rescued_data)".formatted(tally.rescuedRows()));
+    out.println(tally.inWords() + ".");
+    if (allHeld > 0) {
+      out.printf(
+          "Held in all: %s. `kelpline files TABLE --status held` says why, and `kelpline retry TABLE --as append` or `--as replace` loads them.%n",
+          Terminal.count(allHeld, "file"));
     }
-    for (Status status : Status.values()) {
-      if (status != Status.LOADED && tally.files(status) > 0) {
-        line.append("; ").append(tally.files(status)).append(' ').append(Option.spelling(status));
-      }
-    }
-    out.println(line.append('.'));
     stillChanging.forEach(
         path -> out.println("Still changing, so left for the next run: " + Terminal.plain(path)));
     unlistable.forEach(

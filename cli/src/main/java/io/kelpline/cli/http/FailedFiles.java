@@ -3,6 +3,7 @@ package io.kelpline.cli.http;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterators;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Status;
@@ -19,9 +20,9 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The newest of the files that {@code kelpline retry} would read again. Commits bring new ones. The
- * ledger has no index by status, so older ones come from a sweep that each request takes a step
- * further.
+ * Held files, and the newest of those that failed or were skipped unasked. The ledger has an index
+ * only of held ones. Commits bring new failures, and older ones come from a sweep that each request
+ * takes a step further.
  */
 public final class FailedFiles implements CommitListener {
 
@@ -66,8 +67,13 @@ public final class FailedFiles implements CommitListener {
     List<FileRecord> records = snapshot();
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     ArrayNode files = json.putArray("files");
+    boolean moreHeld;
+    try (var held = ledger.held()) {
+      Iterators.limit(held, most).forEachRemaining(record -> files.add(History.json(record)));
+      moreHeld = held.hasNext();
+    }
     records.stream().limit(most).map(History::json).forEach(files::add);
-    return json.put("more", records.size() > most).put("complete", sweptTo == null);
+    return json.put("more", moreHeld || records.size() > most).put("complete", sweptTo == null);
   }
 
   private void forgetResolved(LedgerView ledger) {
@@ -95,7 +101,9 @@ public final class FailedFiles implements CommitListener {
   }
 
   private void offer(FileRecord record) {
-    if (record.goneAt() == null && Request.isWorthARetry(record)) {
+    if (record.goneAt() == null
+        && record.status() != Status.HELD
+        && Request.isWorthARetry(record)) {
       synchronized (kept) {
         kept.add(record);
         if (kept.size() > most + 1) {

@@ -31,6 +31,7 @@ final class Timeline {
   private static final Map<String, String> SHOWN =
       Map.ofEntries(
           Map.entry("kelpline_files_total", "files"),
+          Map.entry("kelpline_held_files", "held_now"),
           Map.entry("kelpline_rows_total", "rows"),
           Map.entry("kelpline_rescued_rows_total", "rescued_rows"),
           Map.entry("kelpline_notifier_events_total", "events"),

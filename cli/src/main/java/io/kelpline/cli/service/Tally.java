@@ -1,74 +1,67 @@
 package io.kelpline.cli.service;
 
-import static java.util.Objects.requireNonNull;
-
 import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Status;
+import io.kelpline.cli.process.Terminal;
 import io.kelpline.core.options.Option;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.identity.Landed;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
-/** What one run has done, for its summary and its exit code. It logs the files that need a look. */
+/** What some commits have done with files: for a line of the log, or a run's summary. */
 public final class Tally implements CommitListener {
-  private static final Logger LOG = LoggerFactory.getLogger(Tally.class);
-  private static final int MOST_NAMED_A_COMMIT = 20;
+  private static final Set<Effect> WITH_ROWS = Set.of(Effect.LOADED, Effect.REPLACED, Effect.EXTENDED);
 
-  private final Map<Status, Long> files = new EnumMap<>(Status.class);
-  private final Level commits;
+  private final Map<Effect, Long> files = new EnumMap<>(Effect.class);
   private long rows;
   private long rescuedRows;
-
-  /** Each commit with rows is logged at this level. */
-  public Tally(Level commits) {
-    this.commits = commits;
-  }
+  private long firstHeldIn = Long.MAX_VALUE;
 
   @Override
   public synchronized void committed(List<Landed> landed, Instant at) {
-    long filesBefore = files(Status.LOADED);
-    long rowsBefore = rows;
-    int troubled = 0;
     for (Landed file : landed) {
       FileRecord record = file.record();
-      Status status = file.effect();
-      files.merge(status, 1L, Long::sum);
-      if (status == Status.LOADED) {
+      files.merge(Effect.of(file), 1L, Long::sum);
+      if (file.effect() == Status.LOADED) {
         rows += record.rows();
         rescuedRows += record.rescuedRows();
-      } else if ((status == Status.FAILED || status == Status.SKIPPED)
-          && troubled++ < MOST_NAMED_A_COMMIT) {
-        LOG.warn(
-            "{} {}: {}",
-            Option.spelling(status),
-            record.path(),
-            requireNonNull(record.reason()).text());
+      } else if (file.effect() == Status.HELD) {
+        firstHeldIn = Math.min(firstHeldIn, record.tableVersion());
       }
-    }
-    if (rows > rowsBefore) {
-      LOG.atLevel(commits)
-          .log(
-              "Committed version {}: files={} rows={}",
-              landed.get(0).record().tableVersion(),
-              files(Status.LOADED) - filesBefore,
-              rows - rowsBefore);
-    }
-    if (troubled > MOST_NAMED_A_COMMIT) {
-      LOG.warn(
-          "{} more failed or were skipped: `kelpline files` lists them.",
-          troubled - MOST_NAMED_A_COMMIT);
     }
   }
 
-  public synchronized long files(Status status) {
-    return files.getOrDefault(status, 0L);
+  /**
+   * Leaves out the held files that were settled since, such as a copy that proved to be a move.
+   *
+   * @return how many files the ledger holds, also from earlier runs
+   */
+  public synchronized long recountHeld(LedgerView ledger) {
+    long all = 0;
+    files.remove(Effect.HELD);
+    try (var held = ledger.held()) {
+      for (; held.hasNext(); all++) {
+        if (held.next().tableVersion() >= firstHeldIn) {
+          files.merge(Effect.HELD, 1L, Long::sum);
+        }
+      }
+    }
+    return all;
+  }
+
+  public synchronized long files(Effect effect) {
+    return files.getOrDefault(effect, 0L);
+  }
+
+  /** Also those that replaced or extended earlier rows. */
+  public synchronized long loaded() {
+    return WITH_ROWS.stream().mapToLong(this::files).sum();
   }
 
   public synchronized long allFiles() {
@@ -84,6 +77,35 @@ public final class Tally implements CommitListener {
   }
 
   public synchronized boolean needsALook() {
-    return files(Status.FAILED) > 0 || files.keySet().equals(Set.of(Status.SKIPPED));
+    return files(Effect.FAILED) > 0
+        || files(Effect.HELD) > 0
+        || files.keySet().equals(Set.of(Effect.SKIPPED));
+  }
+
+  /** Such as "Loaded 2 files with 9 rows, of which 1 file replaced earlier rows; 1 held". */
+  public synchronized String inWords() {
+    var words =
+        new StringBuilder(
+            "Loaded %s with %s"
+                .formatted(Terminal.count(loaded(), "file"), Terminal.count(rows, "row")));
+    if (rescuedRows > 0) {
+      words.append(" (%s with _rescued_data)".formatted(Terminal.number(rescuedRows)));
+    }
+    List<String> among = new ArrayList<>();
+    for (Effect effect : List.of(Effect.REPLACED, Effect.EXTENDED)) {
+      if (files(effect) > 0) {
+        among.add(Terminal.count(files(effect), "file") + " " + Option.spelling(effect));
+      }
+    }
+    if (!among.isEmpty()) {
+      words.append(", of which ").append(String.join(" and ", among)).append(" earlier rows");
+    }
+    files.forEach(
+        (effect, count) -> {
+          if (!WITH_ROWS.contains(effect)) {
+            words.append("; ").append(Terminal.number(count)).append(' ').append(Option.spelling(effect));
+          }
+        });
+    return words.toString();
   }
 }

@@ -5,7 +5,7 @@ import { amount, byId, count, duration, element, get, pause } from './page.js';
 
 const REFRESH_MILLIS = 2000;
 const STAGES = ['total', 'notify', 'queue', 'read', 'commit'];
-const STATUSES = ['loaded', 'unchanged', 'empty', 'failed', 'skipped', 'superseded', 'missing'];
+const STATUSES = ['loaded', 'unchanged', 'empty', 'held', 'failed', 'skipped', 'unloaded', 'superseded', 'missing'];
 
 let live;
 
@@ -52,6 +52,7 @@ function showTotals({ totals, points }) {
     ['File to table, p99', duration(newest.p99?.total)],
     ['Files per second', amount(newest.files)],
     ...backlog,
+    ...(totals.held_now ? [['Files held', count(totals.held_now), 'held']] : []),
     ['Since the last file', duration(totals.files ? totals.since_last_file : undefined)],
   ]);
   showFigures('counts', [

@@ -1,4 +1,4 @@
-// The parts that name files: the search, and the list of failed ones.
+// The parts that name files: the search, and the list of those that need a look.
 import { byId, clock, count, duration, element, get } from './page.js';
 
 const ENOUGH_MATCHES = 50;
@@ -76,19 +76,30 @@ export async function search(text) {
   }
 }
 
+function advice(files, more, complete) {
+  const isHeld = (file) => file.status === 'held';
+  const notes = [];
+  if (files.some(isHeld)) {
+    notes.push(
+      'Held files wait for a decision: “kelpline retry TABLE --as append” adds their rows, “--as replace” puts them in place of the earlier ones, and “kelpline unload TABLE --path GLOB” drops them with all other rows of that path.',
+    );
+  }
+  if (!files.every(isHeld)) notes.push('Once the cause of a failure is fixed, “kelpline retry TABLE” reads the file again.');
+  if (!complete) {
+    notes.push('Looking through the history for older ones…');
+  } else if (more) {
+    notes.push('There are more: “kelpline files TABLE --status held,failed,skipped” lists them all.');
+  }
+  return notes.join(' ') || 'None.';
+}
+
 /** Returns whether the server has more of the history to look through. */
 export async function refreshFailed() {
   const note = byId('failed-note');
   try {
     const { files, more, complete } = await get('api/failed');
     showFiles(byId('failed'), files);
-    if (!complete) {
-      note.textContent = 'Looking through the history for older ones…';
-    } else if (more) {
-      note.textContent = 'There are more: “kelpline files TABLE --status failed,skipped” lists them all.';
-    } else {
-      note.textContent = files.length ? 'Once the cause is fixed, “kelpline retry TABLE” reads them again.' : 'None.';
-    }
+    note.textContent = advice(files, more, complete);
     return !complete;
   } catch (error) {
     note.textContent = error.message;

@@ -1,0 +1,110 @@
+package io.kelpline.cli.service;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.Reason;
+import io.kelpline.cli.process.Terminal;
+import io.kelpline.core.options.Option;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.identity.Landed;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/**
+ * Logs what happens to files. In each period the first few commits, and the first few files of each
+ * kind, are logged at once; the rest are summed up at its end, so a flood makes few lines.
+ */
+public final class FileLog implements CommitListener, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(FileLog.class);
+  private static final int MOST_COMMITS_A_PERIOD = 5;
+  private static final int MOST_NAMED_A_PERIOD = 10;
+
+  /** A period's files of one kind. */
+  private record Seen(long count, FileRecord last) {}
+
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setNameFormat("kelpline-log").setDaemon(true).build());
+  private final Level commitLevel;
+  private final Map<Effect, Seen> seen = new EnumMap<>(Effect.class);
+  private Tally unlogged = new Tally();
+  private int commits;
+  private long tableVersion;
+
+  /** The sums of commits are logged at this level. */
+  public FileLog(Level commitLevel) {
+    this(commitLevel, Duration.ofSeconds(10));
+  }
+
+  FileLog(Level commitLevel, Duration period) {
+    this.commitLevel = commitLevel;
+    var unused =
+        timer.scheduleWithFixedDelay(
+            this::endPeriod, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public synchronized void committed(List<Landed> files, Instant at) {
+    for (Landed file : files) {
+      name(Effect.of(file), file.record());
+      tableVersion = Math.max(tableVersion, file.record().tableVersion());
+    }
+    unlogged.committed(files, at);
+    if (!files.isEmpty() && ++commits <= MOST_COMMITS_A_PERIOD) {
+      logSum();
+    }
+  }
+
+  private void name(Effect effect, FileRecord record) {
+    Seen before = seen.get(effect);
+    long count = before == null ? 1 : before.count() + 1;
+    seen.put(effect, new Seen(count, record));
+    if (count <= MOST_NAMED_A_PERIOD) {
+      LOG.atLevel(effect.level).log("{} {}", Option.spelling(effect), withReason(record));
+    }
+  }
+
+  private static String withReason(FileRecord record) {
+    Reason reason = record.reason();
+    return reason == null ? record.path() : record.path() + ": " + reason.text();
+  }
+
+  private void logSum() {
+    if (unlogged.allFiles() > 0) {
+      LOG.atLevel(commitLevel).log("{}. The table is at version {}.", unlogged.inWords(), tableVersion);
+      unlogged = new Tally();
+    }
+  }
+
+  synchronized void endPeriod() {
+    seen.forEach(
+        (effect, files) -> {
+          if (files.count() > MOST_NAMED_A_PERIOD) {
+            LOG.atLevel(effect.level)
+                .log(
+                    "{} {}, which `kelpline files` lists. The last is {}",
+                    Option.spelling(effect),
+                    Terminal.count(files.count() - MOST_NAMED_A_PERIOD, "more file"),
+                    withReason(files.last()));
+          }
+        });
+    seen.clear();
+    logSum();
+    commits = 0;
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+    endPeriod();
+  }
+}
