@@ -35,6 +35,16 @@ class MistakesTest {
           2 | run IN TABLE -o cleanSource=move                | archiveDir
           2 | run IN TABLE -o cleanSource=move -o archiveDir=IN/done | outside it
           2 | run IN TABLE -o cleanSource=delete -o onDelete=remove | drop one of them
+          2 | run IN TABLE -o archiveDir=/done                | no effect without cleanSource=move
+          2 | check IN TABLE -o format=json -o sep=;          | sep is for CSV
+          2 | run IN TABLE -o format=orc -o encoding=UTF-16   | encoding is for text files
+          2 | run IN TABLE -o kafka.bootstrap.servers=CLOSED  | --kafka HOSTS
+          2 | run IN TABLE --reset exlude                     | Did you mean exclude?
+          2 | run IN TABLE --reset cleansource                | cleanSource is never remembered
+          2 | run IN TABLE --reset spark.master               | spark.master is never remembered
+          2 | run IN TABLE --reset sep -o SEP=;               | both set with -o and reset
+          2 | run IN TABLE --reset sep -c IN/a.json           | take sep out of the file
+          2 | run IN/*.json TABLE                             | -o pathGlobFilter='*.json'
           2 | run IN TABLE --http 9470                        | HOST:PORT
           2 | run IN TABLE --kafka localhost                  | host:port
           2 | run IN TABLE --once --topic a/b                 | Topic 'a/b'

@@ -15,6 +15,7 @@ import io.kelpline.engine.HeldGauge;
 import io.kelpline.engine.IngestMetrics;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.commit.LateOptions;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.commit.StoredOptions;
 import io.kelpline.engine.commit.Takeover;
@@ -121,12 +122,16 @@ public final class Pipeline implements AutoCloseable {
   }
 
   /**
-   * Tries the table and the checkpoint once, and changes nothing.
+   * Tries the table, the checkpoint and the options once, and changes nothing.
    *
    * @return the table, if it exists
    */
   public Optional<TableState> check() throws IOException {
-    return takeover.check();
+    Optional<TableState> table = takeover.check();
+    if (table.isPresent()) {
+      new LateOptions(spec, table.get(), StoredOptions.readIfIntact(storage)).refuse();
+    }
+    return table;
   }
 
   /**

@@ -52,6 +52,7 @@ public final class NotifyCommand extends BaseCommand {
         FileStore store =
             folder.isLocal() ? new LocalStore(folder) : new FilerStore(folder, options)) {
       Preflight.source(store);
+      Preflight.noGlob(folder, options);
       topic.ensureExists();
       try (var notifier =
               new Notifier(

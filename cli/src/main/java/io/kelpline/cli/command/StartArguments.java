@@ -1,6 +1,7 @@
 package io.kelpline.cli.command;
 
 import io.kelpline.cli.config.Config;
+import io.kelpline.cli.config.IneffectiveOptions;
 import io.kelpline.cli.config.PipelineArguments;
 import io.kelpline.cli.config.RememberedOptions;
 import io.kelpline.cli.config.ResetFlag;
@@ -27,6 +28,7 @@ final class StartArguments {
     Preflight.writable(asGiven);
     var storage = new CountedStorage(asGiven.checkpoint(), HadoopSettings.of(given), new Metrics());
     var options = RememberedOptions.read(asGiven.checkpoint(), storage, config, given, resets);
+    IneffectiveOptions.refuse(options);
     return new Start(asGiven.with(options.merged()), options);
   }
 }

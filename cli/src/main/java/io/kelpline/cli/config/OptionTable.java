@@ -43,6 +43,11 @@ public final class OptionTable {
   static Options checked(Map<String, String> given) {
     given.forEach(
         (name, value) -> {
+          if (name.equalsIgnoreCase("kafka.bootstrap.servers")) {
+            throw new UsageException(
+                "%s has no effect: name the brokers with --kafka HOSTS, or as `kafka:` in the YAML file."
+                    .formatted(name));
+          }
           if (!isPassedThrough(name)) {
             var unused = named(name).parse(value);
           }

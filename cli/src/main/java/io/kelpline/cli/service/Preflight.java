@@ -3,8 +3,13 @@ package io.kelpline.cli.service;
 import static java.util.Objects.requireNonNull;
 
 import io.kelpline.core.KelplineException;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.GlobAsSource;
+import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.filer.FilerStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +26,26 @@ public final class Preflight {
             "SOURCE %s is a Delta table, whose files include rows that it has deleted. Read it with Delta's own streaming source."
                 .formatted(store.source()));
       }
+    }
+  }
+
+  /** A filer's folder need not exist yet, so a glob in its place would be waited for in vain. */
+  public static void noGlob(Location source, Options options) throws IOException {
+    if (!source.isLocal()) {
+      GlobAsSource.refuse(source, path -> isOnFiler(source.withPath(path), options));
+    }
+  }
+
+  // A folder that does not exist lists as empty, so only its parent can tell.
+  private static boolean isOnFiler(Location folder, Options options) throws IOException {
+    try (FileStore store = new FilerStore(folder.parent(), options);
+        FileStore.Listing beside = store.list(store.source().path())) {
+      for (Entry entry = beside.next(); entry != null; entry = beside.next()) {
+        if (entry.path().equals(folder.path())) {
+          return true;
+        }
+      }
+      return false;
     }
   }
 

@@ -27,9 +27,12 @@ import java.util.function.Function;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running job, with a notifier and a Kafka of its own if it is to have them. */
 public final class Service implements Health, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Service.class);
   private static final Duration SUBSCRIPTION_PATIENCE = Duration.ofSeconds(10);
 
   /** Which parts run in this process. */
@@ -81,6 +84,15 @@ public final class Service implements Health, AutoCloseable {
   /** Tries the source, the table and the checkpoint, and changes nothing. */
   public Optional<TableState> check() throws IOException {
     Preflight.source(pipeline.store());
+    Optional<TableState> table = checkTable();
+    // Loaded files prove that the folder is real, though a store may drop it while it is empty.
+    if (table.isEmpty() || !table.get().hasFiles()) {
+      Preflight.noGlob(spec.source(), spec.options());
+    }
+    return table;
+  }
+
+  private Optional<TableState> checkTable() {
     try {
       return pipeline.check();
     } catch (IOException e) {
@@ -113,7 +125,7 @@ public final class Service implements Health, AutoCloseable {
                 .handle((session, failure) -> Optional.ofNullable(session))
                 .join()
                 .ifPresent(SparkSession::stop));
-    Topic topic = external.orElseGet(() -> startBroker(embedded));
+    Topic topic = external.isPresent() ? external.get() : startBroker(embedded);
     if (parts == Parts.JOB_AND_NOTIFIER) {
       var started = new Notifier(pipeline.store(), topic, spec.filter(), spec.options(), metrics);
       notifier = started;
@@ -124,12 +136,20 @@ public final class Service implements Health, AutoCloseable {
     return pipeline.start(topic).applyToEither(ended, changing -> changing);
   }
 
-  private Topic startBroker(Function<String, Topic> topicAt) {
+  private Topic startBroker(Function<String, Topic> topicAt) throws IOException {
     EmbeddedKafka broker = EmbeddedKafka.start(scratch.resolve("kafka"));
     closer.register(broker::close);
     var unused = broker.failure().thenAccept(ended::completeExceptionally);
     Topic topic = topicAt.apply(broker.bootstrapServers());
     closer.register(topic::close);
+    if (parts == Parts.JOB_AND_NOTIFIER) {
+      // Whoever subscribes on reading this must find the topic.
+      topic.ensureExists();
+      LOG.info(
+          "Started Kafka at {}, with the topic {}. Any Kafka client on this machine can subscribe.",
+          topic.bootstrapServers(),
+          topic.name());
+    }
     return topic;
   }
 

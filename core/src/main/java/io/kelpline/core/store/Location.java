@@ -54,6 +54,7 @@ public record Location(String scheme, List<String> addresses, String path) imple
     Location source = parseLocal(text);
     Path folder = Path.of(source.path);
     if (!Files.isDirectory(folder)) {
+      GlobAsSource.refuse(source, path -> Files.exists(Path.of(path)));
       throw new KelplineException(
           Files.exists(folder)
               ? "SOURCE %s is a file: name the folder that holds it.".formatted(text)
@@ -178,6 +179,11 @@ public record Location(String scheme, List<String> addresses, String path) imple
 
   public Location child(String name) {
     return withPath(prefix() + name);
+  }
+
+  /** The folder that holds this one. The root is its own. */
+  public Location parent() {
+    return withPath(path.substring(0, Math.max(1, path.lastIndexOf('/'))));
   }
 
   /** What every path in this folder starts with. */

@@ -1,0 +1,54 @@
+package io.kelpline.cli.config;
+
+import io.kelpline.core.UsageException;
+import io.kelpline.core.options.Option;
+import io.kelpline.core.options.Options;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.formats.Format;
+import io.kelpline.formats.FormatOptions;
+import java.util.List;
+
+/** Refuses an option that a start's other options leave without effect. */
+public final class IneffectiveOptions {
+  private static final List<Option<?>> OF_CSV =
+      List.of(
+          FormatOptions.SEP,
+          FormatOptions.HEADER,
+          FormatOptions.QUOTE,
+          FormatOptions.ESCAPE,
+          FormatOptions.COMMENT,
+          FormatOptions.NULL_VALUE,
+          FormatOptions.IGNORE_LEADING_WHITE_SPACE,
+          FormatOptions.IGNORE_TRAILING_WHITE_SPACE);
+  private static final List<Format> OF_TEXT = List.of(Format.CSV, Format.JSON, Format.TEXT);
+
+  private IneffectiveOptions() {}
+
+  /** Only what is given now is refused: a remembered option may outlive its use. */
+  public static void refuse(RememberedOptions options) {
+    Options given = options.given();
+    if (given.isSet(IngestOptions.ARCHIVE_DIR)
+        && given.get(IngestOptions.CLEAN_SOURCE) != IngestOptions.CleanSource.MOVE) {
+      throw new UsageException(
+          "archiveDir has no effect without cleanSource=move, which is never remembered: give both, or drop archiveDir.");
+    }
+    options.merged().find(FormatOptions.FORMAT).ifPresent(format -> refuseFor(format, given));
+  }
+
+  private static void refuseFor(Format format, Options given) {
+    for (Option<?> option : OF_CSV) {
+      if (format != Format.CSV && given.isSet(option)) {
+        throw notFor(format, option, "CSV");
+      }
+    }
+    if (!OF_TEXT.contains(format) && given.isSet(FormatOptions.ENCODING)) {
+      throw notFor(format, FormatOptions.ENCODING, "text files");
+    }
+  }
+
+  private static UsageException notFor(Format format, Option<?> option, String files) {
+    return new UsageException(
+        "%s is for %s, and has no effect with format=%s: drop it, or set another format."
+            .formatted(option.name(), files, Option.spelling(format)));
+  }
+}
