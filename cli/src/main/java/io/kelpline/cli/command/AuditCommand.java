@@ -10,6 +10,7 @@ import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.operate.AcceptedCounts;
 import io.kelpline.engine.operate.Audit;
 import io.kelpline.engine.read.Presence;
 import io.kelpline.engine.spec.IngestOptions;
@@ -26,6 +27,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** Checks the promise from outside the running job. */
 @Command(
@@ -35,10 +37,16 @@ public final class AuditCommand extends TableCommand {
   private static final int MOST_OF_A_KIND = 100_000;
   private static final Duration TIME_TO_LOAD = Duration.ofSeconds(3);
 
+  @Option(
+      names = "--accept",
+      description = "Takes the table's row counts as the truth from now on, as after a DELETE.")
+  boolean accept;
+
   @Override
   int run(TableCopy copy, Options options, ScratchFolder scratch) throws Exception {
     PipelineSpec pipeline = pipeline(copy, options);
     var differences = new AtomicLong();
+    long inRowCounts;
     try (FileStore store = pipeline.openStore();
         Printer printer = output.open(out(), List.of("path", "version", "problem"))) {
       Consumer<Audit.Difference> report =
@@ -60,7 +68,13 @@ public final class AuditCommand extends TableCommand {
           found.unremoved().isEmpty() ? Duration.ZERO : options.get(NotifierOptions.QUIET_PERIOD);
       Instant loadedBy = Instant.now().plus(TIME_TO_LOAD).plus(quiet);
       try (SparkSession spark = SparkSessions.forQueries(options, scratch)) {
-        RowAudit.compare(spark, pipeline, copy, scratch.resolve("claims.json"), report);
+        long before = differences.get();
+        List<AcceptedCounts.Count> counts =
+            RowAudit.compare(spark, pipeline, copy, scratch.resolve("claims.json"), report);
+        inRowCounts = differences.get() - before;
+        if (accept) {
+          AcceptedCounts.write(copy.storage(), copy.version().number(), counts);
+        }
       }
       if (!found.unknown().isEmpty() || !found.unremoved().isEmpty()) {
         // A running pipeline may just not have got to them yet.
@@ -70,12 +84,31 @@ public final class AuditCommand extends TableCommand {
         }
       }
     }
-    err()
-        .println(
-            differences.get() == 0
-                ? "Store, ledger and table agree."
-                : count(differences.get(), "difference") + ".");
-    return differences.get() == 0 ? Exit.DONE : Exit.NEEDS_A_LOOK;
+    return sumUp(differences.get(), inRowCounts);
+  }
+
+  private int sumUp(long differences, long inRowCounts) {
+    long accepted = accept ? inRowCounts : 0;
+    if (accepted > 0) {
+      err().printf("Accepted %s in row counts.%n", count(accepted, "difference"));
+    }
+    if (differences == accepted) {
+      err().println("Store, ledger and table agree.");
+      return Exit.DONE;
+    }
+    String left = count(differences - accepted, "difference");
+    if (accept) {
+      err().println(left + " with the store, which cannot be accepted. Run the pipeline.");
+    } else if (inRowCounts > 0) {
+      err()
+          .println(
+              left
+                  + ". If rows were deleted or added on purpose, `audit --accept` takes the"
+                  + " table's counts as the truth; if not, `reload` restores a file's rows.");
+    } else {
+      err().println(left + ".");
+    }
+    return Exit.NEEDS_A_LOOK;
   }
 
   private static void reportWhatRemains(

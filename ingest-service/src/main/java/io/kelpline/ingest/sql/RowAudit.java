@@ -2,12 +2,16 @@ package io.kelpline.ingest.sql;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.Content;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.identity.RecordRules;
+import io.kelpline.engine.operate.AcceptedCounts;
 import io.kelpline.engine.operate.Audit;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.catalog.Tables;
@@ -15,12 +19,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /** Compares the ledger with the table. It changes nothing. */
 public final class RowAudit {
@@ -30,10 +36,12 @@ public final class RowAudit {
   private RowAudit() {}
 
   /**
-   * Where the table has other rows than the ledger says. Rows of files that the ledger has
-   * forgotten, and other writers' rows, are no difference.
+   * Where the table has other rows than the ledger says, or than were accepted. Rows of files that
+   * the ledger has forgotten, and other writers' rows, are no difference.
+   *
+   * @return the counts to accept so that none of these is a difference, with those accepted before
    */
-  public static void compare(
+  public static List<AcceptedCounts.Count> compare(
       SparkSession spark,
       PipelineSpec spec,
       TableCopy table,
@@ -41,53 +49,84 @@ public final class RowAudit {
       Consumer<Audit.Difference> report)
       throws IOException {
     LedgerView ledger = table.ledger();
+    Map<RowSet, AcceptedCounts.Count> accepted =
+        Maps.uniqueIndex(
+            AcceptedCounts.standing(table.storage(), ledger), AcceptedCounts.Count::rowSet);
     Tables.rows(spark, table.table(), table.version()).createOrReplaceTempView("t");
     LedgerRows.of(
             spark,
             ledger,
             scratch,
-            "path STRING, version STRING, rows BIGINT",
-            record -> claims(ledger, record, spec.removesDeletedRows()))
+            "path STRING, version STRING, rows BIGINT, accepted BOOLEAN",
+            record ->
+                claims(ledger, record, spec.removesDeletedRows()).entrySet().stream()
+                    .map(
+                        claim ->
+                            json(claim.getKey(), claim.getValue())
+                                .put("accepted", accepted.containsKey(claim.getKey())))
+                    .toList())
         .createOrReplaceTempView("claims");
-    Dataset<Row> differences =
+    Dataset<Row> doubtful =
         spark.sql(
             """
             SELECT path, version, expected, coalesce(actual, 0)
-            FROM (SELECT path, version, CASE WHEN min(rows) < 0 THEN -1 ELSE max(rows) END AS expected
+            FROM (SELECT path, version, CASE WHEN min(rows) < 0 THEN -1 ELSE max(rows) END AS expected,
+                         any(accepted) AS accepted
                   FROM claims GROUP BY ALL)
             LEFT JOIN (SELECT _file_path AS path, _file_version AS version, count(*) AS actual
                        FROM t GROUP BY ALL) USING (path, version)
-            WHERE CASE WHEN expected < 0 THEN actual IS NULL ELSE expected <> coalesce(actual, 0) END
+            WHERE CASE WHEN expected < 0 THEN actual IS NULL OR accepted
+                       ELSE expected <> coalesce(actual, 0) END
             ORDER BY path, version""");
-    differences
-        .toLocalIterator()
-        .forEachRemaining(
-            row ->
-                report.accept(
-                    new Audit.Difference(
-                        row.getString(0),
-                        row.getString(1),
-                        "the ledger counts %s rows and the table has %d"
-                            .formatted(
-                                row.getLong(2) == SOME_ROWS ? "some" : row.getLong(2),
-                                row.getLong(3)))));
+    List<AcceptedCounts.Count> counts = new ArrayList<>();
+    for (Iterator<Row> rows = doubtful.toLocalIterator(); rows.hasNext(); ) {
+      Row row = rows.next();
+      long expected = row.getLong(2);
+      var found =
+          new AcceptedCounts.Count(
+              row.getString(0), row.getString(1), row.getLong(3), expected == NO_ROWS);
+      counts.add(found);
+      AcceptedCounts.Count before = accepted.get(found.rowSet());
+      if (!found.equals(before)) {
+        report.accept(difference(expected, before, found));
+      }
+    }
+    return counts;
+  }
+
+  private static Audit.Difference difference(
+      long expected, AcceptedCounts.@Nullable Count accepted, AcceptedCounts.Count found) {
+    String truth =
+        accepted != null && accepted.stray() == found.stray()
+            ? "%d rows were accepted".formatted(accepted.rows())
+            : "the ledger counts %s rows".formatted(expected == SOME_ROWS ? "some" : expected);
+    return new Audit.Difference(
+        found.path(), found.version(), "%s and the table has %d".formatted(truth, found.rows()));
   }
 
   /**
    * A version has no rows in the table unless some record's content claims them. Where deleted
    * files keep their rows, that record may be forgotten, under the name that the file had last.
    */
-  private static List<ObjectNode> claims(
+  private static Map<RowSet, Long> claims(
       LedgerView ledger, FileRecord record, boolean removesRows) {
-    List<ObjectNode> claims = new ArrayList<>();
+    Map<RowSet, Long> claims = new HashMap<>();
     Content content = record.content();
+    if (mustHaveNoRows(record) || (content == null && removesRows)) {
+      claims.put(new RowSet(record.path(), record.version()), NO_ROWS);
+    }
     if (content != null) {
       Map<RowSet, Long> loaded = loadedRows(ledger, record, content);
-      content.rowSets().forEach(set -> claims.add(claim(set, loaded.getOrDefault(set, SOME_ROWS))));
-    } else if (removesRows || record.status() == Status.FAILED) {
-      claims.add(claim(new RowSet(record.path(), record.version()), NO_ROWS));
+      content.rowSets().forEach(set -> claims.put(set, loaded.getOrDefault(set, SOME_ROWS)));
     }
     return claims;
+  }
+
+  private static boolean mustHaveNoRows(FileRecord record) {
+    return record.status() == Status.FAILED
+        || record.status() == Status.HELD
+        || RecordRules.hasCause(record, Cause.UNLOADED)
+        || RecordRules.hasCause(record, Cause.DISPLACED);
   }
 
   private static Map<RowSet, Long> loadedRows(
@@ -109,7 +148,7 @@ public final class RowAudit {
     return rows;
   }
 
-  private static ObjectNode claim(RowSet set, long rows) {
+  private static ObjectNode json(RowSet set, long rows) {
     return JsonNodeFactory.instance
         .objectNode()
         .put("path", set.path())
