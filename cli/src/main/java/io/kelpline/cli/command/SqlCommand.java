@@ -14,7 +14,7 @@ import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.operate.History;
 import io.kelpline.ingest.spark.SparkSessions;
 import io.kelpline.ingest.sql.LedgerRows;
-import io.kelpline.tables.catalog.Tables;
+import io.kelpline.ingest.sql.Statement;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-/** Spark SQL on one version of the table and the history that goes with it. */
+/** Spark SQL on the table and the history that goes with it. */
 @Command(
     name = "sql",
-    description = "Runs a query. The table is `t`, and its file history is `files`.")
+    description = "Runs a query, DELETE, UPDATE or MERGE. The table is `t`, and its file history is `files`.")
 public final class SqlCommand extends TableCommand {
   private static final Pattern NAMES_FILES =
       Pattern.compile("\\bfiles\\b", Pattern.CASE_INSENSITIVE);
@@ -57,10 +57,10 @@ public final class SqlCommand extends TableCommand {
   }
 
   @Override
-  int run(TableCopy copy, Options options, ScratchFolder scratch) throws IOException {
+  int run(TableCopy copy, Options options, ScratchFolder scratch) throws Exception {
     String sql = requireNonNull(query);
     try (SparkSession spark = SparkSessions.forQueries(options, scratch)) {
-      Tables.rows(spark, copy.table(), copy.version()).createOrReplaceTempView("t");
+      var statement = new Statement(spark, sql);
       if (NAMES_FILES.matcher(sql).find()) {
         LedgerRows.of(
                 spark,
@@ -70,7 +70,10 @@ public final class SqlCommand extends TableCommand {
                 record -> List.of(History.json(record)))
             .createOrReplaceTempView("files");
       }
-      print(spark.sql(sql));
+      print(statement.run(copy.table(), copy.version()));
+      if (statement.mayChangeRowCounts() && output.isForPeople()) {
+        err().println("`kelpline audit --accept` takes the new row counts as the truth.");
+      }
       return Exit.DONE;
     } catch (Exception e) { // Scala throws checked exceptions without declaring them.
       if (e instanceof AnalysisException mistake) {

@@ -7,6 +7,7 @@ import io.kelpline.tables.delta.DeltaInSpark;
 import io.kelpline.tables.delta.DeltaSink;
 import io.kelpline.tables.storage.IoCounters;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -34,5 +35,18 @@ public final class Tables {
   /** A version of a table for SQL, in a session that has {@link #sparkSettings}. */
   public static Dataset<Row> rows(SparkSession spark, Location table, TableState state) {
     return DeltaInSpark.rows(spark, table, state);
+  }
+
+  /** As {@link #rows}, but the table itself, which a statement can change. */
+  public static Dataset<Row> liveRows(SparkSession spark, Location table) {
+    return DeltaInSpark.liveRows(spark, table);
+  }
+
+  /**
+   * Runs a statement that changes rows, beside a driver's commits. It acts on the rows that were
+   * there when it began, and is run again if another commit rewrote them first.
+   */
+  public static <T> T change(Location table, Supplier<T> statement) {
+    return DeltaInSpark.change(table, statement);
   }
 }
