@@ -97,7 +97,12 @@ class HeldFilesTest {
             .orElseThrow();
     Map<String, Object> settings =
         Map.of(
-            "bootstrap.servers", said.group(1), "group.id", "mine", "auto.offset.reset", "earliest");
+            "bootstrap.servers",
+            said.group(1),
+            "group.id",
+            "mine",
+            "auto.offset.reset",
+            "earliest");
     List<String> paths = new ArrayList<>();
     try (var consumer =
         new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {

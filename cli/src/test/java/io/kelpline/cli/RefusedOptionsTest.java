@@ -70,8 +70,7 @@ class RefusedOptionsTest {
     zone.put("a.csv", "id,day\n1,mon\n");
 
     Cli.Result typo =
-        Cli.run(
-            "run", zone.source(), table, "--http=off", "-oquietPeriod=0", "-opartitionBy=dya");
+        Cli.run("run", zone.source(), table, "--http=off", "-oquietPeriod=0", "-opartitionBy=dya");
 
     assertThat(typo.exit()).isEqualTo(2);
     assertThat(typo.err()).contains("dya");

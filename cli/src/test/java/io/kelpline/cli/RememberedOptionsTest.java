@@ -66,7 +66,9 @@ class RememberedOptionsTest {
     assertThat(Cli.run("status", table).out()).containsPattern("option +exclude=old\n");
 
     assertThat(Cli.run("files", table, "--path", "old/b.csv").err()).contains("exclude");
-    assertThat(run("check").out()).containsPattern("remembered +exclude +old").doesNotContain("b.csv");
+    assertThat(run("check").out())
+        .containsPattern("remembered +exclude +old")
+        .doesNotContain("b.csv");
     assertThat(run("check", "--reset", "exclude").out()).contains("b.csv");
     assertThat(Cli.run("files", table, "-oexclude=new").exit()).isZero();
     assertThat(run("run", "--once", "-oexclude=new", "-opartitionBy=id").exit()).isNotZero();

@@ -237,7 +237,10 @@ public final class Pipeline implements AutoCloseable {
             outages,
             workers,
             around.metrics(),
-            ingestMetrics.andThen(held).andThen((files, at) -> countScratchIo()).andThen(around.listener())),
+            ingestMetrics
+                .andThen(held)
+                .andThen((files, at) -> countScratchIo())
+                .andThen(around.listener())),
         mode == Mode.ONCE,
         createdAt);
   }

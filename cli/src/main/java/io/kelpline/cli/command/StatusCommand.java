@@ -28,7 +28,8 @@ import picocli.CommandLine.Command;
 /** A table's pipeline at a glance. */
 @Command(
     name = "status",
-    description = "Sums up a table's pipeline: its source, last commit, files by status and options.")
+    description =
+        "Sums up a table's pipeline: its source, last commit, files by status and options.")
 public final class StatusCommand extends TableCommand {
   @Override
   int run(TableCopy copy, Options options, ScratchFolder scratch) throws IOException {

@@ -23,7 +23,11 @@ import java.util.Map;
  * @param allHeld the files that are held now, also by earlier runs
  */
 record Summary(
-    Tally tally, long allHeld, List<String> stillChanging, Map<String, String> unlistable, List<IoCounters> io) {
+    Tally tally,
+    long allHeld,
+    List<String> stillChanging,
+    Map<String, String> unlistable,
+    List<IoCounters> io) {
   void print(PrintWriter out, OutputFlag output) throws IOException {
     if (output.isForPeople()) {
       printForPeople(out, output);

@@ -24,7 +24,8 @@ public final class Config {
   @Option(
       names = {"-c", "--config"},
       paramLabel = "FILE",
-      description = "A YAML file with the same things as the arguments. No remembered option is used then.")
+      description =
+          "A YAML file with the same things as the arguments. No remembered option is used then.")
   @Nullable Path file;
 
   @Option(

@@ -80,7 +80,8 @@ public final class FileLog implements CommitListener, AutoCloseable {
 
   private void logSum() {
     if (unlogged.allFiles() > 0) {
-      LOG.atLevel(commitLevel).log("{}. The table is at version {}.", unlogged.inWords(), tableVersion);
+      LOG.atLevel(commitLevel)
+          .log("{}. The table is at version {}.", unlogged.inWords(), tableVersion);
       unlogged = new Tally();
     }
   }

@@ -16,7 +16,8 @@ import java.util.Set;
 
 /** What some commits have done with files: for a line of the log, or a run's summary. */
 public final class Tally implements CommitListener {
-  private static final Set<Effect> WITH_ROWS = Set.of(Effect.LOADED, Effect.REPLACED, Effect.EXTENDED);
+  private static final Set<Effect> WITH_ROWS =
+      Set.of(Effect.LOADED, Effect.REPLACED, Effect.EXTENDED);
 
   private final Map<Effect, Long> files = new EnumMap<>(Effect.class);
   private long rows;
@@ -103,7 +104,11 @@ public final class Tally implements CommitListener {
     files.forEach(
         (effect, count) -> {
           if (!WITH_ROWS.contains(effect)) {
-            words.append("; ").append(Terminal.number(count)).append(' ').append(Option.spelling(effect));
+            words
+                .append("; ")
+                .append(Terminal.number(count))
+                .append(' ')
+                .append(Option.spelling(effect));
           }
         });
     return words.toString();

@@ -37,6 +37,7 @@ public final class GlobAsSource {
             .formatted(
                 source,
                 ShellWord.of(source.withPath(source.path().substring(0, slash + 1)).parent()),
-                "pathGlobFilter=" + ShellWord.of(mayNameFolders ? glob + "," + glob + "/**" : glob)));
+                "pathGlobFilter="
+                    + ShellWord.of(mayNameFolders ? glob + "," + glob + "/**" : glob)));
   }
 }
