@@ -24,7 +24,7 @@ final class LogCheckpoint {
   static long write(DeltaLog log, DeltaState version, Path scratch) throws IOException {
     var snapshot = version.snapshot();
     Path draft = Files.createDirectories(scratch).resolve(UUID.randomUUID() + ".parquet");
-    try (var actions = snapshot.getCreateCheckpointIterator(log.engine())) {
+    try (var actions = new CheckpointActions(log.engine(), snapshot)) {
       DeltaLog.reading(
           () -> {
             log.engine().getParquetHandler().writeParquetFileAtomically("file:" + draft, actions);
@@ -46,8 +46,7 @@ final class LogCheckpoint {
       new Checkpointer(snapshot.getLogPath())
           .writeLastCheckpointFile(
               log.engine(),
-              new CheckpointMetaData(
-                  version.number(), actions.getNumberOfAddActions(), Optional.empty()));
+              new CheckpointMetaData(version.number(), actions.liveFiles(), Optional.empty()));
       return bytes.length;
     } finally {
       Files.deleteIfExists(draft);
