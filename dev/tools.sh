@@ -31,10 +31,10 @@ need_program() {
   PATH=$PATH:$tools/$3/bin
 }
 
-# need_x86_program COMMAND CONDA_PACKAGE: makes $tools/COMMAND run it. conda-forge has these for
+# need_x86_program COMMAND CONDA_PACKAGE...: makes $tools/COMMAND run it. conda-forge has these for
 # x86-64 Linux only, so other processors emulate them.
 need_x86_program() {
-  local wrapper=$tools/$1 folder=$tools/x86-64/${2/=/-} emulator="" packages=("$2")
+  local wrapper=$tools/$1 folder=$tools/x86-64/${2/=/-} emulator="" packages=("${@:2}")
   [[ $(uname) == Linux ]] || return 1
   if [[ $(uname -m) != x86_64 ]]; then
     command -v qemu-x86_64-static >/dev/null || debian qemu-user-static || return 1
@@ -76,6 +76,14 @@ need_prometheus() {
 need_chromium() {
   command -v chromium >/dev/null && command -v chromedriver >/dev/null && return
   debian chromium chromium-driver
+}
+
+# Sets KELPLINE_POLARS_PYTHON to a Python with polars and deltalake. It is set even if there is
+# none, so that the test that reads tables with them fails instead of being skipped.
+need_polars() {
+  [[ -z ${KELPLINE_POLARS_PYTHON:-} ]] || return 0
+  export KELPLINE_POLARS_PYTHON=$tools/python3.12
+  need_x86_program python3.12 polars=1.44 deltalake=1.5 python=3.12
 }
 
 need_seaweedfs() {
