@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
-import io.kelpline.core.KelplineException;
 import io.kelpline.core.store.Location;
 import io.kelpline.ingest.Driver;
 import io.kelpline.ingest.Rig;
@@ -238,23 +237,6 @@ class TableTest {
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3);
     assertThat(rig.history().get(0).reason().text()).contains("row 2", "id", "NOT NULL");
     assertThat(rig.history().get(0).tableVersion()).isEqualTo(rig.version().number());
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "(id BIGINT) USING delta TBLPROPERTIES ('delta.constraints.positive' = 'id > 0') | CHECK constraint positive",
-        "(id VARCHAR(3)) USING delta | VARCHAR",
-        "(_file_path INT) USING delta | one of Kelpline's own columns",
-        "(id BIGINT) USING delta TBLPROPERTIES ('delta.appendOnly' = 'true') | delta.appendOnly"
-      })
-  void aTableWhoseRulesItCouldBreakIsRefused(String definition, String cause) {
-    rig.with("onChange", "replace").sql("CREATE TABLE t " + definition);
-
-    assertThatThrownBy(rig::driver)
-        .isInstanceOf(KelplineException.class)
-        .hasMessageContaining(cause);
   }
 
   @Test

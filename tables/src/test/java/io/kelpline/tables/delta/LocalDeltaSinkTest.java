@@ -62,7 +62,7 @@ class LocalDeltaSinkTest extends DeltaSinkContract {
   @Test
   void underColumnMappingFilesFitOnlyWithTheSamePhysicalNamesAndIds() {
     TableLayout plain = layout("a INT");
-    TableLayout mapped = widen(plain, "a INT, `b c` INT");
+    TableLayout mapped = widen(plain.withColumnMapping(), "a INT, `b c` INT");
     String wider = "a INT, `b c` INT, d INT";
 
     assertThat(mapped.takesFilesOf(plain)).isFalse();
