@@ -3,6 +3,7 @@ package io.kelpline.ingest;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Streams;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.core.Outages;
@@ -11,6 +12,7 @@ import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.operate.FileOrder;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.engine.schedule.Handover;
@@ -29,7 +31,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -112,6 +116,53 @@ public final class Driver implements AutoCloseable {
     landed.clear();
     var handover = new Handover(scheduler);
     handover.submit(notices, occasion);
+    return landedBy(handover);
+  }
+
+  /**
+   * Carries out an operator's order, and gives the history's new entries. Options come in pairs.
+   */
+  @CanIgnoreReturnValue
+  public List<String> order(FileOrder.Kind kind, String glob, String... options)
+      throws IOException {
+    Map<String, String> own = new HashMap<>();
+    for (int i = 0; i < options.length; i += 2) {
+      own.put(options[i], options[i + 1]);
+    }
+    return order(new FileOrder(kind, glob, Instant.EPOCH, own, /* heldOnly= */ false, Instant.MAX));
+  }
+
+  @CanIgnoreReturnValue
+  public List<String> order(FileOrder order) throws IOException {
+    landed.clear();
+    var handover = new Handover(scheduler);
+    order.submit(committer.ledger(), resources.store(), scheduler, handover);
+    return landedBy(handover);
+  }
+
+  /** As {@code retry --as}. */
+  @CanIgnoreReturnValue
+  public List<String> settle(String how) throws IOException {
+    return order(
+        new FileOrder(
+            FileOrder.Kind.RETRY,
+            null,
+            Instant.EPOCH,
+            Map.of("onChange", how),
+            /* heldOnly= */ true,
+            Instant.MAX));
+  }
+
+  /** The names of the versions that are held now. */
+  public List<String> held() {
+    try (var held = committer.ledger().held()) {
+      return Streams.stream(held).map(record -> rig.zone.source().relative(record.path())).toList();
+    }
+  }
+
+  /** Waits until all that was handed over has ended. */
+  @CanIgnoreReturnValue
+  public List<String> landedBy(Handover handover) {
     await()
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(2))

@@ -22,10 +22,29 @@ public final class Settings {
   /** Set on a ledger that was rebuilt from the table: {@link #PENDING} until that is done. */
   public static final String REBUILT = "rebuilt";
 
+  /** The last table version whose files were {@code cleanSource}'s to remove. */
+  public static final String CLEANED_THROUGH = "cleanedThrough";
+
   public static final String PENDING = "pending";
   public static final String DONE = "done";
 
   private Settings() {}
+
+  /** Brings {@link #CLEANED_THROUGH} up to date at a start, and gives it. */
+  public static long noteCleaning(Committer committer, boolean cleansSource) {
+    long stored = committer.ledger().setting(CLEANED_THROUGH).map(Long::parseLong).orElse(-1L);
+    long through =
+        cleansSource ? Long.MAX_VALUE : Math.min(stored, committer.table().current().number());
+    if (through != stored) {
+      committer.note(CLEANED_THROUGH, Long.toString(through));
+    }
+    return through;
+  }
+
+  /** Set for a folder that has had a {@code _SUCCESS}. */
+  public static String jobFolder(String folder) {
+    return "job:" + folder;
+  }
 
   /** Whether no file has given rows yet, so that the next may choose the columns. */
   public static boolean awaitsFirstBatch(LedgerView ledger) {

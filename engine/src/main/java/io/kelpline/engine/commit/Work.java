@@ -1,11 +1,13 @@
 package io.kelpline.engine.commit;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.engine.read.Written;
 import io.kelpline.tables.DataFile;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,21 @@ public record Work(
     CompletableFuture<Boolean> committed) {
   public Work(List<Decision> decisions, @Nullable Written written, boolean paced) {
     this(decisions, written, paced, Instant.now(), new CompletableFuture<>());
+  }
+
+  /** Waits for {@link #committed}. */
+  @CanIgnoreReturnValue
+  public boolean await() throws InterruptedException {
+    try {
+      return committed.get();
+    } catch (ExecutionException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** The paths whose records it writes. */
+  List<String> paths() {
+    return decisions.stream().flatMap(decision -> decision.update().paths()).toList();
   }
 
   List<DataFile> files() {

@@ -3,6 +3,7 @@ package io.kelpline.engine.identity;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.Content;
 import io.kelpline.checkpoint.FileRecord;
@@ -10,6 +11,7 @@ import io.kelpline.checkpoint.Reason;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.VersionGoneException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,6 +22,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What a verdict, a read or a deletion means for the history and for the table's rows. */
 public final class Consequences {
+  /** Of a file, or of each part of a folder, for which other rows left the table. */
+  public static final Reason REPLACES =
+      new Reason(Cause.REPLACED, "its rows replaced those of an earlier delivery");
+
+  private static final String HOW_TO_RESTORE =
+      "it was unloaded. To load it, name it in `kelpline retry --path`.";
+  private static final Reason UNLOADED = new Reason(Cause.UNLOADED, HOW_TO_RESTORE);
+  private static final Reason UNLOADED_UNSEEN = new Reason(Cause.LEFT_OUT, HOW_TO_RESTORE);
+
   private Consequences() {}
 
   /** Versions that were never read, which take their places in the history from a sequence on. */
@@ -53,6 +64,37 @@ public final class Consequences {
   }
 
   /**
+   * An operator takes a delivery's rows out, or gives up a held version.
+   *
+   * @param notice of that record's version
+   */
+  public static void ofUnload(Notice.File notice, FileRecord record, LedgerUpdate update) {
+    update.remove(RecordRules.rowSets(record));
+    update.add(notice, keptOut(record, UNLOADED));
+  }
+
+  /** The record keeps its digest, so that the rows stay out when the file is touched or moved. */
+  private static FileRecord keptOut(FileRecord record, Reason reason) {
+    Content content = record.content();
+    if (RecordRules.isStandIn(record)) {
+      return record.withContent(null).withoutRows(Status.SKIPPED, UNLOADED_UNSEEN);
+    }
+    long digest = content != null ? content.digest() : requireNonNull(record.hold()).digest();
+    return record
+        .withoutRows(Status.SKIPPED, reason)
+        .withHold(null)
+        .withContent(new Content(digest, null, false, List.of()));
+  }
+
+  /** With {@code onDelete=remove}, what was held under a name goes with the file. */
+  public static void ofHeldAndDeleted(
+      Notice.File notice, FileRecord held, Instant now, LedgerUpdate update) {
+    update.add(
+        notice,
+        Entries.gone(notice, held.sequence(), VersionGoneException.Fate.DELETED).withGoneAt(now));
+  }
+
+  /**
    * A version was read.
    *
    * @param holdersAt see {@link Lineage#holdersAt}
@@ -63,16 +105,44 @@ public final class Consequences {
       Function<String, List<FileRecord>> holdersAt,
       LedgerUpdate update) {
     Notice.File notice = load.notice();
-    if (outcome instanceof Outcome.Failed failed) {
-      update.add(notice, Entries.of(notice, load.sequence(), Status.FAILED, failed.reason()));
-    } else if (outcome instanceof Outcome.Gone gone) {
-      update.add(notice, Entries.gone(notice, load.sequence(), gone.fate()));
-    } else if (outcome instanceof Outcome.Read read) {
-      FileRecord displaced = read.plan().displaced();
-      if (displaced != null) {
-        update.removeRowsOf(displaced);
-      }
-      update.add(notice, entry(load, read, holdersAt, update));
+    FileRecord held = load.terms().held();
+    FileRecord entry;
+    if (outcome instanceof Outcome.Read read) {
+
+      read.plan().displaced().forEach(rows -> displace(rows, load, update));
+      entry =
+          entry(load, read, holdersAt, update)
+              .withOptions(load.options(read.plan()))
+              .withFolderDelivery(load.terms().folderDelivery());
+    } else if (outcome instanceof Outcome.Failed failed) {
+      // Its kept bytes may be all that is left of it.
+      entry =
+          held == null
+              ? Entries.of(notice, load.sequence(), Status.FAILED, failed.reason())
+              : held.withoutRows(Status.HELD, failed.reason());
+    } else {
+      entry = Entries.gone(notice, load.sequence(), ((Outcome.Gone) outcome).fate());
+    }
+    update.add(notice, held == null ? entry : entry.withGoneAt(held.goneAt()));
+  }
+
+  private static void displace(Displacement rows, Load load, LedgerUpdate update) {
+    FileRecord holder = rows.holder();
+    Content content = requireNonNull(holder.content());
+    List<RowSet> rest = new ArrayList<>(content.rowSets());
+    rest.removeAll(rows.rowSets());
+    update.remove(rows.rowSets());
+    String path = load.file().path();
+    if (!rest.isEmpty()) {
+      update.amend(
+          holder.withContent(
+              new Content(content.digest(), content.lastBlockSeed(), content.resumable(), rest)));
+    } else if (holder.path().equals(path) || load.terms().folderDelivery() != 0) {
+      update.amend(holder.withContent(null));
+    } else {
+      // The original of a copy is still there, and must not load again.
+      update.amend(
+          keptOut(holder, new Reason(Cause.DISPLACED, "its rows count under its copy " + path)));
     }
   }
 
@@ -81,19 +151,11 @@ public final class Consequences {
       Outcome.Read read,
       Function<String, List<FileRecord>> holdersAt,
       LedgerUpdate update) {
-    FileRecord earlier = read.plan().continued();
-    return switch (read.plan().kind()) {
-      case NEW -> withRows(load, read, List.of(), null);
-      case IGNORED ->
-          Entries.of(
-              load.notice(),
-              load.sequence(),
-              Status.SKIPPED,
-              load.refusal() != null
-                  ? new Reason(Cause.OTHER_FORMAT, load.refusal())
-                  : new Reason(
-                      Cause.CHANGE_IGNORED,
-                      "other content was loaded under this name (onChange=ignore)"));
+    Plan plan = read.plan();
+    FileRecord earlier = plan.continued();
+    return switch (plan.kind()) {
+      case NEW -> withRows(load, read, List.of(), whyNew(load, plan));
+      case IGNORED -> Entries.of(load.notice(), load.sequence(), Status.SKIPPED, plan.reason());
       case SAME -> same(load, requireNonNull(earlier), update);
       case TAIL ->
           withRows(
@@ -101,11 +163,48 @@ public final class Consequences {
               read,
               handOver(requireNonNull(earlier), update),
               new Reason(Cause.GREW, "it grew; these are its new rows"));
+      case EXTENDS ->
+          withRows(
+              load,
+              read,
+              handOver(requireNonNull(earlier), update),
+              new Reason(
+                  Cause.EXTENDS,
+                  "it holds every row that was loaded before; these are its others"));
       case REDO -> {
         update.removeRowsOf(requireNonNull(earlier));
         String why = load.intent() == Load.Intent.RELOAD ? "reloaded" : "it grew";
         yield withRows(
-            load, read, List.of(), new Reason(Cause.REPLACED, why + "; its rows were replaced"));
+            load,
+            read,
+            List.of(),
+            RecordRules.isKeptOut(earlier)
+                ? null
+                : new Reason(Cause.REPLACED, why + "; its rows were replaced"));
+      }
+      case KEPT_OUT -> {
+        handOver(requireNonNull(earlier), update);
+        yield Entries.of(
+            load.notice(),
+            load.sequence(),
+            Status.SKIPPED,
+            0,
+            0,
+            earlier.reason(),
+            plan.content(false, List.of()));
+      }
+      case HELD -> {
+        if (earlier != null) {
+          update.amend(
+              earlier
+                  .withHold(null)
+                  .withoutRows(
+                      Status.SUPERSEDED,
+                      new Reason(
+                          Cause.HELD_AGAIN, "the same bytes came again, and are held instead")));
+        }
+        yield Entries.of(load.notice(), load.sequence(), Status.HELD, plan.reason())
+            .withHold(plan.hold());
       }
       case ADOPTED -> {
         FileRecord last = requireNonNull(earlier);
@@ -116,9 +215,20 @@ public final class Consequences {
         yield unchanged(
             load,
             new Reason(Cause.ADOPTED, "its rows were found in the table"),
-            read.plan().content(read.resumable(), rowSets));
+            plan.content(read.resumable(), rowSets));
       }
+      case UNDECIDED -> throw new IllegalArgumentException("Undecided: " + load.file().path());
     };
+  }
+
+  private static @Nullable Reason whyNew(Load load, Plan plan) {
+    if (plan.reason() != null) {
+      return plan.reason();
+    }
+    if (plan.removesRows()) {
+      return REPLACES;
+    }
+    return load.terms().held() == null ? null : new Reason(Cause.SETTLED, "it had been held");
   }
 
   /**
@@ -142,6 +252,7 @@ public final class Consequences {
     return found == rows ? Lists.reverse(pieces) : List.of(last);
   }
 
+  @CanIgnoreReturnValue
   private static List<RowSet> handOver(FileRecord earlier, LedgerUpdate update) {
     update.amend(earlier.withContent(null));
     return requireNonNull(earlier.content()).rowSets();
@@ -158,7 +269,12 @@ public final class Consequences {
     }
     Content content = read.plan().content(read.resumable(), rowSets);
     return read.rows() == 0
-        ? unchanged(load, new Reason(Cause.GREW, "it grew, but by no row"), content)
+        ? unchanged(
+            load,
+            read.plan().kind() == Plan.Kind.EXTENDS
+                ? new Reason(Cause.EXTENDS, "it has just the rows that were loaded before")
+                : new Reason(Cause.GREW, "it grew, but by no row"),
+            content)
         : Entries.of(
             load.notice(),
             load.sequence(),

@@ -78,6 +78,9 @@ final class Entries {
         version,
         draft.content(),
         // With a history, the deletion has more to do, and is recorded by itself.
-        draft.status() == Status.MISSING && draft.sequence() == 0 ? committed : null);
+        draft.status() == Status.MISSING && draft.sequence() == 0 ? committed : draft.goneAt(),
+        draft.folderDelivery(),
+        draft.hold(),
+        draft.options());
   }
 }

@@ -11,4 +11,9 @@ public record Landed(Notice.File notice, Occasion occasion, FileRecord record) {
   public Status effect() {
     return RecordRules.hasCause(record, Cause.RENAMED_FROM) ? Status.UNCHANGED : record.status();
   }
+
+  /** Whether other rows left the table for it. */
+  public boolean replacedRows() {
+    return RecordRules.hasCause(record, Cause.REPLACED);
+  }
 }

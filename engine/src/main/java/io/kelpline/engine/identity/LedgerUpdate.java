@@ -1,7 +1,5 @@
 package io.kelpline.engine.identity;
 
-import static java.util.Objects.requireNonNull;
-
 import io.kelpline.checkpoint.Change;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.RowSet;
@@ -9,6 +7,7 @@ import io.kelpline.core.notice.Notice;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What one decision does to the ledger, and which rows it takes out of the table. */
 public final class LedgerUpdate {
@@ -33,8 +32,18 @@ public final class LedgerUpdate {
   }
 
   void removeRowsOf(FileRecord holder) {
-    removed.addAll(requireNonNull(holder.content()).rowSets());
+    remove(RecordRules.rowSets(holder));
     amend(holder.withContent(null));
+  }
+
+  void remove(List<RowSet> rows) {
+    removed.addAll(rows);
+  }
+
+  /** The paths whose records it writes. */
+  public Stream<String> paths() {
+    return Stream.concat(amendments.stream(), entries.stream().map(Landed::record))
+        .map(FileRecord::path);
   }
 
   public List<RowSet> removed() {

@@ -84,12 +84,21 @@ public record Lineage(
         all -> all.limit(RECENT).map(FileRecord::version).collect(Collectors.toSet()));
   }
 
-  /** A path's records that still stand for rows in the table, newest first. */
+  /** A path's records that still stand for content, newest first. */
   public static List<FileRecord> holdersAt(LedgerView ledger, String path) {
     return inHistory(ledger, path, all -> all.filter(record -> record.content() != null).toList());
   }
 
-  private static <T> T inHistory(
+  /** Whether the ledger still has a record just so. */
+  public static boolean isAsItWas(LedgerView ledger, FileRecord record) {
+    return inHistory(
+            ledger,
+            record.path(),
+            all -> all.filter(each -> each.sequence() <= record.sequence()).findFirst())
+        .equals(Optional.of(record));
+  }
+
+  public static <T> T inHistory(
       LedgerView ledger, String path, Function<Stream<FileRecord>, T> query) {
     try (var history = ledger.history(path)) {
       return query.apply(Streams.stream(history));

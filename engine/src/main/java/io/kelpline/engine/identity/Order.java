@@ -1,6 +1,8 @@
 package io.kelpline.engine.identity;
 
+import com.google.common.collect.Maps;
 import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.engine.spec.IngestOptions;
 import java.time.Instant;
 import java.util.Map;
 
@@ -15,6 +17,18 @@ public record Order(Occasion occasion, Map<String, String> options, Instant sinc
 
   public static Order of(Occasion occasion) {
     return new Order(occasion, Map.of(), Instant.EPOCH, Instant.MAX);
+  }
+
+  public IngestOptions.OnChange onChangeOr(IngestOptions.OnChange pipelines) {
+    String own = options.get(IngestOptions.ON_CHANGE.name());
+    return own == null ? pipelines : IngestOptions.ON_CHANGE.parse(own);
+  }
+
+  Map<String, String> readerOptions() {
+    return options.isEmpty()
+        ? Map.of()
+        : Map.copyOf(
+            Maps.filterKeys(options, name -> !name.equals(IngestOptions.ON_CHANGE.name())));
   }
 
   public boolean covers(FileRecord record) {

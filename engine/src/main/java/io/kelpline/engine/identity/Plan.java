@@ -2,28 +2,42 @@ package io.kelpline.engine.identity;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.Content;
 import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.Hold;
+import io.kelpline.checkpoint.Reason;
 import io.kelpline.checkpoint.RowSet;
-import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.IngestOptions.OnChange;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a version is, beside what was loaded before, and so which of its rows to write.
  *
- * @param continued the loaded content that it is, or begins with
- * @param displaced other content under its name, whose rows must go
+ * @param continued the loaded content that it is, begins with or extends; if it is held, the held
+ *     version with the same bytes whose place it takes
+ * @param displaced other content, whose rows must go
+ * @param reason why it is ignored or held; for a new one, what its record should say
+ * @param hold set if it is held
  */
 public record Plan(
     Kind kind,
     long digest,
     @Nullable Long lastBlockSeed,
     @Nullable FileRecord continued,
-    @Nullable FileRecord displaced)
+    List<Displacement> displaced,
+    @Nullable Reason reason,
+    @Nullable Hold hold)
     implements Serializable {
+
+  private static final Reason CHANGE_IGNORED =
+      new Reason(
+          Cause.CHANGE_IGNORED, "other content was loaded under this name (onChange=ignore)");
+
   /** How the version relates to loaded content. */
   public enum Kind {
     NEW,
@@ -33,49 +47,110 @@ public record Plan(
     TAIL,
     /** Grown from the middle of a row, or to be reloaded: its rows replace the old ones. */
     REDO,
-    /**
-     * Other content under a name that is refused, or under a loaded one with {@code
-     * onChange=ignore}.
-     */
+    /** It is skipped. */
     IGNORED,
     /** Its rows are in the table already. */
-    ADOPTED
+    ADOPTED,
+    /** It is, or begins with, content that an operator has unloaded. */
+    KEPT_OUT,
+    /** It may repeat an earlier delivery, and is not parsed until the ledger has been asked. */
+    UNDECIDED,
+    /** It holds every row of the delivery before, and only its other rows were kept. */
+    EXTENDS,
+    /** Its bytes are kept until an operator says what it is. */
+    HELD
   }
 
   /** Decides from content alone. */
-  public static Plan of(Load load, Digests digests, IngestOptions.OnChange onChange) {
-    long size = load.file().size();
-    long digest = requireNonNull(digests.byLength().get(size));
-    Long seed = digests.lastBlockSeed();
+  public static Plan of(Load load, Digests digests) {
+    long digest = requireNonNull(digests.byLength().get(load.file().size()));
+    Terms terms = load.terms();
+    var plan =
+        new Plan(Kind.NEW, digest, digests.lastBlockSeed(), null, terms.replaceable(), null, null);
     if (load.intent() == Load.Intent.RELOAD) {
-      return new Plan(Kind.REDO, digest, seed, load.samePath(), null);
+      return plan.as(Kind.REDO, load.samePath());
     }
     if (load.intent() == Load.Intent.ADOPT) {
-      return new Plan(Kind.ADOPTED, digest, seed, load.sameOrigin(), null);
+      return plan.displacing(List.of()).as(Kind.ADOPTED, load.sameOrigin());
     }
-    FileRecord replaceable = onChange == IngestOptions.OnChange.REPLACE ? load.samePath() : null;
     for (FileRecord earlier : load.predecessors()) {
-      Content content = requireNonNull(earlier.content());
-      if (earlier.size() > 0
-          && Objects.equals(digests.byLength().get(earlier.size()), content.digest())) {
-        Kind grown = content.resumable() ? Kind.TAIL : Kind.REDO;
-        return new Plan(
-            earlier.size() == size ? Kind.SAME : grown,
-            digest,
-            seed,
-            earlier,
-            earlier.equals(replaceable) ? null : replaceable);
+      if (isContinued(earlier, load, digests)) {
+        return plan.continuing(load, earlier);
       }
     }
-    if (load.refusal() != null
-        || (onChange == IngestOptions.OnChange.IGNORE && load.samePath() != null)) {
-      return new Plan(Kind.IGNORED, digest, seed, null, null);
+    if (load.refusal() != null) {
+      return plan.ignored(new Reason(Cause.OTHER_FORMAT, load.refusal()));
     }
-    return new Plan(Kind.NEW, digest, seed, null, replaceable);
+    FileRecord samePath = load.samePath();
+    if (terms.onChange() == OnChange.IGNORE
+        && (terms.held() != null || (samePath != null && RecordRules.hasRows(samePath)))) {
+      return plan.ignored(CHANGE_IGNORED);
+    }
+    return terms.comesAgain() ? plan.as(Kind.UNDECIDED, null) : plan;
+  }
+
+  private static boolean isContinued(FileRecord earlier, Load load, Digests digests) {
+    Content content = requireNonNull(earlier.content());
+    if (earlier.size() == 0
+        || !Objects.equals(digests.byLength().get(earlier.size()), content.digest())) {
+      return false;
+    }
+    if (earlier.goneAt() == null || content.resumable() || earlier.size() == load.file().size()) {
+      return true;
+    }
+    // A new file may happen to begin like a deleted one. But a rotated log's old name can be
+    // recorded as deleted before its new one rests, and its origin and whole rows give it away.
+    return !earlier.path().equals(load.file().path())
+        && (earlier.rows() > 1 || content.rowSets().size() > 1);
+  }
+
+  /** This version as one that begins with all of an earlier one's bytes. */
+  public Plan continuing(Load load, FileRecord earlier) {
+    if (RecordRules.isKeptOut(earlier)) {
+      return load.intent() == Load.Intent.RETRY
+          ? as(Kind.REDO, earlier)
+          : displacing(List.of()).as(Kind.KEPT_OUT, earlier);
+    }
+    Kind grown = requireNonNull(earlier.content()).resumable() ? Kind.TAIL : Kind.REDO;
+    return as(earlier.size() == load.file().size() ? Kind.SAME : grown, earlier);
+  }
+
+  public Plan as(Kind kind, @Nullable FileRecord continued) {
+    List<Displacement> others =
+        displaced.stream().filter(rows -> !rows.holder().equals(continued)).toList();
+    return new Plan(kind, digest, lastBlockSeed, continued, others, null, null);
+  }
+
+  public Plan displacing(List<Displacement> rows) {
+    return new Plan(kind, digest, lastBlockSeed, continued, rows, reason, hold);
+  }
+
+  public Plan because(Reason why) {
+    return new Plan(kind, digest, lastBlockSeed, continued, displaced, why, hold);
+  }
+
+  public Plan ignored(Reason why) {
+    return new Plan(Kind.IGNORED, digest, lastBlockSeed, null, List.of(), why, null);
+  }
+
+  /** See {@link Hold}. */
+  public Plan held(Load load, Reason why, @Nullable String copyOf, List<RowSet> comparedWith) {
+    var kept = new Hold(digest, load.file().modifiedAt(), copyOf, comparedWith);
+    return new Plan(Kind.HELD, digest, lastBlockSeed, null, List.of(), why, kept);
+  }
+
+  /** In the place of a held version with the same bytes. */
+  Plan heldAs(Load load, FileRecord same) {
+    Hold before = requireNonNull(same.hold());
+    Plan held = held(load, requireNonNull(same.reason()), before.copyOf(), before.comparedWith());
+    return new Plan(Kind.HELD, digest, lastBlockSeed, same, List.of(), held.reason, held.hold);
   }
 
   public boolean needsParsing() {
-    return kind != Kind.SAME && kind != Kind.IGNORED;
+    return switch (kind) {
+      case NEW, TAIL, REDO, ADOPTED, EXTENDS -> true;
+      case SAME, IGNORED, KEPT_OUT, UNDECIDED, HELD -> false;
+    };
   }
 
   /** Where the rows that are wanted begin. */
@@ -85,7 +160,14 @@ public record Plan(
 
   /** Whether rows leave the table for this file, which puts it in a commit of its own kind. */
   public boolean removesRows() {
-    return kind == Kind.REDO || displaced != null;
+    return !displaced.isEmpty()
+        || (kind == Kind.REDO && RecordRules.hasRows(requireNonNull(continued)));
+  }
+
+  /** The records that carrying it out changes, which must be as they are here. */
+  public Stream<FileRecord> restsOn() {
+    return Stream.concat(
+        Stream.ofNullable(continued), displaced.stream().map(Displacement::holder));
   }
 
   Content content(boolean resumable, List<RowSet> rowSets) {

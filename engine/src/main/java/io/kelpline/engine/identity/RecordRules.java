@@ -55,6 +55,11 @@ public final class RecordRules {
     return record.content() != null && !hasRows(record);
   }
 
+  public static boolean isHeldCopy(FileRecord record) {
+    Hold hold = record.hold();
+    return hold != null && (hold.copyOf() != null || hasCause(record, Cause.COPY));
+  }
+
   public static boolean canBeUnloaded(FileRecord record) {
     return hasRows(record) || record.hold() != null;
   }

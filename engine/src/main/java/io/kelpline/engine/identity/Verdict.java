@@ -51,6 +51,7 @@ public sealed interface Verdict {
       long sequence,
       Lineage lineage,
       Occasion occasion,
+      Terms terms,
       Fit fit,
       boolean isHardLink) {
     StoredFile file = notice.file();
@@ -81,19 +82,27 @@ public sealed interface Verdict {
     if (!fit.chosen()) {
       return new Empty();
     }
+    FileRecord samePath = lineage.samePath();
     Load.Intent asked =
-        occasion == Occasion.RELOAD && lineage.samePath() != null
-            ? Load.Intent.RELOAD
-            : Load.Intent.LOAD;
+        switch (occasion) {
+          case RELOAD ->
+              samePath != null && RecordRules.hasRows(samePath)
+                  ? Load.Intent.RELOAD
+                  : Load.Intent.LOAD;
+          case RETRY -> Load.Intent.RETRY;
+          default -> Load.Intent.LOAD;
+        };
     return new ToRead(
         new Load(
             notice,
             sequence,
             sameOrigin,
-            lineage.samePath(),
+            samePath,
             adopts ? Load.Intent.ADOPT : asked,
             fit.refusal(),
-            /* prefixProven= */ false));
+            /* prefixProven= */ false,
+            terms,
+            null));
   }
 
   private static boolean isRepeated(StoredFile file, Lineage lineage, Occasion occasion) {

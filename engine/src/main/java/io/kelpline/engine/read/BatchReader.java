@@ -1,16 +1,19 @@
 package io.kelpline.engine.read;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimap;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.identity.Load;
 import io.kelpline.engine.identity.Outcome;
+import io.kelpline.engine.identity.Plan;
 import io.kelpline.formats.Drift;
 import io.kelpline.formats.Format;
 import io.kelpline.formats.Phase;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.TableLayout;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,7 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.concurrent.CancellationException;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +48,8 @@ public final class BatchReader {
       Format format,
       Phase phase,
       TaskSlots.Placement placement,
-      ReadLimits limits) {}
+      ReadLimits limits,
+      Screen screen) {}
 
   /**
    * Some of a batch's files, which are committed together.
@@ -55,6 +59,11 @@ public final class BatchReader {
    * @param replacing for a commit that removes rows
    */
   public record Result(Map<String, Progress> progress, Written appended, Written replacing) {}
+
+  /** Takes a batch's files as they end. */
+  public interface Results {
+    void accept(Result result) throws InterruptedException;
+  }
 
   private final TaskSlots slots;
   private final TaskResources resources;
@@ -67,13 +76,41 @@ public final class BatchReader {
   }
 
   /** Hands on the files that fit the table without waiting for those that bring new columns. */
-  public void read(Batch batch, Consumer<Result> results) throws InterruptedException {
-    new Rounds(batch, results).run();
+  public void read(Batch batch, Results results) throws InterruptedException {
+    new Rounds(batch, results, /* together= */ false).run();
+  }
+
+  /**
+   * For files that count together, and of which none removes rows.
+   *
+   * @throws IOException if the store did not give one of them, and nothing is left written
+   */
+  public Result readWhole(Batch batch) throws IOException {
+    List<Result> results = new ArrayList<>();
+    try {
+      new Rounds(batch, results::add, /* together= */ true).run();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("Stopped while reading");
+    }
+    if (results.isEmpty()) {
+      var none = new Written(batch.base(), batch.base(), batch.format(), batch.phase(), List.of());
+      return new Result(Map.of(), none, none);
+    }
+    Result result = Iterables.getOnlyElement(results);
+    for (var file : result.progress().entrySet()) {
+      if (file.getValue() instanceof Progress.Unavailable unavailable) {
+        resources.dataFiles(result.appended().layout()).discard(result.appended().files());
+        throw new IOException(file.getKey() + ": " + unavailable.reason());
+      }
+    }
+    return result;
   }
 
   private final class Rounds {
     private final Batch batch;
-    private final Consumer<Result> results;
+    private final Results results;
+    private final boolean together;
     private final Instant ingestedAt = Instant.now();
     // What has not been handed on yet. Files go by their paths.
     private final Map<String, Progress> ended = new LinkedHashMap<>();
@@ -85,7 +122,8 @@ public final class BatchReader {
     private TableLayout layout;
     private int drifts;
 
-    Rounds(Batch batch, Consumer<Result> results) {
+    Rounds(Batch batch, Results results, boolean together) {
+      this.together = together;
       this.batch = batch;
       this.results = results;
       layout = batch.base();
@@ -98,11 +136,15 @@ public final class BatchReader {
         if (pending.isEmpty()) {
           dropColumnsOfFilesThatDidNotLoad();
         }
-        if (pending.isEmpty() || layout.equals(batch.base())) {
+        if (pending.isEmpty() || (!together && layout.equals(batch.base()))) {
           handOn();
         }
         if (!newlyWanted.isEmpty()) {
+          TableLayout before = layout;
           layout = drafts.widened(layout, newlyWanted, batch.format(), batch.phase());
+          if (!layout.takesFilesOf(before)) {
+            readAgainWhatWasWritten();
+          }
           newlyWanted.clear();
           drifts++;
         }
@@ -120,13 +162,17 @@ public final class BatchReader {
       if (needed.schema().catalogString().equals(layout.schema().catalogString())) {
         return;
       }
+      wantedBy.clear();
+      layout = batch.base();
+      drifts = 0;
+      readAgainWhatWasWritten();
+    }
+
+    private void readAgainWhatWasWritten() {
       discard(appended);
       discard(replacing);
       appended.clear();
       replacing.clear();
-      wantedBy.clear();
-      layout = batch.base();
-      drifts = 0;
       for (Load load : batch.loads()) {
         if (hasRows(ended.get(load.file().path()))) {
           ended.remove(load.file().path());
@@ -135,7 +181,7 @@ public final class BatchReader {
       }
     }
 
-    private void handOn() {
+    private void handOn() throws InterruptedException {
       if (!ended.isEmpty()) {
         results.accept(new Result(new LinkedHashMap<>(ended), take(appended), take(replacing)));
         ended.clear();
@@ -206,10 +252,7 @@ public final class BatchReader {
               .add(first, result);
           continue;
         }
-        keep(result);
-        for (int p = 0; p < pieces.size(); p++) {
-          advance(List.of(pieces.get(p)), result.progress().get(p));
-        }
+        collectSmall(pieces, result);
       }
       for (LargeFile file : large.values()) {
         Progress progress = file.progress();
@@ -223,6 +266,44 @@ public final class BatchReader {
         }
         advance(file.pieces(), progress);
       }
+    }
+
+    /**
+     * Where the screen takes a file's rows back, those that share its data files are read again.
+     */
+    private void collectSmall(List<Piece> pieces, ReadTask.Result result) {
+      List<Progress> screened = new ArrayList<>(pieces.size());
+      boolean spoilt = false;
+      for (int p = 0; p < pieces.size(); p++) {
+        Progress progress = result.progress().get(p);
+        screened.add(screen(pieces.get(p).load(), progress));
+        spoilt |= hasRows(progress) && !hasRows(screened.get(p));
+      }
+      if (spoilt) {
+        discard(result.appended());
+        discard(result.replacing());
+      } else {
+        keep(result);
+      }
+      for (int p = 0; p < pieces.size(); p++) {
+        if (spoilt && hasRows(screened.get(p))) {
+          pending.add(pieces.get(p));
+        } else {
+          advance(List.of(pieces.get(p)), screened.get(p));
+        }
+      }
+    }
+
+    private Progress screen(Load load, Progress progress) {
+      Plan plan = null;
+      if (progress instanceof Progress.Surveyed surveyed) {
+        plan = surveyed.plan();
+      } else if (progress instanceof Progress.Done done
+          && done.outcome() instanceof Outcome.Read read) {
+        plan = read.plan();
+      }
+      Outcome instead = plan == null ? null : batch.screen().overrule(load, plan);
+      return instead == null ? progress : new Progress.Done(instead);
     }
 
     private void keep(ReadTask.Result result) {

@@ -22,6 +22,6 @@ record Piece(Load load, @Nullable Plan plan, @Nullable Part part) implements Ser
 
   /** Whether it is fetched once and kept in memory. */
   boolean isFetchedWhole() {
-    return isSmall() && !load.prefixProven();
+    return isSmall() && !load.prefixProven() && load.needsBytes();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.Reason;
 import io.kelpline.core.Outages;
+import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.UnreadableFileException;
 import io.kelpline.core.store.VersionGoneException;
@@ -12,8 +13,8 @@ import io.kelpline.engine.identity.Digests;
 import io.kelpline.engine.identity.Load;
 import io.kelpline.engine.identity.Outcome;
 import io.kelpline.engine.identity.Plan;
-import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.formats.Drift;
+import io.kelpline.formats.FormatOptions;
 import io.kelpline.formats.Part;
 import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.RowReader;
@@ -47,24 +48,30 @@ final class PieceReader {
   private final ReadTask task;
   private final FileStore store;
   private final DataFiles files;
-  private final IngestOptions.OnChange onChange;
+
   private final FileRows.Shape shape;
   // Thousands of files want the same schema, which should travel once.
   private final Map<ReadResult.NeedsSchema, Progress> drifts = new HashMap<>();
-  private RowReader reader;
+  // By the options that hold for a file alone.
+  private final Map<Map<String, String>, RowReader> readers = new HashMap<>();
 
   PieceReader(ReadTask task, DataFiles files) {
     this.task = task;
     this.files = files;
     store = task.resources().store();
-    onChange = task.resources().spec().options().get(IngestOptions.ON_CHANGE);
+
     shape = new FileRows.Shape(task.layout(), task.ingestedAt(), task.limits().partitions());
-    reader = newReader();
   }
 
-  private RowReader newReader() {
-    return new RowReader(
-        task.resources().spec().options(), task.format(), task.layout().schema(), task.phase());
+  private RowReader reader(Load load, Plan plan) {
+    return readers.computeIfAbsent(
+        load.options(plan),
+        own ->
+            new RowReader(
+                task.resources().spec().options().with(own),
+                Options.of(own).find(FormatOptions.FORMAT).orElse(task.format()),
+                task.layout().schema(),
+                task.phase()));
   }
 
   /** Throws only for what concerns every file: an outage of the store or the table, or a stop. */
@@ -77,7 +84,11 @@ final class PieceReader {
     try {
       bytes =
           new StoredBytes(
-              store, load.file(), load.pin(), content(piece, prefetched, attempt), attempt);
+              store.source(),
+              load.file(),
+              task.resources().bytesOf(load),
+              content(piece, prefetched, attempt),
+              attempt);
       progress = work(piece, bytes, rows);
     } catch (Attempt.GivenUpException | FileRows.WriteException e) {
       throw e;
@@ -89,7 +100,7 @@ final class PieceReader {
       rows.close();
       ReadTask.throwUnlessCrash(e);
       progress = Progress.Crashed.by(e);
-      reader = newReader();
+      readers.clear();
     } finally {
       if (!hasRows(progress)) {
         rows.close();
@@ -129,7 +140,7 @@ final class PieceReader {
       return TaskSlots.result(prefetched);
     }
     return piece.isFetchedWhole()
-        ? attempt.inStore(() -> StoredBytes.fetch(store, piece.load()))
+        ? attempt.inStore(() -> StoredBytes.fetch(task.resources(), piece.load()))
         : null;
   }
 
@@ -138,9 +149,15 @@ final class PieceReader {
       return parse(piece, piece.plan(), requireNonNull(piece.part()), bytes, rows);
     }
     Load load = piece.load();
-    Plan plan;
-    try (InputStream content = bytes.open(Digests.start(load), bytes.size())) {
-      plan = Plan.of(load, Digests.of(load, content), onChange);
+    Plan plan = load.plan();
+    if (plan == null) {
+      try (InputStream content = bytes.open(Digests.start(load), bytes.size())) {
+        plan = Plan.of(load, Digests.of(load, content));
+      }
+    } else if (plan.kind() == Plan.Kind.HELD && load.needsBytes()) {
+      try (InputStream content = bytes.open(0, bytes.size())) {
+        task.resources().keptFiles().keep(load.file(), content);
+      }
     }
     if (!plan.needsParsing()) {
       return new Progress.Done(new Outcome.Read(plan, 0, 0, false));
@@ -153,12 +170,13 @@ final class PieceReader {
     long parts = task.slots() * (bytes.size() / task.slots() / LARGEST_PART_BYTES + 1);
     long share = Math.max(SMALLEST_PART_BYTES, bytes.size() / parts + 1);
     return new Progress.Surveyed(
-        plan, plan.start() > 0 ? List.of(wanted) : reader.split(bytes, share));
+        plan, plan.start() > 0 ? List.of(wanted) : reader(load, plan).split(bytes, share));
   }
 
   private Progress parse(Piece piece, Plan plan, Part part, StoredBytes bytes, FileRows rows)
       throws IOException {
     Drift drift = piece.isSmall() && task.drift() == Drift.SAMPLE ? Drift.FULL : task.drift();
+    RowReader reader = reader(piece.load(), plan);
     ReadResult result =
         plan.kind() == Plan.Kind.ADOPTED
             ? reader.read(bytes, part, Drift.RESCUE, row -> rows.progressed())

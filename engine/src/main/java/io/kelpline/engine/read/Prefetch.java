@@ -3,7 +3,6 @@ package io.kelpline.engine.read;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.kelpline.core.store.FileStore;
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -34,7 +33,7 @@ final class Prefetch implements AutoCloseable {
    */
   record Next(int piece, @Nullable Future<byte[]> content) {}
 
-  private final FileStore store;
+  private final TaskResources resources;
   private final List<Piece> pieces;
   private final Duration patience;
   private final CompletionService<byte[]> arrivals = new ExecutorCompletionService<>(FETCHERS);
@@ -42,8 +41,8 @@ final class Prefetch implements AutoCloseable {
   private int started;
   private long bytesAhead;
 
-  Prefetch(FileStore store, List<Piece> pieces, Duration patience) {
-    this.store = store;
+  Prefetch(TaskResources resources, List<Piece> pieces, Duration patience) {
+    this.resources = resources;
     this.pieces = pieces;
     this.patience = patience;
   }
@@ -53,11 +52,11 @@ final class Prefetch implements AutoCloseable {
     while (started < pieces.size() && ahead.size() < MOST_FILES && bytesAhead < MOST_BYTES) {
       int index = started++;
       Piece piece = pieces.get(index);
-      if (store.source().isLocal() || pieces.size() == 1 || !piece.isFetchedWhole()) {
+      if (resources.spec().source().isLocal() || pieces.size() == 1 || !piece.isFetchedWhole()) {
         return new Next(index, null);
       }
       bytesAhead += piece.load().file().size();
-      ahead.put(arrivals.submit(() -> StoredBytes.fetch(store, piece.load())), index);
+      ahead.put(arrivals.submit(() -> StoredBytes.fetch(resources, piece.load())), index);
     }
     Future<byte[]> arrived =
         ahead.isEmpty() ? null : arrivals.poll(patience.toNanos(), TimeUnit.NANOSECONDS);

@@ -25,6 +25,9 @@ public sealed interface Progress extends Serializable {
    */
   record Drifted(List<StructType> wanted, boolean resumable) implements Progress {}
 
+  /** Its rows were compared and dropped, and it is to be read under this plan instead. */
+  record Replanned(Plan plan) implements Progress {}
+
   /** The store is up but did not give this file. That says nothing about the file: try again. */
   record Unavailable(String reason) implements Progress {}
 

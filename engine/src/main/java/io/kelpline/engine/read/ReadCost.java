@@ -13,7 +13,11 @@ public final class ReadCost {
 
   /** A small file is read in one piece, and may share a task and data files with others. */
   public static boolean isSmall(Load load) {
-    return load.newBytes() <= SMALL_BYTES;
+    return isSmall(load.newBytes());
+  }
+
+  public static boolean isSmall(long bytes) {
+    return bytes <= SMALL_BYTES;
   }
 
   public static long of(Load load, Location source) {

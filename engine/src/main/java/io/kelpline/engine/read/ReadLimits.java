@@ -15,4 +15,9 @@ public record ReadLimits(Duration slice, int partitions, Duration patience, Dura
     implements Serializable {
   /** Longer than any read, and short enough to count in nanoseconds. */
   public static final Duration NONE = Duration.ofDays(36_500);
+
+  /** For files that have to be read together, however long each takes. */
+  public static ReadLimits unhurried(Duration spin) {
+    return new ReadLimits(NONE, Integer.MAX_VALUE, NONE, spin);
+  }
 }

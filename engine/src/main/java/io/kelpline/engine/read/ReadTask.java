@@ -2,6 +2,7 @@ package io.kelpline.engine.read;
 
 import com.google.common.base.Throwables;
 import io.kelpline.core.KelplineException;
+import io.kelpline.core.Outages;
 import io.kelpline.engine.identity.Outcome;
 import io.kelpline.formats.Drift;
 import io.kelpline.formats.Format;
@@ -60,8 +61,13 @@ record ReadTask(
 
   @Override
   public Result run() throws IOException {
+    return crashingAsATask(() -> new Run(this).all());
+  }
+
+  /** Gives what a file may have caused as a {@link TaskCrashedException}. */
+  static <T> T crashingAsATask(Outages.Call<T> work) throws IOException {
     try {
-      return new Run(this).all();
+      return work.call();
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
       throwUnlessCrash(e);
       throw new TaskCrashedException(e);
@@ -103,7 +109,7 @@ record ReadTask(
     Run(ReadTask task) {
       this.task = task;
       files = task.resources.dataFiles(task.layout);
-      prefetch = new Prefetch(task.resources.store(), task.pieces, task.limits.patience());
+      prefetch = new Prefetch(task.resources, task.pieces, task.limits.patience());
       appending = new RowWriter(files);
       replacing = new RowWriter(files);
       progress = new Progress[task.pieces.size()];

@@ -2,6 +2,7 @@ package io.kelpline.engine.read;
 
 import com.google.common.io.ByteStreams;
 import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.identity.Load;
 import io.kelpline.formats.FileBytes;
@@ -15,9 +16,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A version's bytes for a reader: from memory if they were fetched whole, else from the store. */
 public final class StoredBytes implements FileBytes {
-  private final FileStore store;
+  /** See {@link FileStore#read}. */
+  interface Source {
+    InputStream read(long from, long to) throws IOException;
+  }
+
+  private final Location root;
   private final StoredFile file;
-  private final FileStore.Pin pin;
+  private final Source source;
   private final byte @Nullable [] fetched;
   private final Attempt attempt;
   // Counted as they go: a stream that was kept would keep the last array that it filled.
@@ -25,26 +31,23 @@ public final class StoredBytes implements FileBytes {
   private long streams;
 
   StoredBytes(
-      FileStore store,
-      StoredFile file,
-      FileStore.Pin pin,
-      byte @Nullable [] fetched,
-      Attempt attempt) {
-    this.store = store;
+      Location root, StoredFile file, Source source, byte @Nullable [] fetched, Attempt attempt) {
+    this.root = root;
     this.file = file;
-    this.pin = pin;
+    this.source = source;
     this.fetched = fetched;
     this.attempt = attempt;
   }
 
   /** For a read that nothing watches. */
   public static StoredBytes streamed(FileStore store, StoredFile file, FileStore.Pin pin) {
-    return new StoredBytes(store, file, pin, null, new Attempt(0));
+    return new StoredBytes(
+        store.source(), file, (from, to) -> store.read(file, from, to, pin), null, new Attempt(0));
   }
 
-  static byte[] fetch(FileStore store, Load load) throws IOException {
+  static byte[] fetch(TaskResources resources, Load load) throws IOException {
     byte[] bytes = new byte[Math.toIntExact(load.file().size())];
-    try (InputStream in = store.read(load.file(), 0, bytes.length, load.pin())) {
+    try (InputStream in = resources.bytesOf(load).read(0, bytes.length)) {
       ByteStreams.readFully(in, bytes);
     }
     return bytes;
@@ -57,7 +60,7 @@ public final class StoredBytes implements FileBytes {
 
   @Override
   public String relativePath() {
-    return store.source().relative(file.path());
+    return root.relative(file.path());
   }
 
   @Override
@@ -75,7 +78,7 @@ public final class StoredBytes implements FileBytes {
     if (fetched != null) {
       return new ByteArrayInputStream(fetched, (int) from, (int) (to - from));
     }
-    InputStream stream = attempt.inStore(() -> store.read(file, from, to, pin));
+    InputStream stream = attempt.inStore(() -> source.read(from, to));
     streams++;
     return new ProxyInputStream(stream) {
       @Override
@@ -108,7 +111,7 @@ public final class StoredBytes implements FileBytes {
     if (fetched == null) {
       attempt.inStore(
           () -> {
-            try (InputStream last = store.read(file, file.size() - 1, file.size(), pin)) {
+            try (InputStream last = source.read(file.size() - 1, file.size())) {
               return last.readAllBytes();
             }
           });

@@ -9,13 +9,18 @@ public final class TaskCrashedException extends RuntimeException {
     crash = Progress.Crashed.by(cause);
   }
 
+  /** For one of several files that count together. */
+  public TaskCrashedException(Progress.Crashed crash) {
+    this.crash = crash;
+  }
+
   /** Its processes died. */
   public TaskCrashedException(String how) {
     super(how);
     crash = new Progress.Crashed(Progress.Crashed.KILLS, /* conclusive= */ false);
   }
 
-  Progress.Crashed crash() {
+  public Progress.Crashed crash() {
     return crash;
   }
 }

@@ -1,13 +1,17 @@
 package io.kelpline.engine.read;
 
 import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.engine.identity.Load;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.storage.HadoopSettings;
+import java.io.InputStream;
 import java.io.Serializable;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
@@ -43,6 +47,20 @@ public record TaskResources(UUID id, PipelineSpec spec) implements Serializable,
   public DataFiles dataFiles(TableLayout layout) {
     return new DataFiles(
         spec.table(), hadoop(), layout, spec.options().get(IngestOptions.COMPRESSION));
+  }
+
+  public KeptFiles keptFiles() {
+    return new KeptFiles(spec.table(), hadoop());
+  }
+
+  /** A version's bytes. A held one's are those that were kept, unless someone has deleted them. */
+  StoredBytes.Source bytesOf(Load load) {
+    StoredFile file = load.file();
+    return (from, to) -> {
+      Optional<InputStream> kept =
+          load.terms().held() == null ? Optional.empty() : keptFiles().read(file, from, to);
+      return kept.isPresent() ? kept.get() : store().read(file, from, to, load.pin());
+    };
   }
 
   private Shared shared() {

@@ -13,4 +13,8 @@ import java.util.List;
  * @param layout what they need: {@code base}, or that with the columns that their files brought
  */
 public record Written(
-    TableLayout base, TableLayout layout, Format format, Phase phase, List<DataFile> files) {}
+    TableLayout base, TableLayout layout, Format format, Phase phase, List<DataFile> files) {
+  public Written with(List<DataFile> others) {
+    return new Written(base, layout, format, phase, others);
+  }
+}

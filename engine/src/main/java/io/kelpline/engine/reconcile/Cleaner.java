@@ -5,6 +5,7 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.identity.Landed;
+import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.IngestOptions.CleanSource;
@@ -63,7 +64,7 @@ public final class Cleaner {
 
   // An empty file stays: it may be open, with its content still to come.
   private boolean isToGo(FileRecord record) {
-    return mode != CleanSource.OFF && record.content() != null;
+    return mode != CleanSource.OFF && RecordRules.hasRows(record);
   }
 
   /** Cleans what waits now. */

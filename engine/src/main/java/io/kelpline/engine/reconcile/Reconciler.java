@@ -154,7 +154,8 @@ public final class Reconciler {
     var findings = new Findings(scheduler, handover, announcer, () -> letsNewFilesIn = true);
     var completion =
         new Completion(store, options, Notice.FoundBy.SCAN, Clock.systemUTC(), findings);
-    var scan = new Scan(store, committer, completion, findings, cleaner, progress);
+    var scan =
+        new Scan(store, committer, completion, findings, cleaner, scheduler.jobFolders(), progress);
     Instant began = Instant.now();
     String from = committer.ledger().setting(Settings.SCAN_POSITION).orElse(store.source().path());
     new Walk(store, resources.spec().filter(), outages, scan).all(mostActiveFirst(), from);
@@ -170,6 +171,7 @@ public final class Reconciler {
     }
     List<String> changing = outages.get("look at new files again", () -> finish(completion));
     findings.handOver();
+    scheduler.jobFolders().store();
     handover.whenTried(
         () -> {
           whenTried.run();

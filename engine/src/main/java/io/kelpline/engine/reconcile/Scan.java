@@ -7,8 +7,10 @@ import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.identity.Deliveries;
 import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.read.Presence;
+import io.kelpline.engine.schedule.JobFolders;
 import io.kelpline.notifier.Completion;
 import java.io.IOException;
 import java.time.Duration;
@@ -28,6 +30,7 @@ final class Scan implements Walk.Visitor {
   private final Completion completion;
   private final Findings findings;
   private final Cleaner cleaner;
+  private final JobFolders jobFolders;
   private final Instant startedAt = Instant.now();
   private final ListedPaths listed;
   private final ScanProgress progress;
@@ -39,6 +42,7 @@ final class Scan implements Walk.Visitor {
       Completion completion,
       Findings findings,
       Cleaner cleaner,
+      JobFolders jobFolders,
       ScanProgress progress) {
     this.store = store;
     this.committer = committer;
@@ -46,6 +50,7 @@ final class Scan implements Walk.Visitor {
     this.completion = completion;
     this.findings = findings;
     this.cleaner = cleaner;
+    this.jobFolders = jobFolders;
     this.progress = progress;
     listed = new ListedPaths(ledger);
   }
@@ -70,6 +75,11 @@ final class Scan implements Walk.Visitor {
       completion.offer(file);
     }
     findings.handOverIfOld();
+  }
+
+  @Override
+  public void marked(String folder) {
+    jobFolders.sawMarkerIn(folder);
   }
 
   @Override
@@ -99,6 +109,7 @@ final class Scan implements Walk.Visitor {
             completion.offerDeletion(record.path());
           } else if (goneAt != null
               && goneAt.plus(retention).isBefore(startedAt)
+              && Deliveries.at(ledger, record.path()).held().isEmpty()
               && Presence.isGone(store, record.path())) {
             expired.add(record);
           }
@@ -119,6 +130,8 @@ final class Scan implements Walk.Visitor {
                   .filter(record -> ledger.latest(record.path()).equals(Optional.of(record)))
                   .<Change>map(record -> new Change.Forget(record.path()))
                   .toList());
+      jobFolders.forgetEmpty(
+          expired.stream().map(record -> JobFolders.folderOf(record.path())).distinct().toList());
     }
     expired.clear();
   }

@@ -4,6 +4,7 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
+import io.kelpline.engine.schedule.JobFolders;
 import io.kelpline.notifier.PathFilter;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -33,6 +34,9 @@ public final class Walk {
 
     /** Before the first file of each folder. */
     default void entering(String folder) {}
+
+    /** A folder has a {@code _SUCCESS}. */
+    default void marked(String folder) {}
 
     /** The store is up, but did not list this folder whole. The walk goes on. */
     default void unlistable(String folder, IOException cause) {}
@@ -135,6 +139,8 @@ public final class Walk {
             visiting = true;
             files.file(file);
             visiting = false;
+          } else if (file.path().endsWith(JobFolders.MARKER)) {
+            files.marked(JobFolders.folderOf(file.path()));
           }
         } else if (filter.enters(entry.path())
             && (step.after == null || entry.path().compareTo(step.after) > 0)

@@ -3,8 +3,8 @@ package io.kelpline.engine.schedule;
 import static java.util.Objects.requireNonNull;
 
 import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.Hold;
 import io.kelpline.checkpoint.LedgerView;
-import io.kelpline.core.Outages;
 import io.kelpline.core.RefusedException;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.FileStore;
@@ -12,11 +12,14 @@ import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.Decision;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.identity.Consequences;
+import io.kelpline.engine.identity.Deliveries;
 import io.kelpline.engine.identity.LedgerUpdate;
 import io.kelpline.engine.identity.Lineage;
 import io.kelpline.engine.identity.Load;
 import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.identity.Order;
 import io.kelpline.engine.identity.RecordRules;
+import io.kelpline.engine.identity.Terms;
 import io.kelpline.engine.identity.Verdict;
 import io.kelpline.engine.identity.VersionChoice;
 import io.kelpline.engine.read.Presence;
@@ -39,9 +42,17 @@ final class Admission {
    * A claim as the ledger sees it now.
    *
    * @param open its notices that the ledger has not dealt with, each with its lineage
+   * @param held the version that it is to settle, if that is still held
    */
-  record Inquiry(Claim claim, @Nullable FileRecord latest, Map<Notice.File, Lineage> open) {
+  record Inquiry(
+      Claim claim,
+      @Nullable FileRecord latest,
+      Map<Notice.File, Lineage> open,
+      @Nullable FileRecord held) {
     boolean leavesNothingToDo() {
+      if (claim.subject().occasion() == Occasion.UNLOAD) {
+        return latest == null;
+      }
       return claim.subject().isDeletion()
           ? latest == null || latest.goneAt() != null
           : open.isEmpty();
@@ -72,41 +83,82 @@ final class Admission {
   private final LedgerView ledger;
   private final Lineage.Lookup lookup;
   private final FileStore store;
-  private final Outages outages;
+
   private final boolean removesDeletedRows;
-  private final Runnable askForScan;
+  private final IngestOptions.OnChange onChange;
+  private final Twins twins;
+  private final Scheduler.Surroundings around;
   private @Nullable Instant roundThatSawFiles;
 
-  Admission(
-      PipelineSpec spec, LedgerView ledger, FileStore store, Outages outages, Runnable askForScan) {
-    this.outages = outages;
-    this.ledger = ledger;
-    this.store = store;
-    this.askForScan = askForScan;
+  Admission(Scheduler.Surroundings around, Twins twins) {
+    this.around = around;
+    this.twins = twins;
+    PipelineSpec spec = around.resources().spec();
+    ledger = around.committer().ledger();
+    store = around.resources().store();
+    onChange = spec.options().get(IngestOptions.ON_CHANGE);
     removesDeletedRows = spec.removesDeletedRows();
     lookup =
         new Lineage.Lookup(
             ledger,
-            spec.source().isLocal()
-                && spec.options().get(IngestOptions.CLEAN_SOURCE) != IngestOptions.CleanSource.OFF,
+            spec.source().isLocal() && around.cleansSource(),
             ledger.setting(Settings.REBUILT).isPresent());
   }
 
   Inquiry inquire(Claim claim) {
     FileRecord latest = ledger.latest(claim.path()).orElse(null);
     Map<Notice.File, Lineage> open = new LinkedHashMap<>(2);
+    String heldVersion = claim.subject().heldVersion();
+    if (heldVersion != null) {
+      Optional<FileRecord> held =
+          Deliveries.at(ledger, claim.path()).held().stream()
+              .filter(record -> record.version().equals(heldVersion))
+              .findFirst();
+      if (held.isPresent()) {
+        claim.notices().forEach(notice -> open.put(notice, new Lineage(latest, null, null)));
+      }
+      return new Inquiry(claim, latest, open, held.orElse(null));
+    }
     for (Notice.File notice : claim.notices()) {
-      if (!isSettled(claim, latest, notice.file())) {
+      if (!isSettled(claim.subject().occasion(), latest, notice.file())) {
         open.put(notice, lookup.of(notice.file(), latest));
       }
     }
-    return new Inquiry(claim, latest, open);
+    return new Inquiry(claim, latest, open, null);
   }
 
-  private static boolean isSettled(Claim claim, @Nullable FileRecord latest, StoredFile file) {
-    return claim.subject().occasion() == Occasion.ANNOUNCED
-        && latest != null
+  private static boolean isSettled(
+      Occasion occasion, @Nullable FileRecord latest, StoredFile file) {
+    return latest != null
+        && (occasion == Occasion.ANNOUNCED || latest.hold() != null)
         && RecordRules.settles(latest, file.version());
+  }
+
+  /** A file of a job's folder that is delivered again, if it is still to land. From any thread. */
+  Optional<Load> ofPart(Notice.File notice, Order order, long folderDelivery) {
+    StoredFile file = notice.file();
+    Lineage lineage = lookup.of(file);
+    FileRecord latest = lineage.latest();
+    // Parts that were held before the last of them came are compared again, with that one.
+    if (latest != null
+        && latest.hold() != null
+        && latest.folderDelivery() != 0
+        && latest.version().equals(file.version())) {
+      return Optional.of(Load.ofHeld(notice, null, Terms.ofPart(order, latest, folderDelivery)));
+    }
+    if (isSettled(order.occasion(), latest, file)) {
+      return Optional.empty();
+    }
+    Verdict verdict =
+        Verdict.of(
+            notice,
+            latest == null ? 0 : latest.sequence() + 1,
+            lineage,
+            order.occasion(),
+            Terms.ofPart(order, null, folderDelivery),
+            new Verdict.Fit(/* chosen= */ true, null),
+            /* isHardLink= */ false);
+    return verdict instanceof Verdict.ToRead toRead ? Optional.of(toRead.load()) : Optional.empty();
   }
 
   /**
@@ -118,7 +170,7 @@ final class Admission {
     try {
       return decideOnce(inquiry, format, now);
     } catch (IOException first) {
-      outages.run("load files from " + store.source(), store::check);
+      around.outages().run("load files from " + store.source(), store::check);
       return decideOnce(inquiry, format, now);
     }
   }
@@ -136,6 +188,17 @@ final class Admission {
             null);
     if (inquiry.leavesNothingToDo()) {
       return withoutRead;
+    }
+    Order order = claim.subject().order();
+    if (order.occasion() == Occasion.UNLOAD) {
+      return new Admitted(claim, unload(claim.path(), order, now, update), null);
+    }
+    FileRecord held = inquiry.held();
+    if (held != null) {
+      return new Admitted(
+          claim,
+          new Decision(update, () -> Lineage.isAsItWas(ledger, held)),
+          settling(inquiry.open().keySet().iterator().next(), held, order));
     }
     if (claim.subject().isDeletion()) {
       decideDeletion(requireNonNull(latest), now, update);
@@ -158,12 +221,54 @@ final class Admission {
                 .isPresent();
     long sequence = first + choice.stale().size();
     var fit = new Verdict.Fit(format.format() != null, format.refusal(file.path()).orElse(null));
-    Verdict verdict = Verdict.of(notice, sequence, lineage, occasion, fit, isHardLink);
+    Verdict verdict =
+        Verdict.of(
+            notice,
+            sequence,
+            lineage,
+            occasion,
+            Terms.of(order, onChange, lineage, () -> Lineage.holdersAt(ledger, file.path())),
+            fit,
+            isHardLink);
     Consequences.ofVerdict(notice, sequence, verdict, update);
     return new Admitted(
         claim,
         new Decision(update, () -> lookup.of(file).equals(lineage)),
         verdict instanceof Verdict.ToRead toRead ? withProof(toRead.load()) : null);
+  }
+
+  /** Null if it stays held. A folder's parts are its job's to settle. */
+  private @Nullable Load settling(Notice.File notice, FileRecord held, Order order) {
+    IngestOptions.OnChange how = order.onChangeOr(onChange);
+    Hold hold = requireNonNull(held.hold());
+    if (held.folderDelivery() != 0
+        || (how == IngestOptions.OnChange.AUTO && hold.copyOf() == null)) {
+      return null;
+    }
+    FileRecord original =
+        RecordRules.isHeldCopy(held)
+            ? twins.of(notice.file(), hold.digest()).stream()
+                .filter(RecordRules::hasRows)
+                .findFirst()
+                .orElse(null)
+            : null;
+    return Deliveries.at(ledger, held.path()).settling(notice, held, original, order, how);
+  }
+
+  private Decision unload(String path, Order order, Instant now, LedgerUpdate update) {
+    boolean mayRemove = around.removalRefusal().isEmpty();
+    List<FileRecord> records =
+        Deliveries.at(ledger, path).history().stream()
+            .filter(record -> RecordRules.canBeUnloaded(record) && order.covers(record))
+            .filter(record -> mayRemove || record.hold() != null)
+            .toList();
+    records.forEach(record -> Consequences.ofUnload(noticeOf(record, now), record, update));
+    return new Decision(
+        update, () -> records.stream().allMatch(record -> Lineage.isAsItWas(ledger, record)));
+  }
+
+  private Notice.File noticeOf(FileRecord record, Instant now) {
+    return RecordRules.noticeOf(record, store.source().store(), now);
   }
 
   private VersionChoice choose(Inquiry inquiry) throws IOException {
@@ -179,7 +284,8 @@ final class Admission {
       // Reading will fail alike, and so put the reason in the history.
       current = notices.get(notices.size() - 1).file();
     }
-    return current != null && isSettled(inquiry.claim(), inquiry.latest(), current)
+    return current != null
+            && isSettled(inquiry.claim().subject().occasion(), inquiry.latest(), current)
         ? VersionChoice.among(List.of(), current, Set.of())
         : VersionChoice.among(notices, current, Lineage.recentVersions(ledger, path));
   }
@@ -215,9 +321,12 @@ final class Admission {
       Consequences.ofDeletion(latest, List.of(), now, update);
     } else if (isSourceEmpty(now)) {
       // The rows stay for now. The reconciler keeps an eye on it.
-      askForScan.run();
+      around.askForScan().run();
     } else {
       Consequences.ofDeletion(latest, Lineage.holdersAt(ledger, latest.path()), now, update);
+      for (FileRecord held : Deliveries.at(ledger, latest.path()).held()) {
+        Consequences.ofHeldAndDeleted(noticeOf(held, now), held, now, update);
+      }
     }
   }
 }

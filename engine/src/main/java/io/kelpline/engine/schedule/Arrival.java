@@ -13,6 +13,7 @@ final class Arrival {
   private final Order order;
   private final Receipt receipt;
   private @Nullable Semaphore room;
+  private boolean wasTried;
 
   Arrival(Notice notice, Order order, Receipt receipt, Semaphore room) {
     this.notice = notice;
@@ -29,10 +30,17 @@ final class Arrival {
     return order;
   }
 
-  void tried() {
+  void freeRoom() {
     if (room != null) {
       room.release();
       room = null;
+    }
+  }
+
+  void tried() {
+    freeRoom();
+    if (!wasTried) {
+      wasTried = true;
       receipt.tried();
     }
   }

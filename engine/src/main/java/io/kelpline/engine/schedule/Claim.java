@@ -9,6 +9,8 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,7 @@ final class Claim {
   private final List<Arrival> arrivals = new ArrayList<>(1);
   private final Map<String, Notice.File> byVersion = new LinkedHashMap<>(2);
   private final AtomicInteger timesPutOff = new AtomicInteger();
+  private final Set<String> passedFolder = ConcurrentHashMap.newKeySet(0);
   private boolean ofFirstBatch;
 
   Claim(Subject subject) {
@@ -73,6 +76,15 @@ final class Claim {
 
   boolean hasVersion(String version) {
     return byVersion.containsKey(version);
+  }
+
+  /** From the folder's thread: its job has had a look at these. */
+  void passFolder(List<Notice.File> notices) {
+    notices.forEach(notice -> passedFolder.add(notice.file().version()));
+  }
+
+  boolean hasPassedFolder() {
+    return passedFolder.containsAll(byVersion.keySet());
   }
 
   int timesPutOff() {

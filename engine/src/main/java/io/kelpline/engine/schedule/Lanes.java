@@ -1,27 +1,36 @@
 package io.kelpline.engine.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.core.Outages;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.options.Options;
 import io.kelpline.engine.commit.Decision;
 import io.kelpline.engine.commit.GroupCommit;
 import io.kelpline.engine.commit.Work;
+import io.kelpline.engine.identity.Deliveries;
 import io.kelpline.engine.identity.Load;
-import io.kelpline.engine.read.BatchReader;
-import io.kelpline.engine.read.Progress;
+import io.kelpline.engine.identity.Outcome;
+import io.kelpline.engine.identity.Plan;
 import io.kelpline.engine.read.ReadCost;
 import io.kelpline.engine.read.ReadLimits;
 import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.formats.Format;
+import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Which lane each read takes, so that none waits behind one of another kind. */
 final class Lanes {
@@ -40,8 +49,38 @@ final class Lanes {
   /** What one small file may take of its batch. See {@link ReadLimits}. */
   private record Share(Duration slice, int partitions) {}
 
-  /** An admitted version that is to be read. */
-  record Read(Claim claim, Decision decision, Load load, Format format) {
+  /**
+   * An admitted version that is to be read.
+   *
+   * @param earlier what its rows have to be compared with
+   */
+  record Read(
+      Claim claim,
+      Decision decision,
+      Load load,
+      Format format,
+      Instant decidedAt,
+      @Nullable Deliveries earlier) {
+    Read under(Plan plan) {
+      return new Read(claim, decision, load.withPlan(plan), format, decidedAt, null);
+    }
+
+    Read comparedWith(Deliveries deliveries) {
+      boolean any = deliveries.lastLoaded().isPresent() || !deliveries.held().isEmpty();
+      return new Read(claim, decision, load, format, decidedAt, any ? deliveries : null);
+    }
+
+    Read after(Outcome outcome, LedgerView ledger) {
+      return new Read(
+          claim, decision.after(load, outcome, ledger), load, format, decidedAt, earlier);
+    }
+
+    /** Whether it may change the records of a path that it has not reserved. */
+    boolean reachesOut() {
+      return load.terms().replaceable().stream()
+          .anyMatch(rows -> !rows.holder().path().equals(claim.path()));
+    }
+
     boolean isNews() {
       return load.notice().foundBy() == Notice.FoundBy.EVENT;
     }
@@ -51,6 +90,8 @@ final class Lanes {
   private final Suspects suspects;
   private final BatchJob job;
   private final GroupCommit commits;
+  private final Triage triage;
+  private final Consumer<List<Release>> release;
   private final int mostFiles;
   private final long mostBytes;
   private final Duration spin;
@@ -69,24 +110,30 @@ final class Lanes {
   /** Suspects, one batch at a time. */
   private final Lane lone;
 
+  /** Files whose digest is known, and that may repeat a delivery. It reads none. */
+  private final Lane undecided;
+
+  // Files whose rows are compared with the table's, which may take far longer than reading them.
+  private final Lane smallCompared;
+  private final Lane largeCompared;
+
   // Files that the store has kept waiting, which must not take up the other lanes again.
   private final Lane smallAgain;
   private final Lane largeAgain;
 
   Lanes(
-      Scheduler.Surroundings around,
-      BatchReader reader,
-      GroupCommit commits,
-      Consumer<List<Release>> release) {
+      Scheduler.Surroundings around, Tools tools, Triage triage, Consumer<List<Release>> release) {
     this.around = around;
-    this.commits = commits;
+    commits = tools.commits();
+    this.triage = triage;
+    this.release = release;
     suspects = around.suspects();
     Options options = around.resources().spec().options();
     mostFiles = options.get(IngestOptions.MAX_FILES_PER_TRIGGER);
     mostBytes = options.get(IngestOptions.MAX_BYTES_PER_TRIGGER);
     spin = options.get(IngestOptions.SPIN_LIMIT);
     storePatience = options.get(IngestOptions.STORE_PATIENCE);
-    job = new BatchJob(around, reader, commits, release, this::reroute);
+    job = new BatchJob(around, tools, triage, release, this::reroute);
     Duration interval = around.interval();
     ToLongFunction<Read> newsFirst = read -> read.isNews() ? 0 : 1;
     Lane.Joins never = (batch, cost, next) -> false;
@@ -112,6 +159,26 @@ final class Lanes {
         lane(
             new Lane.Rules("lone", () -> 1, NONE, Duration.ZERO, this::cost, this::fitsSuspects),
             batch -> readLarge(batch, /* alone= */ true));
+    undecided =
+        lane(
+            new Lane.Rules(
+                "undecided", () -> 2, OVERDUE, Duration.ZERO, newsFirst, this::fitsRound),
+            this::decide);
+    smallCompared =
+        lane(
+            new Lane.Rules(
+                "small-compared", () -> 2, OVERDUE, Duration.ZERO, newsFirst, this::fitsBulk),
+            batch -> readSmall(batch, TaskSlots.Placement.ANYWHERE, BULK_SHARE));
+    largeCompared =
+        lane(
+            new Lane.Rules(
+                "large-compared",
+                () -> around.slots().count(),
+                NONE,
+                Duration.ZERO,
+                this::comparingCost,
+                never),
+            batch -> readLarge(batch, /* alone= */ false));
     ToLongFunction<Read> leastPutOff = read -> read.claim().timesPutOff();
     smallAgain =
         lane(
@@ -129,7 +196,8 @@ final class Lanes {
   }
 
   private List<Lane> all() {
-    return List.of(small, bulk, large, lone, smallAgain, largeAgain);
+    return List.of(
+        small, bulk, large, lone, undecided, smallCompared, largeCompared, smallAgain, largeAgain);
   }
 
   void start() {
@@ -159,8 +227,15 @@ final class Lanes {
   }
 
   private Lane laneOf(Read read) {
+    Plan plan = read.load().plan();
+    if (plan != null && plan.kind() == Plan.Kind.UNDECIDED) {
+      return undecided;
+    }
     if (suspects.mostAtOnce(read.load().file()).isPresent()) {
       return lone;
+    }
+    if (read.earlier() != null) {
+      return ReadCost.isSmall(comparingCost(read)) ? smallCompared : largeCompared;
     }
     int putOff = read.claim().timesPutOff();
     if (ReadCost.isSmall(read.load())) {
@@ -170,10 +245,39 @@ final class Lanes {
     return putOff > 1 ? largeAgain : large;
   }
 
-  /** For a read that its batch did not finish. */
-  private void reroute(Read read, Progress progress) {
-    (progress instanceof Progress.Slow ? large : laneOf(read)).add(List.of(read));
+  /** For reads that their batch did not finish. */
+  private void reroute(List<Read> reads, List<Read> slow) {
+    large.add(slow);
+    Multimaps.asMap(Multimaps.index(reads, this::laneOf)).forEach(Lane::add);
     bulk.hurry();
+  }
+
+  private void decide(List<Read> batch) {
+    List<Read> toRead = new ArrayList<>();
+    for (Read read : batch) {
+      try {
+        Triage.Step step = triage.decide(read);
+        if (step instanceof Triage.Wait wait) {
+          around.workers().after(wait.time(), () -> undecided.add(List.of(read)));
+        } else if (step instanceof Triage.Go go && go.read().load().needsBytes()) {
+          toRead.add(go.read());
+        } else {
+          job.commitUnread(((Triage.Go) step).read());
+        }
+      } catch (IOException e) {
+        release.accept(List.of(Release.unavailable(read.claim(), Outages.describe(e))));
+      }
+    }
+    reroute(toRead, List.of());
+  }
+
+  private long comparingCost(Read read) {
+    long earlier = requireNonNull(read.earlier()).lastLoaded().map(FileRecord::size).orElse(0L);
+    return Math.max(earlier, read.load().file().size());
+  }
+
+  private boolean fitsRound(List<Read> batch, long cost, Read next) {
+    return batch.size() < Scheduler.MOST_IN_A_ROUND;
   }
 
   private long cost(Read read) {
@@ -182,7 +286,9 @@ final class Lanes {
 
   private boolean fitsCommit(List<Read> batch, long cost, Read next) {
     long opening = batch.size() * (cost(next) - next.load().newBytes());
-    return batch.size() < mostFiles && cost - opening + next.load().newBytes() <= mostBytes;
+    return batch.size() < mostFiles
+        && !(next.reachesOut() && batch.stream().anyMatch(Read::reachesOut))
+        && cost - opening + next.load().newBytes() <= mostBytes;
   }
 
   private boolean fitsBulk(List<Read> batch, long cost, Read next) {
@@ -214,12 +320,10 @@ final class Lanes {
     var limits =
         new ReadLimits(share.slice, share.partitions, patience(SMALL_PATIENCE, batch), spin);
     for (Work work :
-        job.run(batch, placement, limits, /* inLoneLane= */ false, /* paced= */ false)) {
-      try {
-        work.committed().get();
-      } catch (ExecutionException e) {
-        throw new IllegalStateException(e);
-      }
+        job.run(
+            batch,
+            new BatchJob.Manner(placement, limits, /* alone= */ false, /* paced= */ false))) {
+      work.await();
       isWarm = true;
     }
   }
@@ -227,7 +331,10 @@ final class Lanes {
   private void readLarge(List<Read> batch, boolean alone) throws InterruptedException {
     commits.awaitRoom();
     var limits = new ReadLimits(NONE, Integer.MAX_VALUE, patience(LARGE_PATIENCE, batch), spin);
-    var unused = job.run(batch, TaskSlots.Placement.EXECUTORS, limits, alone, /* paced= */ true);
+    var unused =
+        job.run(
+            batch,
+            new BatchJob.Manner(TaskSlots.Placement.EXECUTORS, limits, alone, /* paced= */ true));
   }
 
   private Duration patience(List<Integer> steps, List<Read> batch) {

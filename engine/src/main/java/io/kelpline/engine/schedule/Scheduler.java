@@ -7,10 +7,13 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Ints;
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.Reason;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.options.Options;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.GroupCommit;
@@ -19,11 +22,14 @@ import io.kelpline.engine.commit.Work;
 import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.identity.Order;
 import io.kelpline.engine.read.BatchReader;
+import io.kelpline.engine.read.DeliveryComparer;
 import io.kelpline.engine.read.SchemaDrafts;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.formats.FormatOptions;
+import io.kelpline.tables.TableSink;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,6 +45,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,12 +79,33 @@ public final class Scheduler {
           ? Duration.ZERO
           : resources.spec().options().get(IngestOptions.MIN_COMMIT_INTERVAL);
     }
+
+    boolean cleansSource() {
+      return resources.spec().options().get(IngestOptions.CLEAN_SOURCE)
+          != IngestOptions.CleanSource.OFF;
+    }
+
+    /** Why a file fails that needs rows removed, if the table only takes appends. */
+    Optional<Reason> removalRefusal() {
+      TableSink table = committer.table();
+      try {
+        table.requireRowsRemovable(table.current().layout());
+        return Optional.empty();
+      } catch (KelplineException e) {
+        return Optional.of(
+            new Reason(Cause.UNREADABLE, e.getMessage() + " Then run `kelpline retry`."));
+      }
+    }
   }
 
   private final Surroundings around;
   private final int filesPerCommit;
   private final Admission admission;
   private final FormatGate formats;
+  private final Twins twins;
+  private final HeldFiles held;
+  private final JobFolders jobFolders;
+  private final FolderGate folders;
   private final GroupCommit commits;
   private final Lanes lanes;
   private final RetryQueue retries;
@@ -102,8 +130,18 @@ public final class Scheduler {
     filesPerCommit = spec.options().get(IngestOptions.MAX_FILES_PER_TRIGGER);
     backlogRoom = new Semaphore(Ints.saturatedCast(2L * filesPerCommit));
     retries = new RetryQueue(MOST_PUT_OFF);
-    admission =
-        new Admission(spec, ledger, resources.store(), around.outages(), around.askForScan());
+    long cleanedThrough = Settings.noteCleaning(around.committer(), around.cleansSource());
+    twins = new Twins(ledger, resources.store(), cleanedThrough);
+    held = new HeldFiles(ledger, resources, twins);
+    // Where a deleted file loses its rows, or Kelpline deletes it, no folder comes again.
+    jobFolders =
+        new JobFolders(
+            around.committer(),
+            resources.store(),
+            spec.options().get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.AUTO
+                && !spec.removesDeletedRows()
+                && !around.cleansSource());
+    admission = new Admission(around, twins);
     formats = new FormatGate(spec.options(), ledger);
     var drafts = new SchemaDrafts(spec.options(), around.committer().table());
     commits =
@@ -114,10 +152,19 @@ public final class Scheduler {
             around.slots(),
             around.outages(),
             around.interval(),
-            around.listener());
-    lanes =
-        new Lanes(
-            around, new BatchReader(around.slots(), resources, drafts), commits, inbox::release);
+            held.andThen(jobFolders).andThen(around.listener()));
+    var reader = new BatchReader(around.slots(), resources, drafts);
+    var tools =
+        new Tools(
+            reader,
+            new DeliveryComparer(
+                around.committer().table(), around.slots(), resources, reader, around.outages()),
+            commits);
+    lanes = new Lanes(around, tools, new Triage(ledger, twins, held, spec), inbox::release);
+    var look = new FolderLook(ledger, resources, jobFolders, cleanedThrough);
+    folders =
+        new FolderGate(
+            around, look, new FolderJob(around, look, admission, twins, tools), inbox::release);
   }
 
   public void start() {
@@ -125,6 +172,25 @@ public final class Scheduler {
     around.workers().start("commit", commits::runAppends);
     around.workers().start("replace", commits::runReplacements);
     lanes.start();
+    folders.start();
+    if (!around.once()) {
+      around.workers().repeat("markers", Duration.ofMillis(500), jobFolders::look);
+      around
+          .workers()
+          .repeat(
+              "held",
+              Duration.ofSeconds(2),
+              () -> {
+                long began = System.nanoTime();
+                settleCopies();
+                // With very many held files, it takes a tenth of the time at most.
+                TimeUnit.NANOSECONDS.sleep(9 * (System.nanoTime() - began));
+              });
+    }
+  }
+
+  public JobFolders jobFolders() {
+    return jobFolders;
   }
 
   /** Takes a notice from the topic, unless too many wait. It never blocks. */
@@ -154,7 +220,10 @@ public final class Scheduler {
 
   /** Looks again at held copies whose original has gone, and waits for what becomes of them. */
   public void settleCopies() throws InterruptedException {
-    new Handover(this).awaitEnd();
+    var handover = new Handover(this);
+    handover.submit(held.copiesToLookAt(), Occasion.SETTLE);
+    handover.awaitEnd();
+    held.clearUp();
   }
 
   /** How many files a scan should hand over at once. Those for a new table choose its columns. */
@@ -236,6 +305,7 @@ public final class Scheduler {
                 .flatMap(each -> each.open().keySet().stream())
                 .map(Notice.File::file));
     boolean isFirstBatch = awaitsFirstBatch();
+    folders.beginRound();
     Instant now = Instant.now();
     List<Lanes.Read> reads = new ArrayList<>();
     List<Admission.Admitted> unread = new ArrayList<>();
@@ -248,9 +318,10 @@ public final class Scheduler {
         turns.release(claim);
         continue;
       }
+      FormatChoice own = formatFor(claim, format);
       open.remove(claim.subject(), claim);
       inFlight.put(claim, now);
-      Admission.Admitted admitted = decide(inquiry, format, now);
+      Admission.Admitted admitted = decide(inquiry, own, now);
       if (admitted == null) {
         continue;
       }
@@ -258,7 +329,12 @@ public final class Scheduler {
         formats.isRead(claim);
         reads.add(
             new Lanes.Read(
-                claim, admitted.decision(), admitted.load(), requireNonNull(format.format())));
+                claim,
+                admitted.decision(),
+                admitted.load(),
+                requireNonNull(format.format() != null ? format.format() : own.format()),
+                now,
+                null));
       } else if (admitted.decision().update().isEmpty()) {
         release(Release.settled(claim));
       } else {
@@ -269,14 +345,30 @@ public final class Scheduler {
     lanes.add(reads);
   }
 
-  /** Null if the store is up and has no answer about this one path, which then waits by itself. */
+  private static FormatChoice formatFor(Claim claim, FormatChoice tables) {
+    Map<String, String> own = claim.subject().order().options();
+    return own.containsKey(FormatOptions.FORMAT.name())
+        ? FormatChoice.of(Options.of(own), Optional.empty(), Stream.empty())
+        : tables;
+  }
+
+  /**
+   * Null if it waits: for its folder, or by itself if the store has no answer about this one path.
+   */
   private Admission.@Nullable Admitted decide(
       Admission.Inquiry inquiry, FormatChoice format, Instant now) {
     inbox.noteProgress();
+    Claim claim = inquiry.claim();
     try {
+      if (folders.holds(inquiry, format)) {
+        turns.release(claim);
+        // A folder may have more parts than there is room for.
+        claim.arrivals().forEach(Arrival::freeRoom);
+        return null;
+      }
       return admission.decide(inquiry, format, now);
     } catch (IOException e) {
-      release(Release.unavailable(inquiry.claim(), Outages.describe(e)));
+      release(Release.unavailable(claim, Outages.describe(e)));
       return null;
     }
   }
@@ -304,6 +396,7 @@ public final class Scheduler {
 
   private void release(Release release) {
     Claim claim = release.claim();
+    twins.leave(claim);
     if (release.kind() == Release.Kind.SETTLED) {
       end(claim, true);
     } else if (release.kind() == Release.Kind.OUTDATED) {
@@ -373,5 +466,8 @@ public final class Scheduler {
     stopping = true;
     commits.stopPacing();
     lanes.finish(patience);
+    if (!patience.isZero()) {
+      held.clearUp();
+    }
   }
 }

@@ -33,11 +33,13 @@ final class Turns {
   }
 
   /**
-   * For a claim that is put off. Its former name must stay as it is until its content has moved.
+   * For a claim that is put off. Its former name must stay as it is until its content has moved,
+   * and held versions go oldest first.
    */
   void releaseUnlessMoving(Claim claim) {
     // Origins are the keys that are no paths.
-    if (reservations.keysOf(claim).stream().filter(key -> key.startsWith("/")).count() == 1) {
+    if (claim.subject().heldVersion() == null
+        && reservations.keysOf(claim).stream().filter(key -> key.startsWith("/")).count() == 1) {
       release(claim);
     }
   }

@@ -2,6 +2,7 @@ package io.kelpline.engine.schedule;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -40,6 +41,12 @@ public final class Workers {
             }
           }
         });
+  }
+
+  /** Does something quick after a while, and holds no thread until then. */
+  void after(Duration delay, Runnable action) {
+    CompletableFuture.delayedExecutor(delay.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
+        .execute(action);
   }
 
   /** Runs a job over and over, with a pause before each run. */

@@ -39,8 +39,8 @@ public final class IngestOptions {
       Option.choice(
           "onChange",
           OnChange.class,
-          OnChange.APPEND,
-          "Other content under a loaded name: add its rows, replace that file's rows, or skip it.");
+          OnChange.AUTO,
+          "Other content under a loaded name: compare its rows and hold it if in doubt, add them, replace that file's rows, or skip it.");
   public static final Option<OnDelete> ON_DELETE =
       Option.choice(
           "onDelete", OnDelete.class, OnDelete.KEEP, "Whether a deleted file's rows stay.");

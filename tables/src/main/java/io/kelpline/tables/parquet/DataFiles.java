@@ -1,6 +1,8 @@
 package io.kelpline.tables.parquet;
 
+import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.store.Location;
+import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.Compression;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.TableLayout;
@@ -8,12 +10,19 @@ import io.kelpline.tables.storage.IoCount;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.parquet.filter2.compat.FilterCompat;
+import org.apache.parquet.filter2.predicate.FilterApi;
+import org.apache.parquet.filter2.predicate.FilterPredicate;
 import org.apache.parquet.hadoop.ParquetReader;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.io.api.Binary;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
@@ -67,6 +76,23 @@ public final class DataFiles {
 
   ParquetReader<InternalRow> read(DataFile file, StructType columns) throws IOException {
     return SparkParquet.reader(HadoopInputFile.fromPath(file.in(table), hadoop), columns);
+  }
+
+  /** The parts of a file that may hold any of these rows. */
+  ParquetReader<InternalRow> readAround(DataFile file, Set<RowSet> wanted) throws IOException {
+    io = io.plus(IoCount.read(file.size()));
+    FilterPredicate filter =
+        FilterApi.and(
+            isAmong(OwnColumns.FILE_PATH, wanted.stream().map(RowSet::path)),
+            isAmong(OwnColumns.FILE_VERSION, wanted.stream().map(RowSet::version)));
+    return SparkParquet.reader(
+        HadoopInputFile.fromPath(file.in(table), hadoop), fileSchema, FilterCompat.get(filter));
+  }
+
+  private FilterPredicate isAmong(String column, Stream<String> values) {
+    return FilterApi.in(
+        FilterApi.binaryColumn(layout.physicalName(column)),
+        values.map(Binary::fromString).collect(Collectors.toSet()));
   }
 
   Open create(Map<String, String> partition) throws IOException {

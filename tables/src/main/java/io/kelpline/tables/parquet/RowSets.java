@@ -26,7 +26,7 @@ public final class RowSets {
   private RowSets() {}
 
   /** Gives the path and version, and the position, of every row that has them. */
-  static void forEachRow(DataFiles files, DataFile file, ObjIntConsumer<RowSet> visitor)
+  public static void forEachRow(DataFiles files, DataFile file, ObjIntConsumer<RowSet> visitor)
       throws IOException {
     visit(files, file, (set, position, row) -> visitor.accept(set, position));
   }

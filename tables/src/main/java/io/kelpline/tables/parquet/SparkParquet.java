@@ -3,6 +3,7 @@ package io.kelpline.tables.parquet;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.conf.HadoopParquetConfiguration;
+import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.hadoop.ParquetReader;
 import org.apache.parquet.hadoop.api.ReadSupport;
 import org.apache.parquet.io.InputFile;
@@ -39,6 +40,12 @@ final class SparkParquet {
 
   /** Rows are reused: each is valid until the next is read. */
   static ParquetReader<InternalRow> reader(InputFile file, StructType schema) throws IOException {
+    return reader(file, schema, FilterCompat.NOOP);
+  }
+
+  /** The filter skips row groups and pages, and not single rows. */
+  static ParquetReader<InternalRow> reader(
+      InputFile file, StructType schema, FilterCompat.Filter filter) throws IOException {
     var settings = new Configuration(false);
     settings.set(ParquetReadSupport.SPARK_ROW_REQUESTED_SCHEMA(), schema.json());
     // Columns match by name: files from before column mapping have no ids.
@@ -55,6 +62,6 @@ final class SparkParquet {
         var asWritten = new RebaseSpec(LegacyBehaviorPolicy.CORRECTED(), scala.Option.empty());
         return new ParquetReadSupport(scala.Option.empty(), false, asWritten, asWritten);
       }
-    }.build();
+    }.withFilter(filter).useRecordFilter(false).build();
   }
 }

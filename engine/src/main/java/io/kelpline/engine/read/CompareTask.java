@@ -1,0 +1,146 @@
+package io.kelpline.engine.read;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import io.kelpline.checkpoint.RowSet;
+import io.kelpline.engine.identity.Overlap;
+import io.kelpline.formats.Format;
+import io.kelpline.formats.OwnColumns;
+import io.kelpline.tables.DataFile;
+import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.parquet.DataFiles;
+import io.kelpline.tables.parquet.RowHashes;
+import io.kelpline.tables.storage.IoCount;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.XXH64;
+
+/**
+ * Compares the rows of some deliveries, each with its own earlier one, in one look at both sides.
+ */
+record CompareTask(TaskResources resources, Format format, int deliveries, Side fresh, Side earlier)
+    implements Task<CompareTask.Result> {
+
+  private static final Set<String> OWN =
+      Set.of(OwnColumns.FILE_PATH, OwnColumns.FILE_VERSION, OwnColumns.INGESTED_AT);
+  private static final Set<String> OF_A_BINARY_FILE =
+      Set.copyOf(Sets.union(OWN, Set.of("path", "modificationTime")));
+
+  /** A data file, with the positions of rows that another writer has marked as deleted. */
+  record Source(DataFile file, List<Long> deletedRows) implements Serializable {}
+
+  /**
+   * Rows in data files.
+   *
+   * @param deliveryOf the rows that count, each with its delivery's number
+   */
+  record Side(TableLayout layout, List<Source> sources, Map<RowSet, Integer> deliveryOf)
+      implements Serializable {
+    static Side of(Written written, Map<RowSet, Integer> deliveryOf) {
+      return new Side(
+          written.layout(),
+          written.files().stream().map(file -> new Source(file, List.of())).toList(),
+          deliveryOf);
+    }
+
+    long bytes() {
+      return sources.stream().mapToLong(source -> source.file.size()).sum();
+    }
+  }
+
+  /**
+   * What was found.
+   *
+   * @param overlaps for each delivery
+   * @param shared for each of the fresh side's files, the rows that the earlier side has
+   */
+  record Result(List<Overlap> overlaps, List<BitSet> shared, IoCount output)
+      implements Task.Result {
+    @Override
+    public IoCount input() {
+      return IoCount.NONE;
+    }
+  }
+
+  private interface Visitor {
+    void row(int delivery, int position, long hash, boolean rescued) throws IOException;
+  }
+
+  @Override
+  public Result run() throws IOException {
+    // At random, so that no file can be made to collide.
+    long seed = ThreadLocalRandom.current().nextLong();
+    long[] earlierRows = new long[deliveries];
+    long[] freshRows = new long[deliveries];
+    long[] shared = new long[deliveries];
+    long[] sharedRescued = new long[deliveries];
+    // By the number of each file's first row among all.
+    NavigableMap<Long, BitSet> sharedFrom = new TreeMap<>();
+    List<BitSet> sharedByFile = new ArrayList<>();
+    DataFiles earlierFiles = resources.dataFiles(earlier.layout);
+    DataFiles freshFiles = resources.dataFiles(fresh.layout);
+    try (var rows = new SharedRows()) {
+      for (Source source : earlier.sources) {
+        visit(
+            earlierFiles,
+            earlier,
+            source,
+            seed,
+            (delivery, position, hash, rescued) -> {
+              earlierRows[delivery]++;
+              rows.addEarlier(hash);
+            });
+      }
+      for (Source source : fresh.sources) {
+        var positions = new BitSet();
+        sharedByFile.add(positions);
+        sharedFrom.put(rows.freshRows(), positions);
+        visit(
+            freshFiles,
+            fresh,
+            source,
+            seed,
+            (delivery, position, hash, rescued) -> {
+              freshRows[delivery]++;
+              rows.addFresh(hash, (long) delivery << 33 | (rescued ? 1L << 32 : 0) | position);
+            });
+      }
+      rows.forEachShared(
+          (index, tag) -> {
+            int delivery = (int) (tag >>> 33);
+            shared[delivery]++;
+            sharedRescued[delivery] += tag >>> 32 & 1;
+            requireNonNull(sharedFrom.floorEntry(index)).getValue().set((int) tag);
+          });
+    }
+    return new Result(
+        IntStream.range(0, deliveries)
+            .mapToObj(i -> new Overlap(freshRows[i], earlierRows[i], shared[i], sharedRescued[i]))
+            .toList(),
+        sharedByFile,
+        earlierFiles.io().plus(freshFiles.io()));
+  }
+
+  private void visit(DataFiles files, Side side, Source source, long seed, Visitor visitor)
+      throws IOException {
+    new RowHashes(files, format == Format.BINARY_FILE ? OF_A_BINARY_FILE : OWN, seed)
+        .forEach(
+            source.file,
+            side.deliveryOf.keySet(),
+            source.deletedRows,
+            (set, position, hash, rescued) -> {
+              int delivery = requireNonNull(side.deliveryOf.get(set));
+              visitor.row(delivery, position, XXH64.hashLong(hash, delivery), rescued);
+            });
+  }
+}

@@ -1,0 +1,198 @@
+package io.kelpline.engine.schedule;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Streams;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.RecordCursor;
+import io.kelpline.core.store.Entry;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.engine.identity.Deliveries;
+import io.kelpline.engine.identity.Lineage;
+import io.kelpline.engine.identity.RecordRules;
+import io.kelpline.engine.read.Presence;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.notifier.NotifierOptions;
+import io.kelpline.notifier.PathFilter;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the store and the ledger whether a job's folder is being delivered again, and is whole. */
+final class FolderLook {
+  // The scheduler's thread looks only so far, and leaves the rest to the folder's job.
+  private static final int MOST_RECORDS = 2_000;
+  private static final int MOST_LOOKUPS = 4;
+
+  /** What a folder is in. */
+  sealed interface State {}
+
+  /** Its files are to be taken one by one. */
+  record Ordinary() implements State {}
+
+  /** Its job has not finished. */
+  record Unfinished() implements State {}
+
+  /** It has been delivered again. */
+  record Whole(List<StoredFile> files, List<FileRecord> records) implements State {}
+
+  private final LedgerView ledger;
+  private final FileStore store;
+  private final PathFilter filter;
+  private final JobFolders folders;
+  private final long cleanedThrough;
+  private final Duration patience;
+  // A loaded file that each folder was last seen to have, which spares the search for one.
+  private final Map<String, String> witnesses =
+      CacheBuilder.newBuilder().maximumSize(10_000).<String, String>build().asMap();
+
+  FolderLook(LedgerView ledger, TaskResources resources, JobFolders folders, long cleanedThrough) {
+    this.ledger = ledger;
+    this.folders = folders;
+    this.cleanedThrough = cleanedThrough;
+    store = resources.store();
+    filter = resources.spec().filter();
+    patience = resources.spec().options().get(NotifierOptions.MAX_QUIET_WAIT);
+  }
+
+  /** A quick look, which errs only towards true. */
+  boolean mayComeAgain(String folder) throws IOException {
+    if (!folders.has(folder)) {
+      return false;
+    }
+    FileRecord witness =
+        Optional.ofNullable(witnesses.get(folder))
+            .flatMap(ledger::latest)
+            .flatMap(this::loaded)
+            .orElse(null);
+    if (witness != null && isThere(witness)) {
+      return false;
+    }
+    boolean anyLoaded = false;
+    int lookups = 0;
+    Iterator<FileRecord> files = latestIn(folder);
+    for (int seen = 0; files.hasNext(); seen++) {
+      if (seen == MOST_RECORDS || lookups == MOST_LOOKUPS) {
+        return true;
+      }
+      FileRecord latest = files.next();
+      FileRecord loaded = loaded(latest).orElse(null);
+      anyLoaded |= loaded != null;
+      if (loaded != null && latest.goneAt() == null) {
+        lookups++;
+        if (isThere(loaded)) {
+          witnesses.put(folder, loaded.path());
+          return false;
+        }
+      }
+    }
+    return anyLoaded;
+  }
+
+  private boolean isThere(FileRecord loaded) throws IOException {
+    return Presence.ofVersion(store, loaded.path(), loaded.version()).isPresent();
+  }
+
+  private Optional<FileRecord> loaded(FileRecord latest) {
+    return Lineage.contentAt(ledger, latest).filter(RecordRules::hasRows).filter(this::counts);
+  }
+
+  private boolean counts(FileRecord record) {
+    return record.hold() != null || record.tableVersion() > cleanedThrough;
+  }
+
+  State of(String folder) throws IOException {
+    // Before the listing, which then has all that the marker speaks of.
+    Optional<Instant> markedAt = folders.markerOver(folder).map(StoredFile::modifiedAt);
+    Map<String, StoredFile> files = list(folder);
+    List<FileRecord> loaded =
+        Streams.stream(latestIn(folder)).flatMap(latest -> loaded(latest).stream()).toList();
+    for (FileRecord record : loaded) {
+      StoredFile file = files.get(record.path());
+      if (file != null && file.version().equals(record.version())) {
+        witnesses.put(folder, record.path());
+        return new Ordinary();
+      }
+    }
+    if (loaded.isEmpty() || files.isEmpty()) {
+      return new Ordinary();
+    }
+    if (markedAt.filter(at -> !at.isBefore(newest(files, StoredFile::modifiedAt))).isEmpty()) {
+      // A job takes its marker away. These files were only written over, beside an old one.
+      if (markedAt.isPresent()
+          && loaded.stream().map(FileRecord::path).allMatch(files::containsKey)) {
+        return new Ordinary();
+      }
+      if (Duration.between(newest(files, StoredFile::changedAt), Instant.now())
+              .abs()
+              .compareTo(patience)
+          < 0) {
+        return new Unfinished();
+      }
+      folders.forget(folder);
+    }
+    return new Whole(List.copyOf(files.values()), records(folder));
+  }
+
+  private static Instant newest(Map<String, StoredFile> files, Function<StoredFile, Instant> time) {
+    return files.values().stream().map(time).max(Comparator.naturalOrder()).orElseThrow();
+  }
+
+  private Map<String, StoredFile> list(String folder) throws IOException {
+    Map<String, StoredFile> files = new TreeMap<>();
+    try (FileStore.Listing listing = store.list(folder.isEmpty() ? "/" : folder)) {
+      for (Entry entry = listing.next(); entry != null; entry = listing.next()) {
+        if (entry instanceof StoredFile file
+            && file.completeness() != StoredFile.Completeness.PARTIAL
+            && filter.accepts(file)) {
+          files.put(file.path(), file);
+        }
+      }
+    }
+    return files;
+  }
+
+  /** All that has been loaded or is held directly in a folder. */
+  List<FileRecord> records(String folder) {
+    return Streams.stream(latestIn(folder))
+        .flatMap(latest -> Deliveries.at(ledger, latest.path()).history().stream())
+        .filter(this::counts)
+        .toList();
+  }
+
+  /** The latest records directly in a folder. It steps over the folders in it. */
+  private Iterator<FileRecord> latestIn(String folder) {
+    String prefix = folder + "/";
+    return new AbstractIterator<>() {
+      private RecordCursor records = ledger.latestUnder(prefix, "");
+
+      @Override
+      protected @Nullable FileRecord computeNext() {
+        while (records.hasNext()) {
+          FileRecord latest = records.next();
+          int slash = latest.path().indexOf('/', prefix.length());
+          if (slash < 0) {
+            return latest;
+          }
+          records.close();
+          String past =
+              latest.path().substring(0, slash + 1) + Character.toString(Character.MAX_CODE_POINT);
+          records =
+              ledger.latestUnder(prefix, latest.path().startsWith(past) ? latest.path() : past);
+        }
+        records.close();
+        return endOfData();
+      }
+    };
+  }
+}

@@ -1,0 +1,167 @@
+package io.kelpline.engine.schedule;
+
+import com.google.common.cache.CacheBuilder;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.Status;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.identity.Landed;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Remembers which folders have had a {@code _SUCCESS}, since a job that is run again deletes it
+ * first. Markers are not announced, so scans report them, and folders that have just had files
+ * loaded are looked at a few times.
+ */
+public final class JobFolders implements CommitListener {
+  public static final String MARKER = "/_SUCCESS";
+  private static final int MOST_WATCHED = 1_000;
+  private static final int MOST_FOLDERS_A_LOOK = 25;
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(3);
+
+  private record Watch(Instant due, Duration pause) {}
+
+  private final Committer committer;
+  private final FileStore store;
+  private final boolean isOn;
+  // Noted for the next commit, and not in the ledger yet.
+  private final Set<String> noted = ConcurrentHashMap.newKeySet();
+  private final Map<String, Watch> watched =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumSize(MOST_WATCHED)
+          .<String, Watch>build()
+          .asMap();
+
+  JobFolders(Committer committer, FileStore store, boolean isOn) {
+    this.committer = committer;
+    this.store = store;
+    this.isOn = isOn;
+  }
+
+  public static String folderOf(String path) {
+    return path.substring(0, path.lastIndexOf('/'));
+  }
+
+  /** A folder and those above it within the source, from the nearest on. */
+  private List<String> upFrom(String folder) {
+    List<String> folders = new ArrayList<>(List.of(folder));
+    for (String at = folder; at.length() >= store.source().prefix().length(); folders.add(at)) {
+      at = folderOf(at);
+    }
+    return folders;
+  }
+
+  /** Whether it is, or was, at or below a marker. */
+  boolean has(String folder) {
+    return isOn && upFrom(folder).stream().anyMatch(this::isKnown);
+  }
+
+  private boolean isKnown(String folder) {
+    return noted.contains(folder)
+        || committer.ledger().setting(Settings.jobFolder(folder)).isPresent();
+  }
+
+  public void sawMarkerIn(String folder) {
+    if (isOn && !isKnown(folder)) {
+      committer.note(Settings.jobFolder(folder), "");
+      noted.add(folder);
+    }
+  }
+
+  /** For a folder whose marker did not come back: it is waited for only once. */
+  void forget(String folder) throws IOException {
+    for (String at : upFrom(folder)) {
+      if (isKnown(at) && store.stat(at + MARKER).isEmpty()) {
+        committer.note(Settings.jobFolder(at), null);
+        noted.remove(at);
+      }
+    }
+  }
+
+  /** For folders whose files the ledger has forgotten. */
+  public void forgetEmpty(List<String> folders) {
+    for (String at :
+        folders.stream().flatMap(folder -> upFrom(folder).stream()).distinct().toList()) {
+      try (var records = committer.ledger().latestUnder(at + "/", "")) {
+        if (isKnown(at) && !records.hasNext()) {
+          committer.note(Settings.jobFolder(at), null);
+        }
+      }
+    }
+  }
+
+  /** The newest of the markers at or above a folder. */
+  Optional<StoredFile> markerOver(String folder) throws IOException {
+    List<StoredFile> markers = new ArrayList<>();
+    for (String at : upFrom(folder)) {
+      store.stat(at + MARKER).ifPresent(markers::add);
+    }
+    return markers.stream().max(Comparator.comparing(StoredFile::modifiedAt));
+  }
+
+  @Override
+  public void committed(List<Landed> files, Instant at) {
+    if (isOn) {
+      files.stream()
+          .filter(file -> file.effect() == Status.LOADED)
+          .map(file -> folderOf(file.record().path()))
+          .distinct()
+          .forEach(folder -> watched.put(folder, new Watch(at, FIRST_PAUSE)));
+    }
+  }
+
+  /** Looks for the markers of some of the watched folders. For one thread. */
+  void look() {
+    Instant now = Instant.now();
+    Set<String> places = new LinkedHashSet<>();
+    watched.entrySet().stream()
+        .filter(watch -> !watch.getValue().due.isAfter(now))
+        .limit(MOST_FOLDERS_A_LOOK)
+        .toList()
+        .forEach(
+            watch -> {
+              String folder = watch.getKey();
+              Duration pause = watch.getValue().pause;
+              if (has(folder) || pause.compareTo(LONGEST_PAUSE) > 0) {
+                watched.remove(folder);
+              } else {
+                places.addAll(upFrom(folder));
+                watched.replace(
+                    folder, watch.getValue(), new Watch(now.plus(pause), pause.multipliedBy(4)));
+              }
+            });
+    try {
+      for (String folder : places) {
+        store.stat(folder + MARKER).ifPresent(marker -> sawMarkerIn(folder));
+      }
+    } catch (IOException e) {
+      // The next look, or a scan, finds it.
+    }
+    store();
+  }
+
+  /** Commits what no other commit has taken along. */
+  public void store() {
+    List<String> waiting = List.copyOf(noted);
+    LedgerView ledger = committer.ledger();
+    if (waiting.stream().anyMatch(folder -> ledger.setting(Settings.jobFolder(folder)).isEmpty())) {
+      committer.commitToLedger(List::of);
+    }
+    waiting.forEach(noted::remove);
+  }
+}

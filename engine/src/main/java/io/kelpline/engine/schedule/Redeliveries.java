@@ -1,0 +1,136 @@
+package io.kelpline.engine.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.engine.identity.Comparison;
+import io.kelpline.engine.identity.Deliveries;
+import io.kelpline.engine.identity.Load;
+import io.kelpline.engine.identity.Order;
+import io.kelpline.engine.identity.Outcome;
+import io.kelpline.engine.identity.Overlap;
+import io.kelpline.engine.identity.Plan;
+import io.kelpline.engine.identity.RecordRules;
+import io.kelpline.engine.identity.Terms;
+import io.kelpline.engine.read.BatchReader;
+import io.kelpline.engine.read.DeliveryComparer;
+import io.kelpline.engine.read.Progress;
+import io.kelpline.engine.read.TaskCrashedException;
+import io.kelpline.engine.read.Written;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what a batch has read into what may land, for those of its files that come again. */
+final class Redeliveries {
+  private final DeliveryComparer comparer;
+  private final String store;
+
+  Redeliveries(DeliveryComparer comparer, PipelineSpec spec) {
+    this.comparer = comparer;
+    store = spec.source().store();
+  }
+
+  /** Held versions, to be parsed for a comparison. */
+  static List<Load> heldLoads(List<FileRecord> held, String store) {
+    return held.stream()
+        .map(
+            record ->
+                Load.ofHeld(
+                    RecordRules.noticeOf(record, store, Instant.now()),
+                    null,
+                    Terms.ofHeld(
+                        Order.ANNOUNCED, IngestOptions.OnChange.APPEND, List.of(), record)))
+        .toList();
+  }
+
+  static Outcome.@Nullable Read withRows(@Nullable Progress progress) {
+    return progress instanceof Progress.Done done
+            && done.outcome() instanceof Outcome.Read read
+            && read.rows() > 0
+        ? read
+        : null;
+  }
+
+  BatchReader.Result compare(
+      BatchReader.Batch batch, BatchReader.Result result, Map<String, Lanes.Read> byPath)
+      throws InterruptedException {
+    List<Lanes.Read> reads =
+        result.progress().keySet().stream()
+            .map(path -> requireNonNull(byPath.get(path)))
+            .filter(read -> read.earlier() != null)
+            .filter(read -> withRows(result.progress().get(read.claim().path())) != null)
+            .toList();
+    if (reads.isEmpty()) {
+      return result;
+    }
+    Map<String, Progress> progress = new LinkedHashMap<>(result.progress());
+    Written written = result.appended();
+    try {
+      var findings = comparer.compare(batch, written, reads.stream().map(this::delivery).toList());
+      List<Load> held = new ArrayList<>();
+      List<Load> extending = new ArrayList<>();
+      for (int i = 0; i < reads.size(); i++) {
+        Lanes.Read read = reads.get(i);
+        Comparison comparison = findings.comparisons().get(i);
+        progress.compute(
+            read.claim().path(), (path, was) -> after(read, requireNonNull(was), comparison));
+        if (comparison.result() != Comparison.Result.ADDED) {
+          (comparison.result() == Comparison.Result.HELD ? held : extending).add(read.load());
+        }
+      }
+      // A held file adds no column, so the others are read again without it.
+      if (held.isEmpty() || written.layout().equals(written.base())) {
+        return new BatchReader.Result(
+            progress, comparer.sift(batch, written, findings, held, extending), result.replacing());
+      }
+    } catch (TaskCrashedException e) {
+      reads.forEach(read -> progress.put(read.claim().path(), e.crash()));
+    }
+    comparer.discard(written);
+    comparer.discard(result.replacing());
+    progress.replaceAll((path, each) -> withRows(each) != null ? new Progress.NotTried() : each);
+    return new BatchReader.Result(progress, written.with(List.of()), written.with(List.of()));
+  }
+
+  private DeliveryComparer.Delivery delivery(Lanes.Read read) {
+    Deliveries earlier = requireNonNull(read.earlier());
+    List<FileRecord> others =
+        earlier.held().stream().filter(held -> !held.equals(read.load().terms().held())).toList();
+    return new DeliveryComparer.Delivery(
+        List.of(read.load()),
+        earlier.lastLoaded().map(RecordRules::rowSets).orElse(List.of()),
+        Lists.transform(heldLoads(others, store), List::of));
+  }
+
+  private static Progress after(Lanes.Read read, Progress progress, Comparison comparison) {
+    Outcome.Read all = requireNonNull(withRows(progress));
+    Optional<FileRecord> last = requireNonNull(read.earlier()).lastLoaded();
+    Overlap overlap = comparison.loaded();
+    return switch (comparison.result()) {
+      case ADDED -> progress;
+      case EXTENDS ->
+          new Progress.Done(
+              new Outcome.Read(
+                  all.plan().as(Plan.Kind.EXTENDS, last.orElseThrow()),
+                  all.rows() - overlap.shared(),
+                  all.rescuedRows() - overlap.sharedRescued(),
+                  all.resumable()));
+      case HELD ->
+          new Progress.Replanned(
+              all.plan()
+                  .held(
+                      read.load(),
+                      comparison.reasonForFile(),
+                      null,
+                      last.map(RecordRules::rowSets).orElse(List.of())));
+    };
+  }
+}

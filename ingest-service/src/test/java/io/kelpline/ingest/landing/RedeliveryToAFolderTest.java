@@ -1,0 +1,328 @@
+package io.kelpline.ingest.landing;
+
+import static io.kelpline.ingest.Rig.eventually;
+import static io.kelpline.ingest.Rig.ids;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.operate.FileOrder;
+import io.kelpline.engine.schedule.Handover;
+import io.kelpline.testkit.LandingZone;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Also the cases in which the kind of store plays no part. */
+class RedeliveryToAFolderTest extends RedeliveryContract {
+  @Override
+  LandingZone newZone() {
+    return LandingZone.folder(folder.resolve("in"));
+  }
+
+  private static String range(int from, int to) {
+    return ids(IntStream.range(from, to).toArray());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"19, loaded", "18, held"})
+  void aTenthOfTheSmallerDeliveryIsTheLimit(int from, String status) throws IOException {
+    start();
+    driver.load("a.json", range(0, 20));
+
+    assertThat(driver.load("a.json", range(from, 100))).containsExactly("a.json " + status);
+  }
+
+  @Test
+  void theBytesOfAnyDeliveryThatIsStillLoadedAddNothing() throws IOException {
+    start();
+    driver.load("a.json", ids(1));
+    driver.load("a.json", ids(2));
+
+    assertThat(driver.load("a.json", ids(1))).containsExactly("a.json unchanged");
+    assertThat(driver.load("a.json", "\n")).containsExactly("a.json empty");
+    assertIds(1, 2);
+  }
+
+  @Test
+  void theSameCorrectionSentAgainIsHeldOnce() throws IOException {
+    start();
+    driver.load("a.json", ids(1, 2));
+    driver.load("a.json", ids(1, 3));
+    driver.load("a.json", ids(1, 3));
+
+    assertThat(driver.held()).containsExactly("a.json");
+    driver.settle("append");
+    assertIds(1, 2, 1, 3);
+  }
+
+  @Test
+  void aHeldFileThatIsArchivedDoesNotLoadThere() throws IOException {
+    start();
+    driver.load("a.json", ids(1, 2));
+    driver.load("a.json", ids(1, 3));
+    zone.rename("a.json", "done/b.json");
+
+    assertThat(driver.sync("a.json", "done/b.json")).containsExactly("done/b.json skipped");
+    driver.settle("replace");
+    assertIds(1, 3);
+  }
+
+  @Test
+  void filesThatAreComparedTogetherEachGetTheirOwnResultAndAHeldOneAddsNoColumn()
+      throws IOException {
+    start();
+    for (String name : List.of("added", "grown", "held")) {
+      driver.load(name + ".json", ids(1, 2));
+    }
+    zone.put("added.json", ids(3));
+    zone.put("grown.json", ids(4, 2, 1));
+    zone.put("held.json", ids(1) + "{\"id\":5,\"extra\":true}\n");
+
+    assertThat(driver.sync("added.json", "grown.json", "held.json"))
+        .containsExactlyInAnyOrder("added.json loaded", "grown.json loaded", "held.json held");
+    assertIds(1, 2, 1, 2, 1, 2, 3, 4);
+    assertThat(rig.version().layout().schema().fieldNames()).doesNotContain("extra");
+    assertThat(rig.dataFilesOnDisk()).isEqualTo(rig.files().size());
+  }
+
+  @Test
+  void rowsAreComparedByTheirValuesAtAnyDepthAndInPartitions() throws IOException {
+    start("partitionBy", "day");
+    String row = "{\"id\":%d,\"day\":\"%s\",\"user\":{\"tags\":[%s]}}\n";
+    driver.load("a.json", row.formatted(1, "mon", "1,2") + row.formatted(2, "tue", "3"));
+
+    assertThat(driver.load("a.json", row.formatted(1, "mon", "2,1") + row.formatted(2, "wed", "3")))
+        .containsExactly("a.json loaded");
+    assertThat(
+            driver.load(
+                "a.json",
+                "{ \"user\": {\"tags\": [3]}, \"day\": \"wed\", \"id\": 2 }\n"
+                    + row.formatted(1, "mon", "2,1")))
+        .containsExactly("a.json unchanged");
+    assertIds(1, 2, 1, 2);
+  }
+
+  @Test
+  void earlierRowsAreFoundAmongManyOthersAfterCompaction() throws IOException {
+    start("schema", "id BIGINT");
+    for (int file = 0; file < 17; file++) {
+      driver.load("f%02d.json".formatted(file), range(file * 10_000, (file + 1) * 10_000));
+    }
+    driver.upkeep().compact();
+    assertThat(rig.files()).hasSize(1);
+
+    driver.load("f09.json", ids(-1) + range(90_000, 100_000));
+
+    assertThat(rig.tableIds()).hasSize(170_001).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aLargeExportIsComparedInParts() throws IOException {
+    start();
+    String line = "{\"id\":%d,\"text\":\"" + "x".repeat(2_000) + "\"}\n";
+    String lines =
+        IntStream.range(0, 9_000).mapToObj(line::formatted).collect(Collectors.joining());
+    driver.load("a.json", lines);
+
+    driver.load("a.json", ids(-1) + lines);
+    assertThat(driver.load("a.json", ids(-2) + lines)).containsExactly("a.json held");
+    assertThat(rig.tableIds()).hasSize(9_001).doesNotHaveDuplicates();
+
+    driver.settle("replace");
+    assertThat(rig.tableIds()).hasSize(9_001).contains(-2).doesNotContain(-1);
+  }
+
+  @Test
+  void aNewFileDoesNotContinueTheLastRowOfADeletedOne() throws IOException {
+    start("schema", "id BIGINT");
+    driver.load("a.csv", "id\n1");
+    zone.delete("a.csv");
+    driver.sync("a.csv");
+
+    driver.load("a.csv", "id\n12\n");
+
+    assertIds(1, 12);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2026-03-26/stock.json, 2026-3-9/stock.json", "site=a/stock.json, site=b/stock.json"})
+  void equalFilesInDatedOrPartitionFoldersAllLoad(String first, String second) throws IOException {
+    start();
+    zone.put(first, ids(1));
+    zone.put(second, ids(1));
+
+    driver.sync(first, second);
+
+    assertIds(1, 1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"append, 1 1", "replace, 1"})
+  void ofAFileAndItsCopyThatComeTogetherOneIsHeld(String how, String expected) throws IOException {
+    start();
+    zone.put("a.json", ids(1));
+    zone.put("b.json", ids(9));
+    zone.put("backup/a.json", ids(1));
+    driver.sync("a.json", "b.json", "backup/a.json");
+    assertIds(1, 9);
+    assertThat(driver.held()).hasSize(1);
+
+    driver.settle(how);
+
+    assertThat(driver.sync("a.json", "backup/a.json")).isEmpty();
+    assertThat(rig.tableIds())
+        .map(String::valueOf)
+        .containsExactlyInAnyOrder((expected + " 9").split(" "));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"append", "replace", "ignore"})
+  void underAnyOtherOnChangeACopyIsANewFile(String onChange) throws IOException {
+    start("onChange", onChange);
+    driver.load("a.json", ids(1));
+
+    driver.load("backup/a.json", ids(1));
+
+    assertIds(1, 1);
+  }
+
+  @Test
+  void aMoverIsGivenTheQuietPeriod() throws IOException {
+    start("quietPeriod", "1h");
+    driver.load("a.json", ids(1));
+    zone.put("archive/a.json", ids(1));
+    Handover copy = driver.hand(driver.notice("archive/a.json"));
+    driver.load("b.json", ids(2));
+    assertThat(copy.hasEnded()).isFalse();
+
+    zone.delete("a.json");
+
+    assertThat(driver.landedBy(copy))
+        .endsWith("archive/a.json loaded")
+        .doesNotContain("archive/a.json held");
+    assertIds(1, 2);
+  }
+
+  @Test
+  void aFileLikeOneThatCleanSourceRemovedIsNewEvenOnceThatIsOff() throws IOException {
+    zone.put("monday/a.json", ids(1));
+    rig.with("cleanSource", "delete").once();
+    start("cleanSource", "off");
+
+    driver.load("tuesday/a.json", ids(1));
+
+    assertIds(1, 1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"auto, 1 2, 1", "replace, 1 3, 0", "append, 1 2 1 3, 0", "ignore, 1 2, 0"})
+  void aPlainRetrySettlesOnceAnOptionDecides(String onChange, String expected, int held)
+      throws IOException {
+    start();
+    driver.load("a.json", ids(1, 2));
+    driver.load("a.json", ids(1, 3));
+    start("onChange", onChange);
+
+    driver.order(FileOrder.Kind.RETRY, null);
+
+    assertThat(rig.tableIds()).map(String::valueOf).containsExactlyInAnyOrder(expected.split(" "));
+    assertThat(driver.held()).hasSize(held);
+  }
+
+  @Test
+  void aMirrorGivesUpWhatWasHeldUnderADeletedName() throws IOException {
+    start("onDelete", "remove");
+    driver.load("b.json", ids(9));
+    driver.load("a.json", ids(1, 2));
+    driver.load("a.json", ids(1, 3));
+    zone.delete("a.json");
+
+    driver.sync("a.json");
+
+    assertThat(driver.held()).isEmpty();
+    assertIds(9);
+  }
+
+  @Test
+  void aFolderThatIsDeliveredAgainWaitsForItsMarkerAndNothingElseDoes() throws IOException {
+    start();
+    runJob("aa", ids(1, 2), ids(3));
+    String[] parts = writeParts("bb", ids(3, 2));
+    Handover first = driver.hand(driver.notice(parts[0]));
+    driver.load("other.json", ids(9));
+    assertThat(first.hasEnded()).isFalse();
+
+    zone.put("job/part-1-bb.json", ids(1));
+    zone.put("job/_SUCCESS", "");
+
+    driver.landedBy(first);
+    assertIds(1, 2, 3, 9);
+    assertThat(driver.sync("job/part-1-bb.json")).isEmpty();
+  }
+
+  @Test
+  void aMarkerThatNeverComesIsWaitedForOnlySoLong() throws IOException {
+    start("maxQuietWait", "200ms");
+    runJob("aa", ids(1, 2));
+
+    driver.sync(writeParts("bb", ids(2), ids(1)));
+
+    assertIds(1, 2);
+  }
+
+  @Test
+  void aMarkerIsNoticedWithoutAScan() throws IOException {
+    start();
+    driver.sync(writeParts("aa", ids(1, 2)));
+
+    zone.put("job/_SUCCESS", "");
+
+    eventually(
+        () ->
+            assertThat(driver.committer.ledger().setting(Settings.jobFolder(zone.path("job"))))
+                .isPresent());
+  }
+
+  @Test
+  void aRerunThatKeepsItsPartNamesAndShufflesItsRowsIsOneDelivery() throws IOException {
+    start();
+    runJob("r", ids(1), ids(2), ids(3));
+
+    runJob("r", ids(2), ids(1, 4), ids(3));
+
+    assertIds(1, 2, 3, 4);
+  }
+
+  @Test
+  void aRerunOfAnEarlierDayWithItsBytesAddsNothing() throws IOException {
+    start();
+    runJob("aa", ids(1), ids(2));
+    runJob("bb", ids(3));
+
+    runJob("cc", ids(2), ids(1), "");
+
+    assertIds(1, 2, 3);
+  }
+
+  @Test
+  void oneScanTakesARerunAndAMoveAsWhatTheyAre() throws IOException {
+    zone.put("job/day=1/part-aa.json", ids(1, 2));
+    zone.put("job/_SUCCESS", "");
+    zone.put("a.json", ids(7));
+    rig.once();
+    zone.put("archive/a.json", ids(7));
+    zone.delete("a.json");
+    zone.delete("job");
+    zone.put("job/day=1/part-bb.json", ids(2, 1));
+    zone.put("job/_SUCCESS", "");
+
+    assertThat(rig.once()).noneMatch(entry -> entry.endsWith("held"));
+
+    assertIds(1, 2, 7);
+  }
+}
