@@ -8,7 +8,7 @@ public sealed interface ReadResult extends Serializable {
   /**
    * The part was read to its end. Without rows, it is empty.
    *
-   * @param rescuedRows how many of the rows have rescued data
+   * @param rescuedRows how many of the rows have a value that reached no column, or a faulty line
    * @param resumable the part ended on a record boundary, and a part that starts there gives
    *     exactly the rows that follow
    */

@@ -32,8 +32,11 @@ public final class JsonReader implements FormatReader {
     this.files = files;
     this.scalars = scalars;
     this.limits = limits;
-    factory =
-        new JsonFactoryBuilder()
+    factory = factory(limits);
+  }
+
+  public static JsonFactory factory(Limits limits) {
+    return new JsonFactoryBuilder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)

@@ -17,6 +17,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
@@ -55,10 +56,12 @@ final class JsonValues {
       JsonToken token = parser.nextToken();
       Column column =
           token == JsonToken.VALUE_NULL ? struct.find(name) : struct.findOrPropose(name);
-      if (column != null && (column.seenIn != object || displaces(struct, column, name, values))) {
+      if (column != null && column.seenIn != object) {
         column.seenIn = object;
         column.seenAs = name;
         column.store(values, value(column, token));
+      } else if (column != null) {
+        readRepeat(struct, column, name, values);
       } else if (token != JsonToken.VALUE_NULL) {
         rows.rescue(struct.pathTo(name), JsonText.copy(parser, limits));
       }
@@ -66,20 +69,44 @@ final class JsonValues {
   }
 
   /** Of a repeated key the last wins, unless only an earlier one is spelled like the column. */
-  private boolean displaces(Column struct, Column column, String name, @Nullable Object[] values) {
-    if (column.seenAs.equals(column.name()) && !name.equals(column.name())) {
-      return false;
-    }
+  private void readRepeat(Column struct, Column column, String name, @Nullable Object[] values)
+      throws IOException {
     Object earlier = column.storedIn(values);
-    if (earlier != null && !rows.tree().hasChanged()) {
-      rows.rescue(struct.pathTo(column.seenAs), JsonText.of(earlier, column.toType(), limits));
+    JsonToken token = parser.currentToken();
+    if (!column.seenAs.equals(column.name()) || name.equals(column.name())) {
+      String path = struct.pathTo(column.seenAs);
+      column.seenAs = name;
+      Object later = value(column, token);
+      column.store(values, later);
+      rescueIfLost(path, earlier, later, column);
+    } else if (token != JsonToken.VALUE_NULL) {
+      String json = JsonText.copy(parser, limits);
+      if (rows.tree().hasChanged() || !json.equals(JsonText.of(earlier, column.toType(), limits))) {
+        rows.rescue(struct.pathTo(name), json);
+      }
     }
-    return true;
+  }
+
+  /** Keeps a value that another has displaced, unless they are the same. */
+  private void rescueIfLost(
+      String path, @Nullable Object earlier, @Nullable Object later, Column column) {
+    if (earlier != null && !rows.tree().hasChanged() && !Objects.deepEquals(earlier, later)) {
+      rows.rescue(path, JsonText.of(earlier, column.toType(), limits));
+    }
   }
 
   private @Nullable Object value(Column column, JsonToken token) throws IOException {
-    Object value =
-        switch (token) {
+    Object value = fit(column, token);
+    // The reader has held the record's text to the limit, so its content is not counted again.
+    size.add(RecordSize.weight(value));
+    return value instanceof Misfit misfit
+        ? rows.rescue(column, misfit, JsonText.copy(parser, limits))
+        : value;
+  }
+
+  /** The value that starts at this token, or a {@link Misfit}. */
+  @Nullable Object fit(Column column, JsonToken token) throws IOException {
+    return switch (token) {
           case VALUE_NULL -> null;
           case VALUE_STRING ->
               column.kind() == Kind.BINARY ? base64() : scalars.string(column, parser.getText());
@@ -92,11 +119,6 @@ final class JsonValues {
           case START_ARRAY -> array(column);
           default -> Scalars.truth(column, token == JsonToken.VALUE_TRUE);
         };
-    // The reader has held the record's text to the limit, so its content is not counted again.
-    size.add(RecordSize.weight(value));
-    return value instanceof Misfit misfit
-        ? rows.rescue(column, misfit, JsonText.copy(parser, limits))
-        : value;
   }
 
   /** The parser also takes -INF, +INF and +Infinity, which Java's numbers spell otherwise. */
@@ -150,9 +172,10 @@ final class JsonValues {
       if (key instanceof Misfit) {
         rows.rescue(items.path(), JsonText.copy(parser, limits));
       } else {
-        Object earlier = entries.put(key, value(items, token));
-        if (earlier != null && !rows.tree().hasChanged()) {
-          rows.rescue(items.path(), JsonText.of(earlier, items.toType(), limits));
+        Object later = value(items, token);
+        Object earlier = entries.put(key, later);
+        if (earlier != null) {
+          rescueIfLost(items.path(), earlier, later, items);
         }
       }
     }

@@ -5,6 +5,9 @@ import io.kelpline.formats.FormatOptions;
 
 /** The limits past which a file fails, so that no file can exhaust the memory. */
 public record Limits(int recordSize, int depth, int expansion) {
+  /** For values that are in the table already. */
+  public static final Limits NONE = new Limits(Integer.MAX_VALUE, 1_000, Integer.MAX_VALUE);
+
   private static final long FREE_EXPANSION = 64 << 20;
 
   public static Limits of(Options options) {

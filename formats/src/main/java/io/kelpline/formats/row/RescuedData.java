@@ -9,7 +9,7 @@ import java.util.Set;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** One row's rescued data. Each key repeats its whole path, so it can far outgrow the record. */
-final class RescuedData {
+public final class RescuedData {
   /** What it costs to remember a key, beside its text. */
   private static final int PER_KEY = 32;
 
@@ -32,14 +32,18 @@ final class RescuedData {
     }
   }
 
-  /** A key that is there already gets a number. */
-  void add(String key, String value) {
-    json.write(isEmpty() ? '{' : ',');
+  /** Adds a key to those that are taken, with a number if it is there already. */
+  public static String claim(String key, Set<String> keys) {
     String free = key;
     for (int n = 2; !keys.add(free); n = Math.max(n + 1, keys.size())) {
       free = key + "#" + n;
     }
-    append(JsonText.quote(free, limits));
+    return free;
+  }
+
+  void add(String key, String value) {
+    json.write(isEmpty() ? '{' : ',');
+    append(JsonText.quote(claim(key, keys), limits));
     json.write(':');
     append(value);
   }

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Completes one part's rows with folder columns and rescued data, and hands them on. */
 public final class RowBuilder {
+  /** The key of the advice for an ambiguous value. */
+  public static final String WHY = "_why";
+
   static final String BAD_RECORD = "_corrupt_record";
 
   private static final int SAMPLE_ROWS = 10_000;
@@ -26,6 +29,7 @@ public final class RowBuilder {
   private final long lookAhead;
   private final RescuedData rescued;
   private final RecordSize size;
+  private boolean missesAValue;
   private long rows;
   private long rescuedRows;
   private long badRows;
@@ -74,6 +78,7 @@ public final class RowBuilder {
   /** Starts a row, and forgets one that was begun and not finished. */
   public @Nullable Object[] begin() {
     rescued.clear();
+    missesAValue = false;
     size.begin(rows + 1);
     return new Object[tree.root().fields().size()];
   }
@@ -87,6 +92,16 @@ public final class RowBuilder {
   /** Keeps a value that has no place. A key that the row already has gets a number. */
   public void rescue(String key, String json) {
     rescued.add(key, json);
+    missesAValue = true;
+  }
+
+  public boolean hasRescuedData() {
+    return !rescued.isEmpty();
+  }
+
+  /** What stands under {@link #WHY}. */
+  public static String explained(String path, String advice) {
+    return path + ": " + advice;
   }
 
   public void rescueText(String key, String text) {
@@ -95,9 +110,10 @@ public final class RowBuilder {
 
   /** Rescues a value, and returns what its column gets instead. */
   public @Nullable Object rescue(Column column, Misfit misfit, String json) {
-    rescue(column.path(), json);
+    rescued.add(column.path(), json);
+    missesAValue |= misfit.kept() == null;
     if (misfit.why() != null) {
-      rescueText("_why", column.path() + ": " + misfit.why());
+      rescueText(WHY, explained(column.path(), misfit.why()));
     }
     return misfit.kept();
   }
@@ -120,7 +136,7 @@ public final class RowBuilder {
     }
     if (!rescued.isEmpty()) {
       row[rescuedAt] = rescued.finish();
-      rescuedRows++;
+      rescuedRows += missesAValue ? 1 : 0;
     }
     sink.accept(row);
   }

@@ -20,6 +20,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
@@ -139,7 +140,7 @@ public final class TypedRows {
       Object result =
           same && !(value instanceof FineTime || value instanceof JsonText.Embedded)
               ? value
-              : rows.size().count(convert(column, value, type, kind));
+              : rows.size().count(convert(column, value, type, kind, scalars, limits));
       return result instanceof Misfit misfit
           ? rows.rescue(column, misfit, JsonText.of(value, type, limits))
           : result;
@@ -173,10 +174,10 @@ public final class TypedRows {
         Object next = values[i];
         items.itemKey = JsonText.plain(from, type.keyType(), limits);
         Object to = from == null ? null : key.apply(from);
-        if (to == null || moved.containsKey(to)) {
-          rows.rescue(items.path(), JsonText.of(next, type.valueType(), limits));
-        } else {
+        if (to != null && !moved.containsKey(to)) {
           moved.put(to, next == null ? null : item.apply(next));
+        } else if (to == null || !Objects.deepEquals(next, moved.get(to))) {
+          rows.rescue(items.path(), JsonText.of(next, type.valueType(), limits));
         }
       }
       return new ArrayBasedMapData(reversed(moved.keySet()), reversed(moved.values()));
@@ -189,7 +190,9 @@ public final class TypedRows {
     return new GenericArrayData(array);
   }
 
-  private Object convert(Column column, Object value, DataType type, Kind kind) {
+  /** Fits a value to a column of another type, whole. The result may be a {@link Misfit}. */
+  public static Object convert(
+      Column column, Object value, DataType type, Kind kind, Scalars scalars, Limits limits) {
     if (value instanceof byte[] bytes) {
       return column.kind() == Kind.STRING && Utf8.isWellFormed(bytes)
           ? UTF8String.fromBytes(bytes)

@@ -39,6 +39,12 @@ public final class ColumnTree {
     return new ColumnTree(table, rules, phase, true);
   }
 
+  /** A tree that takes no new field and no other type, whatever the options say. */
+  public static ColumnTree exactly(StructType table) {
+    StructType none = new StructType();
+    return frozen(table, new SchemaRules(none, none, List.of(), Evolution.RESCUE, 0), Phase.LATER);
+  }
+
   public Column root() {
     return root;
   }

@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
  * @param metadata holds the DDL's comment
  */
 public record Hint(List<String> path, DataType type, Metadata metadata) {
-  static final String ELEMENT = "element";
-  static final String KEY = "key";
-  static final String VALUE = "value";
+  public static final String ELEMENT = "element";
+  public static final String KEY = "key";
+  public static final String VALUE = "value";
 
   private static final Pattern NAME = Pattern.compile("`((?:[^`]|``)*+)`|[\\p{L}\\p{N}_]++");
   private static final Pattern LITERAL_OR_PATH =
@@ -98,7 +98,7 @@ public record Hint(List<String> path, DataType type, Metadata metadata) {
   }
 
   /** The type that the first step leads to, if {@code holder} has such a part. */
-  @Nullable DataType partOf(DataType holder) {
+  public @Nullable DataType partOf(DataType holder) {
     if (holder instanceof StructType struct) {
       int at = Types.indexOf(struct, step());
       return at < 0 ? null : struct.fields()[at].dataType();
@@ -109,7 +109,7 @@ public record Hint(List<String> path, DataType type, Metadata metadata) {
   }
 
   /** {@code holder} with another type in place of {@link #partOf}. */
-  DataType withPart(DataType holder, DataType part) {
+  public DataType withPart(DataType holder, DataType part) {
     if (holder instanceof StructType struct) {
       return Types.withField(
           struct, step(), old -> old.copy(old.name(), part, old.nullable(), old.metadata()));

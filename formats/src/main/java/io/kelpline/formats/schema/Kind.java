@@ -76,7 +76,7 @@ public enum Kind {
     return this == DATE || this == TIMESTAMP || this == TIMESTAMP_NTZ;
   }
 
-  boolean isNested() {
+  public boolean isNested() {
     return this == STRUCT || this == ARRAY || this == MAP;
   }
 }

@@ -50,7 +50,7 @@ public final class Names {
   }
 
   /** A path as DDL spells it, with one more step. */
-  static String dotted(String path, String name) {
+  public static String dotted(String path, String name) {
     return (path.isEmpty() ? "" : path + ".") + QuotingUtils.quoteIfNeeded(name);
   }
 

@@ -4,7 +4,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import io.kelpline.formats.Schemas;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
@@ -13,6 +15,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -105,11 +108,29 @@ public final class Types {
   }
 
   /** A struct in which the field of that name is replaced. */
-  static StructType withField(StructType struct, String name, UnaryOperator<StructField> change) {
+  public static StructType withField(StructType struct, String name, UnaryOperator<StructField> change) {
     StructField[] fields = struct.fields().clone();
     int at = indexOf(struct, name);
     fields[at] = change.apply(fields[at]);
     return new StructType(fields);
+  }
+
+  /** For each of the fields, its {@link #indexOf} in the struct. */
+  public static int[] positionsIn(StructType struct, StructField[] fields) {
+    Map<String, Integer> positions = new HashMap<>();
+    for (int i = 0; i < struct.size(); i++) {
+      positions.putIfAbsent(Names.key(struct.fields()[i].name()), i);
+    }
+    return Arrays.stream(fields)
+        .mapToInt(field -> positions.getOrDefault(Names.key(field.name()), -1))
+        .toArray();
+  }
+
+  /** The field, marked with {@link Schemas#FIXED_TYPE}. */
+  public static StructField fixed(StructField field) {
+    MetadataBuilder marked =
+        new MetadataBuilder().withMetadata(field.metadata()).putBoolean(Schemas.FIXED_TYPE, true);
+    return field.copy(field.name(), field.dataType(), field.nullable(), marked.build());
   }
 
   /** Whether the field is marked with {@link Schemas#FIXED_TYPE}. */

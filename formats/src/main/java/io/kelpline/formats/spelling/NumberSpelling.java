@@ -1,6 +1,7 @@
 package io.kelpline.formats.spelling;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
 import java.text.DecimalFormatSymbols;
 import java.text.Normalizer;
 import java.util.List;
@@ -23,9 +24,9 @@ public final class NumberSpelling {
    * A number.
    *
    * @param plain the number as JSON writes it, perhaps with leading zeros
-   * @param hadUnit whether a currency sign was left out
+   * @param unit the currency sign that was left out, or empty
    */
-  public record Amount(String plain, boolean hadUnit) implements Reading {
+  public record Amount(String plain, String unit) implements Reading {
     public boolean isWhole() {
       return plain.matches("-?\\d+");
     }
@@ -50,9 +51,11 @@ public final class NumberSpelling {
   private final @Nullable Character decimalMark;
   private final boolean hasLocale;
   private final boolean distrustsPoint;
+  private final String currency;
 
   private NumberSpelling(
-      @Nullable Character decimalMark, boolean hasLocale, boolean distrustsPoint) {
+      @Nullable Character decimalMark, boolean hasLocale, boolean distrustsPoint, String currency) {
+    this.currency = currency;
     this.hasLocale = hasLocale;
     this.decimalMark = decimalMark;
     this.distrustsPoint = distrustsPoint;
@@ -62,12 +65,20 @@ public final class NumberSpelling {
     return new NumberSpelling(
         locale.map(l -> DecimalFormatSymbols.getInstance(l).getDecimalSeparator()).orElse(null),
         locale.isPresent(),
-        false);
+        false,
+        Normalizer.normalize(
+            DecimalFormatSymbols.getInstance(locale.orElse(Locale.US)).getCurrencySymbol(),
+            Normalizer.Form.NFKC));
+  }
+
+  /** Whether the amount has another sign than that of the locale's currency, by default $. */
+  public boolean isForeign(Amount amount) {
+    return !amount.unit().isEmpty() && !currency.contains(amount.unit());
   }
 
   /** For files from where the comma is the decimal mark, so that 1.234 may well be 1234. */
   public NumberSpelling distrustingPoint() {
-    return new NumberSpelling(decimalMark, hasLocale, true);
+    return new NumberSpelling(decimalMark, hasLocale, true, currency);
   }
 
   /** Groups of three, or of two before the last three as in India. */
@@ -135,10 +146,10 @@ public final class NumberSpelling {
         boolean isPoint = value.charAt(last) == '.';
         if (skipDigits(value, last + 1) > last + 1) {
           boolean isDecimal = amount.plain().contains(".");
-          return new NumberSpelling(isDecimal == isPoint ? '.' : ',', false, distrustsPoint);
+          return new NumberSpelling(isDecimal == isPoint ? '.' : ',', false, distrustsPoint, currency);
         } else if (!isPoint && DASH_FOR_CENTS.matcher(value).find()) {
           // Only 100,- tells: 12. and 12.- are also written where the comma is the decimal mark.
-          return new NumberSpelling(',', false, distrustsPoint);
+          return new NumberSpelling(',', false, distrustsPoint, currency);
         }
       }
     }
@@ -181,7 +192,8 @@ public final class NumberSpelling {
         (signs.isEmpty() || signs.equals("+") ? "" : "-")
             + digits
             + Objects.requireNonNullElse(parts.group("exponent"), ""),
-        parts.group("unit") != null || parts.group("unit2") != null);
+        (Strings.nullToEmpty(parts.group("unit")) + Strings.nullToEmpty(parts.group("unit2")))
+            .replace(" ", ""));
   }
 
   /** Normalizing would turn a power or a footnote mark into one more digit. */
@@ -192,7 +204,7 @@ public final class NumberSpelling {
   private static Amount notFinite(String text) {
     return new Amount(
         text.equalsIgnoreCase("nan") ? "NaN" : text.startsWith("-") ? "-Infinity" : "Infinity",
-        false);
+        "");
   }
 
   private static @Nullable String plain(Pattern convention, String digits) {

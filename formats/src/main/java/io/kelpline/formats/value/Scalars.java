@@ -35,15 +35,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Scalars {
   private static final Misfit AMBIGUOUS_NUMBER =
-      new Misfit(null, "The number is ambiguous: set locale, such as en-US or de-DE.");
+      Misfit.ambiguous("The number is ambiguous: set locale, such as en-US or de-DE.");
   private static final Misfit AMBIGUOUS_DATE =
-      new Misfit(
-          null, "The date is ambiguous: set dateFormat or timestampFormat, such as dd/MM/yyyy.");
+      Misfit.ambiguous("The date is ambiguous: set dateFormat or timestampFormat, such as dd/MM/yyyy.");
   private static final Misfit AGAINST_PATTERN =
-      new Misfit(
-          null, "The date matches neither dateFormat nor timestampFormat: set one that does.");
+      Misfit.ambiguous("The date matches neither dateFormat nor timestampFormat: set one that does.");
   private static final Misfit AMBIGUOUS_TIME =
-      new Misfit(null, "The clocks change at that time in timeZone: it needs an offset.");
+      Misfit.ambiguous("The clocks change at that time in timeZone: it needs an offset.");
   private static final Set<String> YES = Set.of("true", "t", "yes", "y", "1");
   private static final Set<String> NO = Set.of("false", "f", "no", "n", "0");
   private static final Pattern CODE = Pattern.compile("\\+|-?0\\d|\\d+[eE]\\d+$");
@@ -145,7 +143,7 @@ public final class Scalars {
     } else if (numbers.expectsMarks()
         && !looksLikeCode(text)
         && numbers.read(text) instanceof Amount amount
-        && !amount.hadUnit()) {
+        && amount.unit().isEmpty()) {
       return Numbers.typeOf(amount.plain());
     }
     return DataTypes.StringType;
@@ -197,7 +195,10 @@ public final class Scalars {
         return Misfit.PLAIN;
       }
       Object value = Numbers.fit(column, amount.plain());
-      return amount.hadUnit() && !(value instanceof Misfit) ? Misfit.keeping(value) : value;
+      // The column cannot say that this one is in another currency than its neighbours may be.
+      return numbers.isForeign(amount) && !(value instanceof Misfit)
+          ? Misfit.withoutUnit(value)
+          : value;
     }
     return reading == NoAmount.AMBIGUOUS ? AMBIGUOUS_NUMBER : Misfit.PLAIN;
   }

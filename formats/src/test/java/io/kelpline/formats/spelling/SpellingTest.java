@@ -158,7 +158,7 @@ class SpellingTest {
 
   @Test
   void whatIsLeftOutOfAValueIsRescued() {
-    assertThat(cell("DOUBLE", "$1,200.50")).isEqualTo("v=1200.5 rescued={'v':'$1,200.50'}");
+    assertThat(cell("DOUBLE", "£1,200.50")).isEqualTo("v=1200.5 rescued={'v':'£1,200.50'}");
     assertThat(cell("FLOAT", "0.123456789012"))
         .isEqualTo("v=0.12345679 rescued={'v':'0.123456789012'}");
   }
