@@ -33,7 +33,7 @@ public final class FormatOptions {
           "format",
           Format.class,
           null,
-          "The files' format. Unset, it is the commonest by extension in the first batch.");
+          "The files' format. Unset, it is the commonest by extension in the first batch, manifests aside.");
   public static final Option<StructType> SCHEMA =
       new Option<>(
           "schema",

@@ -40,6 +40,7 @@ public final class RowReader {
 
   private final StructType table;
   private final SchemaRules rules;
+  private final Format format;
   private final Phase phase;
   private final Scalars scalars;
   private final Limits limits;
@@ -53,6 +54,7 @@ public final class RowReader {
    * @param tableSchema the whole table, with {@link OwnColumns} anywhere in it
    */
   public RowReader(Options options, Format format, StructType tableSchema, Phase phase) {
+    this.format = format;
     this.phase = phase;
     table = tableSchema;
     lastWanted = tableSchema;
@@ -108,6 +110,7 @@ public final class RowReader {
     } else if (!tree.forbidden().isEmpty()) {
       return refuse(tree.forbidden());
     }
+    tree.findMaps();
     // A batch's files mostly want the same, and one instance is serialized only once.
     StructType wanted = changesIn(tree);
     lastWanted = wanted.equals(lastWanted) ? lastWanted : wanted;
@@ -149,7 +152,7 @@ public final class RowReader {
     boolean frozen = drift == Drift.RESCUE;
     if (unchanged == null || unchanged.hasChanged() || unchanged.isFrozen() != frozen) {
       unchanged =
-          frozen ? ColumnTree.frozen(table, rules, phase) : ColumnTree.growing(table, rules, phase);
+          frozen ? ColumnTree.frozen(table, rules, phase) : ColumnTree.growing(table, rules, phase).findingMaps(format);
     }
     return unchanged;
   }

@@ -56,11 +56,13 @@ public final class Schemas {
    */
   public static StructType merge(
       StructType table, List<StructType> wanted, Options options, Format format, Phase phase) {
-    ColumnTree tree = ColumnTree.growing(table, SchemaRules.of(options), phase);
+    ColumnTree tree = ColumnTree.growing(table, SchemaRules.of(options), phase).findingMaps(format);
     for (StructType schema : new LinkedHashSet<>(wanted)) {
       StructType data = Types.withoutOwnColumns(schema);
       tree.root().want(format == Format.CSV ? spelledAsIn(tree.root(), data) : data);
+      tree.afterRecord();
     }
+    tree.findMaps();
     return tree.toSchema();
   }
 

@@ -52,7 +52,9 @@ final class JsonValues {
   /** Reads the fields of the object whose opening brace is the current token. */
   void readFields(Column struct, @Nullable Object[] values) throws IOException {
     long object = ++struct.objectsRead;
+    int keys = 0;
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      keys++;
       JsonToken token = parser.nextToken();
       Column column =
           token == JsonToken.VALUE_NULL ? struct.find(name) : struct.findOrPropose(name);
@@ -66,6 +68,7 @@ final class JsonValues {
         rows.rescue(struct.pathTo(name), JsonText.copy(parser, limits));
       }
     }
+    struct.sawObject(keys);
   }
 
   /** Of a repeated key the last wins, unless only an earlier one is spelled like the column. */

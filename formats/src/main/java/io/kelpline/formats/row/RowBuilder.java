@@ -129,6 +129,7 @@ public final class RowBuilder {
     folders.fill(row, this);
     rows++;
     if (tree.hasChanged()) {
+      tree.afterRecord();
       if (++rowsSinceChange % REPORT_EVERY == 0) {
         progressed();
       }

@@ -53,6 +53,16 @@ public final class Column {
   private boolean typed;
   private boolean declared;
   private boolean needsAllDigits;
+
+  /** For a struct: whether a hint names one of its fields, so that it is no map. */
+  private boolean hasNamedFields;
+
+  /** For a struct: whether it {@link #crowds}, and how many fields it had when that was asked. */
+  private boolean crowds;
+
+  private int fieldsJudged;
+  private long objectsSeen;
+  private long keysSeen;
   private int position = -1;
 
   /** For the items of an array or map: the index or key being read, for {@link #path}. */
@@ -175,7 +185,7 @@ public final class Column {
   public @Nullable Column findOrPropose(String name) {
     Column found = find(name);
     if (found != null
-        || !(tree.hasRoom() || awaits(name))
+        || !(tree.hasRoomIn(this) || awaits(name))
         || name.isEmpty()
         || !Names.isWellFormed(name)) {
       return found;
@@ -183,6 +193,7 @@ public final class Column {
     Column proposed = new Column(tree, this, nullable(tableName(name), DataTypes.NullType), true);
     for (Hint hint : waiting) {
       if (hint.startsWith(name)) {
+        hasNamedFields = true;
         proposed.follow(hint.rest());
       }
     }
@@ -203,14 +214,17 @@ public final class Column {
   /** Makes a column that has no type yet a struct, array or map, still without content. */
   public void shapeLike(DataType nested) {
     if (!typed) {
-      setType(nested);
-      items =
-          kind == Kind.STRUCT
-              ? null
-              : new Column(tree, this, nullable("", DataTypes.NullType), true);
-      if (kind != Kind.STRUCT) {
-        waiting.forEach(this::follow);
-      }
+      shape(nested);
+    }
+  }
+
+  private void shape(DataType nested) {
+    setType(nested);
+    if (kind == Kind.STRUCT) {
+      items = null;
+    } else {
+      items = new Column(tree, this, nullable("", DataTypes.NullType), true);
+      waiting.forEach(this::follow);
     }
   }
 
@@ -225,19 +239,80 @@ public final class Column {
     } else if (wantedKind.isNested()) {
       shapeLike(wanted);
     }
-    if (kind != wantedKind || !kind.isNested()) {
+    boolean mayBeAMap = fresh && tree.findsMaps();
+    if (mayBeAMap && kind == Kind.STRUCT && wantedKind == Kind.MAP && !hasNamedFields) {
+      becomeMap();
+    }
+    boolean takesFields = mayBeAMap && kind == Kind.MAP && wantedKind == Kind.STRUCT;
+    if (!takesFields && (kind != wantedKind || !kind.isNested())) {
       change(widenedFor(wanted));
     } else if (wanted instanceof StructType struct) {
+      sawObject(struct.size());
       for (StructField child : struct.fields()) {
-        Column column = findOrPropose(child.name());
+        Column column = takesFields ? items() : findOrPropose(child.name());
         if (column != null) {
-          column.needsAllDigits |= child.metadata().contains(ALL_DIGITS);
+          column.nearestField().needsAllDigits |= child.metadata().contains(ALL_DIGITS);
           column.want(child.dataType());
         }
       }
     } else {
       items().want(itemType(wanted));
     }
+  }
+
+  /** For a struct: counts an object with so many keys. */
+  public void sawObject(int keyCount) {
+    objectsSeen += keyCount > 0 ? 1 : 0;
+    keysSeen += keyCount;
+  }
+
+  long objectsSeen() {
+    return objectsSeen;
+  }
+
+  long keysSeen() {
+    return keysSeen;
+  }
+
+  /** Makes a map of each new struct, here or below, whose keys are data. */
+  void findMaps() {
+    if (kind == Kind.STRUCT && fresh && !hasNamedFields && tree.keysOf(this).callForAMap()) {
+      becomeMap();
+    }
+    parts().forEach(Column::findMaps);
+  }
+
+  private List<Column> parts() {
+    return kind == Kind.STRUCT ? fields : kind.isNested() ? List.of(items()) : List.of();
+  }
+
+  private void becomeMap() {
+    DataType asStruct = toWanted();
+    tree.changing(-Types.leaves(asStruct));
+    fields.clear();
+    byKey.clear();
+    bySpelling.clear();
+    crowds = false;
+    shape(new MapType(DataTypes.StringType, DataTypes.NullType, true));
+    want(asStruct);
+  }
+
+  /** Whether this is, or lies within, a struct that seems bound to grow without end. */
+  boolean crowds() {
+    if (parent == null) {
+      return false;
+    } else if (kind == Kind.STRUCT && !crowds && fieldsJudged != fields.size()) {
+      fieldsJudged = fields.size();
+      crowds = tree.keysOf(this).crowdTheTable();
+    }
+    return crowds || parent.crowds();
+  }
+
+  /** How many columns, here or below, lie in structs that {@link #crowds}. */
+  int crowdingLeaves() {
+    return crowds()
+        ? Types.leaves(toType())
+        : parts().stream().mapToInt(Column::crowdingLeaves).sum();
   }
 
   /** The type that {@link #want} would give this column for a type that is not nested. */
@@ -271,6 +346,7 @@ public final class Column {
       }
       declare(hint.type());
     } else if (kind == Kind.STRUCT || kind == Kind.NONE) {
+      hasNamedFields |= !hint.startsWith(Hint.KEY) && !hint.startsWith(Hint.VALUE);
       Column child = find(hint.step());
       if (child != null) {
         child.follow(hint.rest());
@@ -289,6 +365,7 @@ public final class Column {
   /** Fixes the types that the user gave, and adds the fields that are missing if the tree may. */
   void declare(DataType given) {
     if (kind == Kind.STRUCT && given instanceof StructType struct) {
+      hasNamedFields = true;
       for (StructField child : struct.fields()) {
         if (find(child.name()) == null && !tree.isFrozen()) {
           tree.changing(Types.leaves(child.dataType()));

@@ -1,5 +1,6 @@
 package io.kelpline.formats.schema;
 
+import io.kelpline.formats.Format;
 import io.kelpline.formats.FormatOptions.Evolution;
 import io.kelpline.formats.Phase;
 import io.kelpline.formats.Schemas;
@@ -12,6 +13,8 @@ import org.apache.spark.sql.types.StructType;
  * merge grants whatever a single file asks for.
  */
 public final class ColumnTree {
+  private static final int FIRST_LOOK_FOR_MAPS = 32;
+
   private final Column root;
   private final SchemaRules rules;
   private final boolean frozen;
@@ -20,6 +23,11 @@ public final class ColumnTree {
   private Runnable beforeChange = () -> {};
   private int leaves;
   private boolean changed;
+  private boolean findsMaps;
+  private long records;
+
+  /** Counted when the room runs out, after which those structs cannot grow. Negative before. */
+  private int crowdingLeaves = -1;
 
   private ColumnTree(StructType table, SchemaRules rules, Phase phase, boolean frozen) {
     this.rules = rules;
@@ -75,11 +83,52 @@ public final class ColumnTree {
     return !first && rules.evolution() == Evolution.FAIL_ON_NEW_COLUMNS;
   }
 
-  /** Whether a new field is taken in, if only to be named as {@link #forbidden}. */
-  boolean hasRoom() {
-    return forbidsNewColumns()
-        ? leaves < 2L * rules.maxColumns() || added.isEmpty()
-        : widens() && leaves < rules.maxColumns();
+  /** Whether a struct takes in a new field, if only to name it as {@link #forbidden}. */
+  boolean hasRoomIn(Column struct) {
+    boolean belowTwice = leaves < 2L * rules.maxColumns();
+    if (forbidsNewColumns()) {
+      return belowTwice || added.isEmpty();
+    }
+    return widens() && (leaves < rules.maxColumns() || (belowTwice && isCrowdedOut(struct)));
+  }
+
+  /** Whether there would be room but for other structs that grow without end. */
+  private boolean isCrowdedOut(Column struct) {
+    if (crowdingLeaves < 0) {
+      crowdingLeaves = root.crowdingLeaves();
+    }
+    return leaves - crowdingLeaves < rules.maxColumns() && !struct.crowds();
+  }
+
+  DataKeys keysOf(Column struct) {
+    return new DataKeys(struct, rules.maxColumns());
+  }
+
+  /** For a format whose objects do not say whether they are structs or maps. */
+  public ColumnTree findingMaps(Format format) {
+    findsMaps = format == Format.JSON;
+    return this;
+  }
+
+  boolean findsMaps() {
+    return findsMaps;
+  }
+
+  /** Looks for maps ever more seldom, so that their keys do not take up the room meanwhile. */
+  public void afterRecord() {
+    if (++records >= FIRST_LOOK_FOR_MAPS && Long.bitCount(records) == 1) {
+      findMaps();
+    }
+  }
+
+  /** Makes a map of each new struct whose keys are data. Not while a record is being read. */
+  public void findMaps() {
+    if (findsMaps && changed) {
+      Runnable recordCheck = beforeChange;
+      beforeChange = () -> {};
+      root.findMaps();
+      beforeChange = recordCheck;
+    }
   }
 
   boolean widens() {
@@ -94,6 +143,9 @@ public final class ColumnTree {
   void changing(int newLeaves) {
     beforeChange.run();
     leaves += newLeaves;
+    if (newLeaves < 0) {
+      crowdingLeaves = -1;
+    }
     changed = true;
   }
 
