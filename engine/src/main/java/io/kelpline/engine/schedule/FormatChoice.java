@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
  * @param named whether the user set it, which also admits files of no known extension
  */
 public record FormatChoice(@Nullable Format format, boolean named) {
-  /** The user's format, else the one chosen before, else the commonest among these files. */
+  /**
+   * The user's format, else the one chosen before, else the commonest among those of these files
+   * that are not {@link Sidecars}.
+   */
   public static FormatChoice of(
       Options options, Optional<String> chosenBefore, Stream<StoredFile> files) {
     Optional<Format> named = options.find(FormatOptions.FORMAT);
@@ -34,7 +37,7 @@ public record FormatChoice(@Nullable Format format, boolean named) {
   private static Optional<Format> commonest(Stream<StoredFile> files) {
     Map<Format, Long> counts =
         files
-            .filter(file -> file.size() > 0)
+            .filter(file -> file.size() > 0 && !Sidecars.isNamedLikeOne(file.path()))
             .flatMap(file -> Format.byExtension(file.path()).stream())
             .collect(Collectors.groupingBy(format -> format, TreeMap::new, Collectors.counting()));
     // In a tie JSON loses: it is what manifests are written in.
@@ -57,6 +60,11 @@ public record FormatChoice(@Nullable Format format, boolean named) {
     if (!named && kind.isEmpty()) {
       return Optional.of(
           "its name has no extension of a known format. If it holds data, set -o format=..., then run `kelpline retry`.");
+    }
+    if (format == null && Sidecars.isNamedLikeOne(path)) {
+      return Optional.of(
+          "it is named like a file that describes data, and such a file does not choose the table's format. If it holds data, set -o format=%s, then run `kelpline retry`."
+              .formatted(Option.spelling(kind.orElseThrow())));
     }
     if (format == null || (!named && kind.equals(Optional.of(format)))) {
       return Optional.empty();

@@ -53,12 +53,17 @@ final class FormatGate {
     return choice;
   }
 
-  /** Keeps a claim whose file would be skipped for a format that may not last. */
+  /**
+   * Keeps a claim whose file would be skipped for a format that may not last, or would make it last
+   * without being data.
+   */
   boolean holds(Claim claim) {
     boolean holds =
         !isFinal
             && choice.format() != null
-            && Format.byExtension(claim.path()).filter(kind -> kind != choice.format()).isPresent();
+            && Format.byExtension(claim.path())
+                .filter(kind -> kind != choice.format() || Sidecars.isNamedLikeOne(claim.path()))
+                .isPresent();
     if (holds) {
       held.add(claim);
     }
