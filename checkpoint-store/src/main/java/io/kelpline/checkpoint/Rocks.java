@@ -302,7 +302,7 @@ final class Rocks implements AutoCloseable {
         new BlockBasedTableConfig()
             .setFormatVersion(6)
             .setBlockSize(64 << 10)
-            .setBlockRestartInterval(64)
+            .setBlockRestartInterval(256)
             .setBlockCache(cache)
             .setCacheIndexAndFilterBlocks(true)
             .setCacheIndexAndFilterBlocksWithHighPriority(true)
