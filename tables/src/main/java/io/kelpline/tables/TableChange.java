@@ -6,7 +6,7 @@ import java.util.List;
  * What one commit does.
  *
  * @param base the table as it was when the work began
- * @param layout the layout afterwards: the base's, or a wider one
+ * @param layout the layout afterwards: the base's, a wider one, or any if no old data file stays
  */
 public record TableChange(
     TableState base, TableLayout layout, List<DataFile> adds, List<LiveFile> removes) {

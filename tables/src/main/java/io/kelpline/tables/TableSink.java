@@ -3,6 +3,7 @@ package io.kelpline.tables;
 import io.kelpline.checkpoint.RecordId;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.KelplineException;
+import io.kelpline.core.UsageException;
 import io.kelpline.core.store.Location;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowRemoval;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.Function;
 import org.apache.spark.sql.types.StructType;
 
@@ -42,6 +44,22 @@ public interface TableSink {
   /** The layout that a new table would have. A partition column that the schema lacks is text. */
   TableLayout newLayout(StructType schema, List<String> partitionBy);
 
+  /**
+   * The layout in which to write data files with this schema. Fields that exist keep their ids. If
+   * one has another type, the table has to get that type before it can take such files.
+   */
+  TableLayout draftLayout(TableLayout layout, StructType schema);
+
+  /**
+   * The layout for a commit that gives the table this schema and replaces all of its data files.
+   *
+   * @throws UsageException if the table cannot have those types
+   */
+  TableLayout rewrittenLayout(TableLayout layout, StructType schema);
+
+  /** The ways to wider types that the table's size and settings allow. There may be none. */
+  Set<Widening> waysToWiden(TableState state, StructType wider) throws IOException;
+
   /** Makes the table, unless another starter has just done so. */
   TableState create(TableLayout layout) throws IOException;
 
@@ -66,11 +84,20 @@ public interface TableSink {
   /** Reads the table again. Not for use while the outcome of a commit is unknown. */
   TableState refresh() throws IOException;
 
-  /** Commits a change together with its journal record's id, past other writers' appends. */
+  /**
+   * Commits a change together with its journal record's id. It goes past other writers' appends,
+   * unless their files would not fit its layout.
+   */
   CommitResult commit(TableChange change, RecordId record, Preparation preparation);
 
   /** The data files that may hold any of these rows, each with the work that takes them out. */
   Map<LiveFile, RowRemoval> planRemoval(TableState state, Set<RowSet> unwanted) throws IOException;
+
+  /**
+   * Held for writing during a rewrite of all data files, and for reading by whatever replaces or
+   * deletes some, so that it cannot undo that work. Taken before the commit lock.
+   */
+  ReadWriteLock rewriteLock();
 
   /**
    * Prepares the table's upkeep.

@@ -1,6 +1,7 @@
 package io.kelpline.tables;
 
 import io.kelpline.checkpoint.RecordId;
+import io.kelpline.tables.parquet.LiveRows;
 import java.io.IOException;
 
 /** One version of a table. It never changes. */
@@ -22,6 +23,9 @@ public interface TableState {
   RecordId lastRecord();
 
   void forEachFile(FileVisitor visitor) throws IOException;
+
+  /** The rows of one of this version's files, without those that are marked as deleted. */
+  LiveRows rowsOf(LiveFile file) throws IOException;
 
   boolean hasFiles() throws IOException;
 

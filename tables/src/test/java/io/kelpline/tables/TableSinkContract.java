@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
@@ -232,6 +233,77 @@ public abstract class TableSinkContract {
     assertThat(layout("id BIGINT, k INT").takesFilesOf(written)).isFalse();
     assertThat(widen(written, "id BIGINT, k BIGINT").takesFilesOf(written)).isFalse();
     assertThat(widen(written, "id BIGINT, k INT, b INT").takesFilesOf(written)).isTrue();
+  }
+
+  @Test
+  void oneCommitSwapsAllFilesAndATypeButNotPastAnotherWritersAppend() throws Exception {
+    start(layout("id INT"));
+    TableLayout narrow = sink.current().layout();
+    Object[] one = row(1);
+    one[one.length - 1] = 1;
+    commit(adding(narrow, one));
+    TableChange overtaken = wideningIds();
+    appendAsAnotherWriter(adding(narrow, one).adds().get(0));
+
+    assertThat(sink.commit(overtaken, nextRecord(), NOTHING))
+        .isInstanceOf(CommitResult.Conflict.class);
+    assertThat(liveFiles(sink.current())).hasSize(2).containsAll(overtaken.removes());
+    commit(wideningIds());
+
+    TableState stored = sink.latest().orElseThrow();
+    assertThat(stored.layout().schema()).isEqualTo(schema("id BIGINT"));
+    assertThat(stored.countFiles()).isEqualTo(1);
+    assertThat(sink.rewindSinceLastRecord(stored)).isEmpty();
+    assertThat(idsReadIndependently()).containsExactly(1L, 1L);
+  }
+
+  private TableChange wideningIds() throws IOException {
+    TableState base = sink.current();
+    StructType wider = schema("id BIGINT");
+    assertThat(sink.waysToWiden(base, wider)).contains(Widening.REWRITE);
+    TableLayout layout = sink.rewrittenLayout(base.layout(), wider);
+    try (var writer = new RowWriter(dataFiles(layout))) {
+      for (LiveFile live : liveFiles(base)) {
+        base.rowsOf(live)
+            .forEach(
+                dataFiles(base.layout()), old -> writer.write(row(old.getInt(wider.size() - 1))));
+      }
+      return new TableChange(base, layout, writer.finish(), liveFiles(base));
+    }
+  }
+
+  @Test
+  void aDraftWhoseOwnColumnWidenedIsAsIfItHadBeenWideAtOnce() {
+    TableLayout table = layout("id BIGINT");
+    TableLayout narrow = sink.draftLayout(table, schema("id BIGINT, n ARRAY<INT>"));
+
+    assertThat(sink.draftLayout(narrow, schema("id BIGINT, n ARRAY<DOUBLE>")))
+        .isEqualTo(widen(table, "id BIGINT, n ARRAY<DOUBLE>"));
+  }
+
+  @Test
+  void upkeepNeitherMergesNorSweepsDuringARewrite() throws Exception {
+    start(layout("id BIGINT"));
+    List<DataFile> small = new ArrayList<>();
+    for (long id = 0; id < 16; id++) {
+      small.addAll(adding(id).adds());
+    }
+    commit(new TableChange(sink.current(), sink.current().layout(), small, List.of()));
+    var uncommitted = adding(99).adds().get(0).in(table);
+    TableUpkeep upkeep = upkeep(new ReentrantLock());
+    var round =
+        new FutureTask<>(
+            () -> {
+              upkeep.compact();
+              upkeep.sweep(nextMonth(), nextMonth());
+              return sink.current().countFiles();
+            });
+
+    sink.rewriteLock().writeLock().lock();
+    new Thread(round).start();
+
+    assertThat(round.get()).isEqualTo(16);
+    assertThat(fileSystem().exists(uncommitted)).isTrue();
   }
 
   @Test

@@ -11,6 +11,8 @@ import io.kelpline.engine.read.RowRemover;
 import io.kelpline.engine.read.SchemaDrafts;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskSlots;
+import io.kelpline.formats.Format;
+import io.kelpline.formats.FormatOptions;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableLayout;
@@ -24,26 +26,34 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.Lock;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Commits whatever the lanes have finished. A downstream stream with {@code skipChangeCommits}
  * skips a commit that removes rows whole, so plain appends are never in one; and they never wait
- * while data files are rewritten.
+ * while data files are rewritten, unless they need a wider type.
  */
 public final class GroupCommit {
   /** More files than this would hold the lock for so long that a new file notices. */
   public static final int FILES_THAT_COMMIT_QUICKLY = 2_000;
 
-  /** The work that can be committed now, and the layout that its files need. */
-  private record Checked(List<Work> valid, List<Work> stale, TableLayout layout) {}
+  /**
+   * The work that can be committed now, and the layout that its files need.
+   *
+   * @param tooWide has to wait until a column has been widened
+   */
+  private record Checked(
+      List<Work> valid, List<Work> stale, List<Work> tooWide, TableLayout layout) {}
 
   private final Committer committer;
   private final TableSink table;
   private final TaskResources resources;
   private final SchemaDrafts drafts;
   private final RowRemover remover;
+  private final ColumnWidener widener;
+  private final SetAside setAside = new SetAside();
   private final Outages outages;
   private final CommitListener listener;
   private final CommitQueue appends;
@@ -62,6 +72,8 @@ public final class GroupCommit {
     this.resources = resources;
     this.drafts = drafts;
     remover = new RowRemover(slots, resources);
+    var rewriter = new TableRewriter(committer, resources, slots, outages);
+    widener = new ColumnWidener(committer, drafts, rewriter, outages);
     this.outages = outages;
     this.listener = listener;
     appends = new CommitQueue(resources.spec().options(), interval);
@@ -70,7 +82,16 @@ public final class GroupCommit {
 
   /** Never blocks. */
   public void submit(Work work) {
-    (work.removed().findAny().isPresent() ? replacements : appends).add(work);
+    (removesRows(work) ? replacements : appends).add(work);
+  }
+
+  private static boolean removesRows(Work work) {
+    return work.removed().findAny().isPresent();
+  }
+
+  /** Waits until submitted work has ended, or has been set aside until a column is widened. */
+  public void awaitTurn(Work work) throws InterruptedException {
+    setAside.awaitOrEnd(work);
   }
 
   /** Pushes back on those who do not wait for their commits. */
@@ -94,15 +115,31 @@ public final class GroupCommit {
     }
   }
 
-  /** Runs until the thread is interrupted. One thread, as two would rewrite the same data files. */
+  /**
+   * Removes rows and widens columns, until the thread is interrupted. One thread, as two would
+   * rewrite the same data files.
+   */
   public void runReplacements() throws InterruptedException {
     while (true) {
       List<Work> group = replacements.take();
-      while (!group.isEmpty()) {
+      widener.widenFor(group);
+      group.stream().filter(work -> !removesRows(work)).forEach(appends::add);
+      replace(group.stream().filter(GroupCommit::removesRows).toList());
+    }
+  }
+
+  private void replace(List<Work> taken) throws InterruptedException {
+    List<Work> group = taken;
+    Lock shared = table.rewriteLock().readLock();
+    while (!group.isEmpty()) {
+      shared.lockInterruptibly();
+      try {
         Set<RowSet> unwanted = group.stream().flatMap(Work::removed).collect(Collectors.toSet());
         TableChange removal =
             outages.get("remove rows from " + table.location(), () -> without(unwanted));
         group = commit(group, removal);
+      } finally {
+        shared.unlock();
       }
     }
   }
@@ -121,26 +158,33 @@ public final class GroupCommit {
   /** Returns the work that has to be tried again. */
   private List<Work> commit(List<Work> group, @Nullable TableChange removal) {
     List<Work> stale = new ArrayList<>();
+    List<Work> tooWide = new ArrayList<>();
     List<Work> again =
         committer.locked(
             () -> {
               TableState current = table.current();
               Checked checked = check(group, current.layout());
               stale.addAll(checked.stale);
+              tooWide.addAll(checked.tooWide);
               // A removal takes out the rows of the whole group, stale work's too.
               boolean possible =
                   removal == null
-                      || (stale.isEmpty() && current.layout().takesFilesOf(removal.layout()));
+                      || (checked.valid.size() == group.size()
+                          && current.layout().takesFilesOf(removal.layout()));
               return checked.valid.isEmpty() || (possible && tryCommit(checked, current, removal))
                   ? List.<Work>of()
                   : checked.valid;
             });
-    if (removal != null && !(again.isEmpty() && stale.isEmpty())) {
+    if (removal != null && !(again.isEmpty() && stale.isEmpty() && tooWide.isEmpty())) {
       discard(removal.adds());
     }
     for (Work work : stale) {
       discard(work.files());
       work.committed().complete(false);
+    }
+    for (Work work : tooWide) {
+      setAside.add(work);
+      replacements.add(work);
     }
     return again;
   }
@@ -148,21 +192,25 @@ public final class GroupCommit {
   private Checked check(List<Work> group, TableLayout current) {
     List<Work> valid = new ArrayList<>();
     List<Work> stale = new ArrayList<>();
+    List<Work> tooWide = new ArrayList<>();
     TableLayout layout = current;
     for (Work work : group) {
       Optional<TableLayout> fitting =
           work.files().isEmpty()
               ? Optional.of(layout)
               : drafts.fit(layout, requireNonNull(work.written()));
-      if (fitting.isPresent()
-          && work.decisions().stream().allMatch(each -> each.stillHolds().getAsBoolean())) {
+      if (fitting.isEmpty()
+          || !work.decisions().stream().allMatch(each -> each.stillHolds().getAsBoolean())) {
+        stale.add(work);
+      } else if (fitting.get().equals(layout)
+          || new WiderTypes(layout.schema(), fitting.get().schema()).isEmpty()) {
         valid.add(work);
         layout = fitting.get();
       } else {
-        stale.add(work);
+        tooWide.add(work);
       }
     }
-    return new Checked(valid, stale, layout);
+    return new Checked(valid, stale, tooWide, layout);
   }
 
   private boolean tryCommit(Checked checked, TableState current, @Nullable TableChange removal) {
@@ -193,15 +241,22 @@ public final class GroupCommit {
     return true;
   }
 
-  /** Only a file that loads gives the table its format and its first columns. */
+  /**
+   * Only a file that loads gives the table its format and its first columns. One that a request has
+   * had read as another format changes nothing.
+   */
   private List<Change> settingsFor(List<Work> group) {
     LedgerView ledger = committer.ledger();
     List<Change> settings = new ArrayList<>();
+    Optional<String> stored = ledger.setting(Settings.FORMAT);
+    Optional<Format> named = resources.spec().options().find(FormatOptions.FORMAT);
     group.stream()
         .filter(Work::hasContent)
-        .map(work -> requireNonNull(work.written()).format().name())
+        .map(work -> requireNonNull(work.written()).format())
+        .filter(format -> stored.isEmpty() || named.equals(Optional.of(format)))
+        .map(Format::name)
         .findFirst()
-        .filter(format -> !ledger.setting(Settings.FORMAT).equals(Optional.of(format)))
+        .filter(format -> !stored.equals(Optional.of(format)))
         .ifPresent(format -> settings.add(new Change.Setting(Settings.FORMAT, format)));
     if (Settings.awaitsFirstBatch(ledger) && group.stream().anyMatch(w -> !w.files().isEmpty())) {
       settings.add(new Change.Setting(Settings.FIRST_BATCH, Settings.DONE));

@@ -64,20 +64,12 @@ public final class RowRemover {
             .toList();
     Set<String> rewritten = new HashSet<>();
     List<DataFile> adds = new ArrayList<>();
-    List<Rewritten> results;
-    try {
-      results =
-          slots.run(
-              "remove rows from " + resources.spec().table(),
-              tasks,
-              TaskSlots.Placement.ANYWHERE,
-              (task, crash) -> {
-                throw crash;
-              });
-    } catch (TaskCrashedException e) {
-      // No input file is to blame for it.
-      throw new IOException(e.getMessage(), e);
-    }
+    List<Rewritten> results =
+        runOnTable(
+            slots,
+            "remove rows from " + resources.spec().table(),
+            tasks,
+            TaskSlots.Placement.ANYWHERE);
     for (Rewritten result : results) {
       rewritten.addAll(result.paths());
       adds.addAll(result.written());
@@ -85,5 +77,22 @@ public final class RowRemover {
     List<LiveFile> removes =
         plan.keySet().stream().filter(live -> rewritten.contains(live.file().path())).toList();
     return new TableChange(base, base.layout(), adds, removes);
+  }
+
+  /** Runs tasks that read the table itself. A crash is an outage: no input file is to blame. */
+  static <R extends Task.Result, T extends Task<R>> List<R> runOnTable(
+      TaskSlots slots, String what, List<T> tasks, TaskSlots.Placement placement)
+      throws IOException, InterruptedException {
+    try {
+      return slots.<R, T>run(
+          what,
+          tasks,
+          placement,
+          (task, crash) -> {
+            throw crash;
+          });
+    } catch (TaskCrashedException e) {
+      throw new IOException(e.getMessage(), e);
+    }
   }
 }

@@ -18,21 +18,24 @@ public final class SchemaDrafts {
   private record Widening(TableLayout from, StructType to) {}
 
   private final Options options;
+  private final TableSink sink;
   // A format may make up new columns' physical names, and batches that want the same should agree.
   private final Map<Widening, TableLayout> recent =
       CacheBuilder.newBuilder().maximumSize(16).<Widening, TableLayout>build().asMap();
 
   public SchemaDrafts(Options options, TableSink sink) {
     this.options = options;
+    this.sink = sink;
   }
 
   TableLayout widened(
       TableLayout layout, Collection<StructType> wanted, Format format, Phase phase) {
     StructType wider = Schemas.merge(layout.schema(), List.copyOf(wanted), options, format, phase);
-    return recent.computeIfAbsent(new Widening(layout, wider), key -> layout.widenedTo(wider));
+    return recent.computeIfAbsent(
+        new Widening(layout, wider), key -> sink.draftLayout(layout, wider));
   }
 
-  /** The layout with which a table can take these files, if it can: its own, or a wider one. */
+  /** The layout with which a table can take these files, if it can: its own, or a draft. */
   public Optional<TableLayout> fit(TableLayout table, Written written) {
     if (table.equals(written.base())) {
       return Optional.of(written.layout());

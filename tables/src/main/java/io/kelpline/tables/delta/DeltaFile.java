@@ -68,6 +68,16 @@ final class DeltaFile implements LiveFile {
     return action;
   }
 
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof DeltaFile live && identity(action).equals(identity(live.action));
+  }
+
+  @Override
+  public int hashCode() {
+    return file.path().hashCode();
+  }
+
   /** Delta tells files apart by their path and the rows that are marked as deleted in them. */
   static String identity(AddFile action) {
     return action.getPath() + action.getDeletionVector().map(v -> "#" + v.getUniqueId()).orElse("");

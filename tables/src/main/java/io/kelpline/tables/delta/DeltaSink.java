@@ -11,6 +11,7 @@ import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.TableUpkeep;
+import io.kelpline.tables.Widening;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowRemoval;
 import io.kelpline.tables.storage.IoCount;
@@ -22,18 +23,26 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A driver's hold on a Delta table. */
 public final class DeltaSink implements TableSink {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaSink.class);
+  private static final long REWRITE_LIMIT = 1L << 30;
   private static final int MOST_CONFLICTS_IN_A_ROW = 20;
 
   private final DeltaLog log;
   private final Consumer<IoCount> io;
+  private final long rewriteLimit;
+  private final ReadWriteLock rewriteLock = new ReentrantReadWriteLock(/* fair= */ true);
   private volatile @Nullable DeltaState tip;
   // The last record that was tried, which may turn up in the log although its commit failed.
   private RecordId lastTried = RecordId.NONE;
@@ -41,8 +50,14 @@ public final class DeltaSink implements TableSink {
   private long lastVersionThatMayRemove;
 
   public DeltaSink(Location table, Configuration hadoop, Consumer<IoCount> io) {
+    this(table, hadoop, io, REWRITE_LIMIT);
+  }
+
+  /** A table of {@code rewriteLimit} bytes or more is not rewritten to widen a column. */
+  DeltaSink(Location table, Configuration hadoop, Consumer<IoCount> io, long rewriteLimit) {
     log = new DeltaLog(table, hadoop);
     this.io = io;
+    this.rewriteLimit = rewriteLimit;
   }
 
   @Override
@@ -58,6 +73,21 @@ public final class DeltaSink implements TableSink {
   @Override
   public TableLayout newLayout(StructType schema, List<String> partitionBy) {
     return DeltaLayout.create(schema, partitionBy);
+  }
+
+  @Override
+  public TableLayout draftLayout(TableLayout layout, StructType schema) {
+    return TypeChange.draft((DeltaLayout) layout, schema);
+  }
+
+  @Override
+  public TableLayout rewrittenLayout(TableLayout layout, StructType schema) {
+    return TypeChange.rewritten((DeltaLayout) layout, schema);
+  }
+
+  @Override
+  public Set<Widening> waysToWiden(TableState state, StructType wider) throws IOException {
+    return TypeChange.waysToWiden((DeltaState) state, wider, rewriteLimit);
   }
 
   @Override
@@ -154,6 +184,9 @@ public final class DeltaSink implements TableSink {
       if (!base.layout().equals(change.base().layout())) {
         return new CommitResult.Conflict("the table's schema or properties");
       }
+      if (base.number() != change.base().number() && !change.layout().takesFilesOf(base.layout())) {
+        return new CommitResult.Conflict("the rows of a table whose types were being changed");
+      }
       if (!areLive(change.removes())) {
         return new CommitResult.Conflict("data files that were being rewritten");
       }
@@ -180,6 +213,11 @@ public final class DeltaSink implements TableSink {
     if (!change.removes().isEmpty()) {
       lastVersionThatMayRemove = next.number();
     }
+    if (TypeChange.widensInPlace(next.layout()) && !TypeChange.widensInPlace(base.layout())) {
+      LOG.warn(
+          "The table {} now has Delta's typeWidening feature. Readers without it refuse the table: polars, delta-rs, and Spark before Delta 4.0.",
+          location());
+    }
   }
 
   private boolean areLive(List<LiveFile> files) throws IOException {
@@ -200,6 +238,11 @@ public final class DeltaSink implements TableSink {
   public Map<LiveFile, RowRemoval> planRemoval(TableState state, Set<RowSet> unwanted)
       throws IOException {
     return RemovalPlan.of((DeltaState) state, unwanted);
+  }
+
+  @Override
+  public ReadWriteLock rewriteLock() {
+    return rewriteLock;
   }
 
   @Override

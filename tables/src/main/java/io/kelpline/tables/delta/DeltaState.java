@@ -16,8 +16,11 @@ import io.delta.kernel.internal.snapshot.LogSegment;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.kelpline.checkpoint.RecordId;
+import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableState;
+import io.kelpline.tables.parquet.LiveRows;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.sql.types.DataType;
@@ -80,6 +83,15 @@ final class DeltaState implements TableState {
   @Override
   public void forEachFile(FileVisitor visitor) throws IOException {
     forEachAction(/* withStats= */ false, add -> visitor.visit(new DeltaFile(add, number())));
+  }
+
+  @Override
+  public LiveRows rowsOf(LiveFile file) throws IOException {
+    var deleted = new BitSet();
+    for (long position : deletedRows((DeltaFile) file)) {
+      deleted.set(Math.toIntExact(position));
+    }
+    return new LiveRows(file.file(), deleted);
   }
 
   @Override

@@ -73,12 +73,23 @@ final class DeltaUpkeep implements TableUpkeep {
   /** Merges small files, then writes a checkpoint of the log, even if a file could not be read. */
   @Override
   public void compact() throws IOException {
-    DeltaState base = table.tip();
     try {
-      mergeAll(base);
+      unlessRewriting(() -> mergeAll(table.tip()));
     } finally {
       io.accept(IoCount.written(LogCheckpoint.write(log, table.tip(), scratch)));
       var unused = table.refreshBeside(commitLock);
+    }
+  }
+
+  /** A rewrite of all data files merges them anyway, and has its own waiting for their commit. */
+  private void unlessRewriting(Outages.Action action) throws IOException {
+    Lock shared = table.rewriteLock().readLock();
+    if (shared.tryLock()) {
+      try {
+        action.run();
+      } finally {
+        shared.unlock();
+      }
     }
   }
 
@@ -140,6 +151,10 @@ final class DeltaUpkeep implements TableUpkeep {
 
   @Override
   public void sweep(Instant now, Instant inFlightSince) throws IOException {
+    unlessRewriting(() -> sweepFilesAndLog(now, inFlightSince));
+  }
+
+  private void sweepFilesAndLog(Instant now, Instant inFlightSince) throws IOException {
     // Whatever was written before inFlightSince is in this version, or will never be in any.
     var snapshot = table.refreshBeside(commitLock).snapshot();
     var metadata = snapshot.getMetadata();

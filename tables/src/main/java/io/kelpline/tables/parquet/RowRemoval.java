@@ -7,9 +7,6 @@ import java.io.Serializable;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.parquet.hadoop.ParquetReader;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 
 /**
  * Takes some loaded files' rows out of one data file, by writing it again without them.
@@ -35,15 +32,6 @@ public record RowRemoval(DataFile file, Set<RowSet> unwanted, List<Long> deleted
   /** Writes the rows of a file, but for those at the dropped positions. */
   public static void copy(DataFiles files, DataFile file, BitSet dropped, RowWriter to)
       throws IOException {
-    // Spark's reader leaves a widened number at its old scale, and the projection corrects it.
-    var asDeclared = UnsafeProjection.create(files.layout().fileSchema());
-    try (ParquetReader<InternalRow> rows = files.read(file)) {
-      int position = 0;
-      for (InternalRow row = rows.read(); row != null; row = rows.read(), position++) {
-        if (!dropped.get(position)) {
-          to.write(file.partition(), asDeclared.apply(row));
-        }
-      }
-    }
+    new LiveRows(file, dropped).forEachStored(files, row -> to.write(file.partition(), row));
   }
 }

@@ -1,0 +1,93 @@
+package io.kelpline.engine.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kelpline.core.Outages;
+import io.kelpline.core.UsageException;
+import io.kelpline.engine.read.SchemaDrafts;
+import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.TableSink;
+import io.kelpline.tables.TableState;
+import io.kelpline.tables.Widening;
+import java.util.List;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives the table the wider types that some work needs, in a commit of their own. */
+final class ColumnWidener {
+  private static final Logger LOG = LoggerFactory.getLogger(ColumnWidener.class);
+
+  private final Committer committer;
+  private final TableSink table;
+  private final SchemaDrafts drafts;
+  private final TableRewriter rewriter;
+  private final Outages outages;
+
+  ColumnWidener(Committer committer, SchemaDrafts drafts, TableRewriter rewriter, Outages outages) {
+    this.committer = committer;
+    this.table = committer.table();
+    this.drafts = drafts;
+    this.rewriter = rewriter;
+    this.outages = outages;
+  }
+
+  /**
+   * A table that cannot widen has those types fixed instead. The work is then stale, and its files
+   * are read again with the values rescued.
+   */
+  void widenFor(List<Work> group) throws InterruptedException {
+    TableState base = table.current();
+    WiderTypes wanted = neededBy(group, base.layout());
+    if (wanted.isEmpty()) {
+      return;
+    }
+    Set<Widening> ways =
+        outages.get("read " + table.location(), () -> table.waysToWiden(base, wanted.granted()));
+    if (ways.contains(Widening.REWRITE) && tryRewrite(group, wanted)) {
+      return;
+    }
+    if (ways.contains(Widening.IN_PLACE)) {
+      LOG.info("Widening {} in {}.", wanted.describe(), table.location());
+      commit(base, base.layout().widenedTo(wanted.granted()));
+    } else {
+      LOG.warn(
+          "Cannot widen {} in {}, so values that do not fit are rescued from now on. `kelpline retype` changes the type and takes them in.",
+          wanted.describe(),
+          table.location());
+      commit(base, table.draftLayout(base.layout(), wanted.refused()));
+    }
+  }
+
+  private boolean tryRewrite(List<Work> group, WiderTypes wanted) throws InterruptedException {
+    try {
+      if (rewriter.rewrite(layout -> neededBy(group, layout).granted())) {
+        LOG.info("Rewrote {} to widen {}.", table.location(), wanted.describe());
+      }
+      return true;
+    } catch (UsageException e) {
+      LOG.warn("Cannot widen {} by a rewrite. {}", wanted.describe(), e.getMessage());
+      return false;
+    }
+  }
+
+  private WiderTypes neededBy(List<Work> group, TableLayout current) {
+    TableLayout layout = current;
+    for (Work work : group) {
+      if (!work.files().isEmpty()) {
+        layout = drafts.fit(layout, requireNonNull(work.written())).orElse(layout);
+      }
+    }
+    return new WiderTypes(current.schema(), layout.schema());
+  }
+
+  /** After a conflict the work still does not fit, and so comes back here. */
+  private void commit(TableState base, TableLayout layout) {
+    var unused =
+        committer.locked(
+            () ->
+                committer.commit(
+                    new TableChange(base, layout, List.of(), List.of()), version -> List.of()));
+  }
+}
