@@ -6,11 +6,12 @@ import io.kelpline.cli.command.AuditCommand;
 import io.kelpline.cli.command.CheckCommand;
 import io.kelpline.cli.command.CompletionCommand;
 import io.kelpline.cli.command.DemoCommand;
+import io.kelpline.cli.command.FileOrderCommand;
 import io.kelpline.cli.command.FilesCommand;
 import io.kelpline.cli.command.LoadCommand;
 import io.kelpline.cli.command.NotifyCommand;
 import io.kelpline.cli.command.OptionsCommand;
-import io.kelpline.cli.command.RequestCommand;
+import io.kelpline.cli.command.RetypeCommand;
 import io.kelpline.cli.command.SqlCommand;
 import io.kelpline.cli.command.StatusCommand;
 import io.kelpline.cli.process.Exit;
@@ -97,8 +98,10 @@ public final class Main {
         new CheckCommand(),
         new StatusCommand(),
         new AuditCommand(),
-        new RequestCommand.Retry(),
-        new RequestCommand.Reload(),
+        new FileOrderCommand.Retry(),
+        new FileOrderCommand.Reload(),
+        new FileOrderCommand.Unload(),
+        new RetypeCommand(),
         new OptionsCommand(),
         new CompletionCommand());
   }

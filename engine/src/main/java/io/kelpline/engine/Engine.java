@@ -1,6 +1,5 @@
 package io.kelpline.engine;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
@@ -9,6 +8,8 @@ import io.kelpline.core.metrics.Series;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Rebuild;
+import io.kelpline.engine.commit.TableRewriter;
+import io.kelpline.engine.operate.DriverMark;
 import io.kelpline.engine.operate.RequestDesk;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskSlots;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** All that one pipeline does on its driver, once that has taken the table over. */
 public final class Engine {
   static final Duration BETWEEN_PROBES = Duration.ofSeconds(1);
+  private static final Duration BETWEEN_LOOKS_FOR_REQUESTS = Duration.ofSeconds(2);
   private static final Duration LAST_BATCH_PATIENCE = Duration.ofSeconds(60);
 
   /**
@@ -53,6 +55,8 @@ public final class Engine {
   private final Surroundings around;
   private final Workers workers;
   private final Outages outages;
+  private final DriverMark mark;
+  private final Semaphore requestsWait = new Semaphore(0);
   private final Suspects suspects;
   private final Cleaner cleaner;
   private final Scheduler scheduler;
@@ -68,16 +72,36 @@ public final class Engine {
    * @param startedAt files from before then are the existing ones
    */
   public Engine(Committer committer, Surroundings around, boolean once, Instant startedAt) {
+    this(
+        committer,
+        around,
+        once,
+        () -> Baseline.establish(around.resources(), committer, around.outages(), startedAt));
+    workers.repeat("upkeep", Duration.ofMillis(500), upkeep::runWhatIsDue);
+  }
+
+  /** For {@link #serveRequests} alone. It leaves the source and the table's upkeep to a pipeline. */
+  public static Engine forRequests(Committer committer, Surroundings around) {
+    return new Engine(committer, around, /* once= */ true, /* beforeAnyFile= */ () -> {});
+  }
+
+  private Engine(Committer committer, Surroundings around, boolean once, Runnable beforeAnyFile) {
     this.around = around;
     workers = around.workers();
     outages = around.outages();
     TaskResources resources = around.resources();
     TableSink table = committer.table();
+    int epoch = table.current().lastRecord().epoch();
+    mark =
+        outages.get(
+            "write the checkpoint " + resources.spec().checkpoint(),
+            () -> DriverMark.set(around.storage(), epoch));
+    // On a thread of its own, since a command takes a silent driver for a dead one.
+    workers.repeat("presence", BETWEEN_LOOKS_FOR_REQUESTS, this::acknowledgeRequests);
     outages.run(
         "rebuild the ledger",
         () -> Rebuild.finishIfPending(committer, resources.dataFiles(table.current().layout())));
-    Baseline.establish(resources, committer, outages, startedAt);
-    int epoch = table.current().lastRecord().epoch();
+    beforeAnyFile.run();
     suspects =
         outages.get(
             "read the checkpoint " + resources.spec().checkpoint(),
@@ -108,7 +132,7 @@ public final class Engine {
             cleaner,
             outages,
             around.metrics());
-    desk = new RequestDesk(around.storage(), committer.ledger(), resources.store(), scheduler);
+    desk = new RequestDesk(around.storage(), committer, resources.store(), scheduler, new TableRewriter(committer, resources, around.slots(), outages), outages);
     upkeep =
         new UpkeepSchedule(
             table.upkeep(committer.lock(), resources::dataFiles, around.scratch()),
@@ -123,7 +147,6 @@ public final class Engine {
     addGauges(around.metrics());
     scheduler.start();
     workers.repeat("note", Duration.ofMillis(250), suspects::updateNote);
-    workers.repeat("upkeep", Duration.ofMillis(500), upkeep::runWhatIsDue);
     workers.repeat("probe", BETWEEN_PROBES, liveness::probe);
   }
 
@@ -149,7 +172,14 @@ public final class Engine {
    */
   public void keepUp() {
     workers.start("scan", () -> reconciler.run(suspects::relax));
-    workers.repeat("requests", Duration.ofSeconds(2), this::serveRequests);
+    workers.repeat(
+        "requests",
+        Duration.ZERO,
+        () -> {
+          requestsWait.acquire();
+          requestsWait.drainPermits();
+          desk.serve();
+        });
     workers.repeat("cleaner", Duration.ofMillis(200), cleaner::catchUp);
   }
 
@@ -167,17 +197,24 @@ public final class Engine {
       found.awaitEnd();
     } while (found.anyDropped());
     suspects.relax();
-    while (serveRequests()) {
-      desk.awaitEnd();
-    }
+    scheduler.settleCopies();
+    serveRequests();
     cleaner.catchUp();
     upkeep.runWhatIsDue();
     return changing;
   }
 
-  @CanIgnoreReturnValue
-  private boolean serveRequests() {
-    return outages.get("serve retry and reload requests", desk::serve);
+  /** Carries out requests until none waits. */
+  public void serveRequests() throws InterruptedException {
+    while (desk.serve()) {
+      // More may have come meanwhile.
+    }
+  }
+
+  private void acknowledgeRequests() {
+    if (outages.get("look for requests", mark::acknowledge)) {
+      requestsWait.release();
+    }
   }
 
   public Scheduler scheduler() {
@@ -209,6 +246,7 @@ public final class Engine {
     around.slots().close();
     if (!inOutage) {
       suspects.close(/* crashed= */ failure != null && !(failure instanceof KelplineException));
+      mark.stop();
     }
   }
 }

@@ -10,7 +10,7 @@ import io.kelpline.checkpoint.Status;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.identity.Landed;
 import io.kelpline.engine.operate.History;
-import io.kelpline.engine.operate.Request;
+import io.kelpline.engine.operate.FileOrder;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -103,7 +103,7 @@ public final class FailedFiles implements CommitListener {
   private void offer(FileRecord record) {
     if (record.goneAt() == null
         && record.status() != Status.HELD
-        && Request.isWorthARetry(record)) {
+        && FileOrder.isWorthARetry(record)) {
       synchronized (kept) {
         kept.add(record);
         if (kept.size() > most + 1) {

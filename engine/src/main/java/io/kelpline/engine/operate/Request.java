@@ -1,47 +1,100 @@
 package io.kelpline.engine.operate;
 
-import io.kelpline.checkpoint.Cause;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.checkpoint.CheckpointStorage;
-import io.kelpline.checkpoint.FileRecord;
-import io.kelpline.checkpoint.LedgerView;
-import io.kelpline.checkpoint.Status;
+import io.kelpline.checkpoint.DamagedCheckpointException;
 import io.kelpline.core.options.Glob;
+import io.kelpline.core.options.Options;
 import io.kelpline.engine.commit.StoredJson;
-import io.kelpline.engine.identity.Lineage;
-import io.kelpline.engine.identity.RecordRules;
+import io.kelpline.engine.spec.IngestOptions;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An operator's wish, left as a file in the checkpoint for the driver. Doing it twice does no harm.
+ * Format 1 is a plain retry or reload, and has only the first four fields.
  *
  * @param path a glob for the end of a file's path; null for all files
  * @param since in epoch milliseconds: only files committed from then on
+ * @param options those that hold for these files alone
+ * @param heldOnly whether a retry leaves failed and skipped files as they are
+ * @param columns for a retype, their names and new types as DDL
  */
-public record Request(int format, Kind kind, @Nullable String path, long since) {
-  private static final int FORMAT = 1;
-  private static final String FOLDER = "requests";
+public record Request(
+    int format,
+    Kind kind,
+    @Nullable String path,
+    long since,
+    @JsonInclude(Include.NON_EMPTY) Map<String, String> options,
+    @JsonInclude(Include.NON_DEFAULT) boolean heldOnly,
+    @JsonInclude(Include.NON_NULL) @Nullable String columns) {
+  static final String FOLDER = "requests";
+  private static final int PLAIN_FORMAT = 1;
+  private static final int FORMAT = 2;
+  private static final ObjectMapper JSON = new ObjectMapper();
 
   /** What is asked. */
   public enum Kind {
     RETRY,
-    RELOAD
+    RELOAD,
+    UNLOAD,
+    RETYPE
+  }
+
+  public Request {
+    options = options == null ? Map.of() : Map.copyOf(options);
+    if (requireNonNull(kind) == Kind.RETYPE) {
+      requireNonNull(columns);
+    }
+    if (path != null) {
+      var unused = Glob.pathsEndingWith(path);
+    }
   }
 
   public static Request of(Kind kind, @Nullable String path, Instant since) {
-    return new Request(FORMAT, kind, path, since.toEpochMilli());
+    return of(kind, path, since, Map.of(), /* heldOnly= */ false);
   }
 
-  public void submit(CheckpointStorage storage) throws IOException {
-    StoredJson.write(
-        storage,
-        FOLDER + "/" + Instant.now().toEpochMilli() + "-" + UUID.randomUUID() + ".json",
-        this);
+  public static Request of(
+      Kind kind,
+      @Nullable String path,
+      Instant since,
+      Map<String, String> options,
+      boolean heldOnly) {
+    boolean plain = kind != Kind.UNLOAD && options.isEmpty() && !heldOnly;
+    return new Request(
+        plain ? PLAIN_FORMAT : FORMAT, kind, path, since.toEpochMilli(), options, heldOnly, null);
+  }
+
+  public static Request retype(String columns) {
+    return new Request(FORMAT, Kind.RETYPE, null, 0, Map.of(), /* heldOnly= */ false, columns);
+  }
+
+  /** Puts it behind those that wait, and gives its name. */
+  @CanIgnoreReturnValue
+  public String submit(CheckpointStorage storage) throws IOException {
+    long place = Instant.now().toEpochMilli();
+    // They may come from a machine whose clock is ahead.
+    for (String earlier : waiting(storage)) {
+      Long theirs = Longs.tryParse(earlier.replaceFirst("^\\w+/(\\d+)-.*", "$1"));
+      place = theirs == null ? place : Math.max(place, theirs + 1);
+    }
+    String name = FOLDER + "/" + place + "-" + UUID.randomUUID() + ".json";
+    StoredJson.write(storage, name, this);
+    return name;
   }
 
   /** The names of the requests that wait, oldest first. */
@@ -54,33 +107,30 @@ public record Request(int format, Kind kind, @Nullable String path, long since) 
   }
 
   static Optional<Request> read(CheckpointStorage storage, String name) throws IOException {
-    return StoredJson.read(storage, name, FORMAT, Request.class);
-  }
-
-  /** Which paths' latest records it is for. */
-  public Predicate<FileRecord> selection(LedgerView ledger) {
-    Predicate<String> wanted = path == null ? any -> true : Glob.pathsEndingWith(path);
-    return latest ->
-        latest.goneAt() == null
-            && latest.times().committedAt().toEpochMilli() >= since
-            && wanted.test(latest.path())
-            && hasItsStatus(ledger, latest);
-  }
-
-  private boolean hasItsStatus(LedgerView ledger, FileRecord latest) {
-    if (kind == Kind.RELOAD) {
-      // The latest record may be that of a reload that failed.
-      return Lineage.contentAt(ledger, latest)
-          .filter(loaded -> loaded.version().equals(latest.version()))
-          .isPresent();
+    Optional<JsonNode> json = StoredJson.read(storage, name, FORMAT, JsonNode.class);
+    try {
+      return json.isEmpty()
+          ? Optional.empty()
+          : Optional.of(JSON.treeToValue(json.get(), Request.class));
+    } catch (JsonProcessingException e) {
+      throw new DamagedCheckpointException(name + " is not what Kelpline wrote", e);
     }
-    // Files that were left out on purpose are taken only by name.
-    return isWorthARetry(latest) || (path != null && latest.status() == Status.SKIPPED);
   }
 
-  /** Whether a file failed, or was skipped without the user's asking. */
-  public static boolean isWorthARetry(FileRecord latest) {
-    return latest.status() == Status.FAILED
-        || (latest.status() == Status.SKIPPED && !RecordRules.hasCause(latest, Cause.LEFT_OUT));
+  /** For any kind but a retype. It spares the versions that are committed after {@code until}. */
+  public FileOrder order(Instant until) {
+    return new FileOrder(
+        FileOrder.Kind.valueOf(kind.name()),
+        path,
+        Instant.ofEpochMilli(since),
+        options,
+        heldOnly,
+        until);
+  }
+
+  /** Whether it takes files' rows out, which a table may forbid. */
+  public boolean removesRows() {
+    return kind == Kind.RELOAD || kind == Kind.UNLOAD
+        || Options.of(options).get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE;
   }
 }

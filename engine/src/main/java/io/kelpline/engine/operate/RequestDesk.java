@@ -1,102 +1,141 @@
 package io.kelpline.engine.operate;
 
-import com.google.common.collect.Iterators;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.DamagedCheckpointException;
-import io.kelpline.checkpoint.FileRecord;
-import io.kelpline.checkpoint.LedgerView;
-import io.kelpline.core.notice.Notice;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.Outages;
+import io.kelpline.core.UsageException;
 import io.kelpline.core.store.FileStore;
-import io.kelpline.engine.identity.Occasion;
-import io.kelpline.engine.read.Presence;
+import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.commit.TableRewriter;
 import io.kelpline.engine.schedule.Handover;
 import io.kelpline.engine.schedule.Scheduler;
+import io.kelpline.tables.TableSink;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Carries out the requests that wait in the checkpoint. For one thread. */
+/**
+ * Carries out the requests that wait in the checkpoint, each only when the one before has ended.
+ * For one thread.
+ */
 public final class RequestDesk {
   private static final Logger LOG = LoggerFactory.getLogger(RequestDesk.class);
+  private static final String SERVE = "carry out a request";
+
+  private record Begun(Request request, Instant at) {}
 
   private final CheckpointStorage storage;
-  private final LedgerView ledger;
+  private final RequestNotes notes;
+  private final Committer committer;
   private final FileStore store;
   private final Scheduler scheduler;
-  private final Map<String, Handover> begun = new HashMap<>();
+  private final TableRewriter rewriter;
+  private final Outages outages;
 
   public RequestDesk(
-      CheckpointStorage storage, LedgerView ledger, FileStore store, Scheduler scheduler) {
+      CheckpointStorage storage,
+      Committer committer,
+      FileStore store,
+      Scheduler scheduler,
+      TableRewriter rewriter,
+      Outages outages) {
     this.storage = storage;
-    this.ledger = ledger;
+    notes = new RequestNotes(storage);
+    this.committer = committer;
     this.store = store;
     this.scheduler = scheduler;
+    this.rewriter = rewriter;
+    this.outages = outages;
   }
 
   /**
-   * Begins new requests, and removes those that are done. One that is cut short is done again.
+   * Carries out those that wait now, up to one that is cut short and has to be done again.
    *
-   * @return whether any is left
+   * @return whether any was waiting
    */
-  public boolean serve() throws IOException {
-    List<String> waiting = Request.waiting(storage);
-    begun.keySet().retainAll(waiting);
+  @CanIgnoreReturnValue
+  public boolean serve() throws InterruptedException {
+    List<String> waiting = outages.get(SERVE, () -> Request.waiting(storage));
     for (String name : waiting) {
-      Handover handover = begun.get(name);
-      if (handover == null || (handover.hasEnded() && handover.anyDropped())) {
-        handover = begin(name);
-        begun.put(name, handover);
+      Optional<Begun> begun = outages.get(SERVE, () -> begin(name));
+      if (begun.isPresent() && !carryOut(name, begun.get())) {
+        break;
       }
-      if (handover.hasEnded() && !handover.anyDropped()) {
-        storage.delete(name);
-        begun.remove(name);
-      }
+      outages.run(SERVE, () -> notes.end(name));
     }
-    return !begun.isEmpty();
+    return !waiting.isEmpty();
   }
 
-  /** Waits until each file of the requests that have begun is committed or dropped. */
-  public void awaitEnd() throws InterruptedException {
-    for (Handover handover : begun.values()) {
-      handover.awaitEnd();
-    }
-  }
-
-  private Handover begin(String name) throws IOException {
-    var handover = new Handover(scheduler);
+  /** Empty if it was withdrawn, or cannot be done. */
+  private Optional<Begun> begin(String name) throws IOException {
     try {
       Optional<Request> request = Request.read(storage, name);
-      if (request.isPresent()) {
-        submit(request.get(), handover);
+      if (request.isEmpty()) {
+        return Optional.empty();
       }
-    } catch (DamagedCheckpointException e) {
-      LOG.warn("Dropping a request: {}. Run the command again.", e.getMessage());
+      if (request.get().removesRows()) {
+        TableSink table = committer.table();
+        table.requireRowsRemovable(table.current().layout());
+      }
+      return Optional.of(new Begun(request.get(), notes.begin(name)));
+    } catch (KelplineException e) {
+      refuse(name, e);
+      return Optional.empty();
     }
-    return handover;
   }
 
-  private void submit(Request request, Handover handover) throws IOException {
-    Occasion occasion = request.kind() == Request.Kind.RETRY ? Occasion.RETRY : Occasion.RELOAD;
-    try (var records = ledger.latestUnder(store.source().prefix(), "")) {
-      var selected = Iterators.filter(records, request.selection(ledger)::test);
-      for (var rounds = Iterators.partition(selected, scheduler.roundSize()); rounds.hasNext(); ) {
-        List<Notice> notices = new ArrayList<>();
-        for (FileRecord latest : rounds.next()) {
-          Presence.ofVersion(store, latest.path(), latest.version())
-              .map(
-                  file ->
-                      new Notice.File(
-                          store.source().store(), file, Notice.FoundBy.SCAN, false, Instant.now()))
-              .ifPresent(notices::add);
-        }
-        handover.submit(notices, occasion);
-      }
+  /** Whether it has ended. */
+  private boolean carryOut(String name, Begun begun) throws InterruptedException {
+    Request request = begun.request();
+    if (request.kind() == Request.Kind.RETYPE) {
+      retype(name, requireNonNull(request.columns()));
+      return true;
     }
+    FileOrder order = request.order(begun.at());
+    var handover = new Handover(scheduler);
+    outages.run(SERVE, () -> order.submit(committer.ledger(), store, scheduler, handover));
+    handover.awaitEnd();
+    return !handover.anyDropped();
+  }
+
+  private void retype(String name, String columns) throws InterruptedException {
+    try {
+      rewriter.retype(columns);
+    } catch (CancellationException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      if (Throwables.getCausalChain(e).stream().anyMatch(Outages::retryCanHelp)) {
+        throw e;
+      }
+      // If this driver can no longer commit, the fault is not the request's, which must stay.
+      committer.commitToLedger(List::of);
+      outages.run(SERVE, () -> refuse(name, e));
+    }
+  }
+
+  private void refuse(String name, RuntimeException cause) throws IOException {
+    String message = explain(cause);
+    LOG.warn("Dropping a request. {}", message);
+    LOG.debug("The failure in full", cause);
+    notes.fail(name, message, cause instanceof UsageException);
+  }
+
+  private static String explain(RuntimeException cause) {
+    if (cause instanceof DamagedCheckpointException) {
+      return "The request is damaged: %s. Run the command again.".formatted(Outages.describe(cause));
+    }
+    return cause instanceof KelplineException
+        ? requireNonNull(cause.getMessage())
+        : "An unexpected %s (%s) stopped the request; nothing is lost."
+            .formatted(cause.getClass().getSimpleName(), Outages.describe(cause));
   }
 }

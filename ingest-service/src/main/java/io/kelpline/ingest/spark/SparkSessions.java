@@ -106,11 +106,13 @@ public final class SparkSessions {
     }
   }
 
-  /** As many tasks as the cores and the heap allow. */
   private static String defaultMaster() {
+    return "local[" + localTasks() + "]";
+  }
+
+  /** As many tasks as this process's cores and heap allow. */
+  public static int localTasks() {
     Runtime jvm = Runtime.getRuntime();
-    return "local["
-        + Math.max(1, Math.min(jvm.availableProcessors(), jvm.maxMemory() / HEAP_PER_TASK))
-        + "]";
+    return (int) Math.max(1, Math.min(jvm.availableProcessors(), jvm.maxMemory() / HEAP_PER_TASK));
   }
 }

@@ -9,6 +9,7 @@ import io.kelpline.core.store.Location;
 import io.kelpline.ingest.Driver;
 import io.kelpline.ingest.Rig;
 import io.kelpline.ingest.Shared;
+import io.kelpline.ingest.sql.Statement;
 import io.kelpline.ingest.table.AtomicLogStore;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.storage.HadoopSettings;
@@ -66,7 +67,7 @@ abstract class StorageContract {
   }
 
   @Test
-  void itLoadsReplacesCompactsAndRecoversAndSparkReadsTheResult() throws IOException {
+  void itLoadsReplacesCompactsAndRecoversAndSparkReadsAndChangesTheResult() throws Exception {
     rig.with("partitionBy", "region")
         .with("onChange", "replace")
         .with("checkpointSnapshotBatches", "5");
@@ -100,6 +101,12 @@ abstract class StorageContract {
     assertThat(rig.sql("SELECT region, count(*), sum(id) FROM t GROUP BY region"))
         .containsExactlyInAnyOrder("a b|16|236", "null|1|200");
     assertThat(rig.history()).hasSize(18);
+
+    var delete = new Statement(Shared.spark(), "DELETE FROM t WHERE id < 10");
+    assertThat(delete.run(rig.table, rig.version()).first().getLong(0)).isEqualTo(8);
+    rig.zone.put("region=a b/10.json", ids(110));
+    assertThat(rig.once()).containsExactly("region=a b/10.json loaded");
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(11, 12, 13, 14, 15, 16, 101, 110, 200);
   }
 
   @Test

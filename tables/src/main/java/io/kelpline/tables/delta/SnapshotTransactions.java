@@ -46,6 +46,12 @@ final class SnapshotTransactions implements TransactionExecutionObserver {
 
       @Override
       public void readWholeTable() {}
+
+      // Or Delta's log lines would pass for Kelpline's.
+      @Override
+      public String logName() {
+        return stock.logName();
+      }
     };
   }
 
