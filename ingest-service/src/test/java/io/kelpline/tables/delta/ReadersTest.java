@@ -9,10 +9,15 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.Resources;
+import io.kelpline.core.Outages;
+import io.kelpline.engine.commit.TableRewriter;
+import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.ingest.Driver;
 import io.kelpline.ingest.Rig;
 import io.kelpline.ingest.Shared;
+import io.kelpline.ingest.spark.SparkTasks;
+import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -20,6 +25,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -110,10 +116,34 @@ class ReadersTest {
                 rig.zone.put("b.json", "{\"Order ID\":2}\n");
                 driver.sync("a.json", "b.json");
                 driver.load("b.json", "{\"Order ID\":3}\n");
+                // So that readers start from a checkpoint of the log.
+                driver.upkeep().compact();
               },
               """
               {"Order ID":1}
               {"Order ID":3}
+              """),
+          new Case(
+              "widened",
+              Map.of(),
+              (rig, driver) -> {
+                driver.load("a.json", "{\"Unit Price\":10,\"o\":{\"n\":[1]}}\n");
+                driver.load("b.json", "{\"Unit Price\":10.5,\"o\":{\"n\":[2.5]}}\n");
+              },
+              """
+              {"Unit Price":10,"o":{"n":[1]}}
+              {"Unit Price":10.5,"o":{"n":[2.5]}}
+              """),
+          new Case(
+              "retyped",
+              Map.of(),
+              (rig, driver) -> {
+                driver.load("a.csv", "Order ID,amount\nx,10.25\ny,7\n");
+                retype(rig, driver, "amount DECIMAL(12,2)");
+              },
+              """
+              {"Order ID":"x","amount":10.25}
+              {"Order ID":"y","amount":7}
               """));
 
   private static final Case MAPPED =
@@ -148,6 +178,14 @@ class ReadersTest {
       System.out.println("SKIPPED (no KELPLINE_POLARS_PYTHON): " + ReadersTest.class.getName());
     } else {
       readByPolars = runPolars(PYTHON, cases);
+    }
+  }
+
+  private static void retype(Rig rig, Driver driver, String ddl) throws InterruptedException {
+    Outages outages = Outages.fatalAfter(Duration.ZERO);
+    var io = new IoCounters(rig.metrics, "file", IoCounters.Purpose.OUTPUT);
+    try (var slots = new TaskSlots(new SparkTasks(Shared::spark), outages, io, io)) {
+      new TableRewriter(driver.committer, driver.resources, slots, outages).retype(ddl);
     }
   }
 
