@@ -58,7 +58,7 @@ public final class TableRewriter {
   }
 
   /**
-   * Refuses what {@link #retype} is sure to refuse, without reading a data file.
+   * Refuses a {@link #retype} that the table's schema or settings rule out.
    *
    * @throws UsageException with the reason and a way out
    */

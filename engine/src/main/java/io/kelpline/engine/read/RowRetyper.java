@@ -8,6 +8,7 @@ import io.kelpline.tables.RowRefusedException;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.parquet.DataFiles;
+import io.kelpline.tables.parquet.FieldIds;
 import io.kelpline.tables.parquet.LiveRows;
 import io.kelpline.tables.parquet.RowRules;
 import io.kelpline.tables.parquet.RowWriter;
@@ -60,11 +61,16 @@ public final class RowRetyper {
     }
 
     /** Returns the problem, if it is one that no retry would mend. */
-    private static @Nullable String convert(
+    private @Nullable String convert(
         LiveRows source, DataFiles files, ColumnRetyper retyper, RowRules rules, RowWriter writer)
         throws IOException {
       long[] rowNumber = {0};
       try {
+        if (FieldIds.hidesAColumn(
+            source.file(), resources.spec().table(), resources.hadoop(), from)) {
+          return "the data file %s knows its columns by id alone. Have Spark write it again, as OPTIMIZE does, and try again."
+              .formatted(source.file().path());
+        }
         source.forEach(
             files,
             row -> {
@@ -80,6 +86,9 @@ public final class RowRetyper {
       } catch (UncheckedIOException outage) {
         throw outage;
       } catch (FileNotFoundException | RuntimeException e) {
+        if (Thread.currentThread().isInterrupted()) {
+          throw e;
+        }
         return "the data file %s cannot be read (%s). Restore it, and try again."
             .formatted(source.file().path(), Outages.describe(e));
       }

@@ -34,6 +34,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.spark.sql.types.StructField;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -230,6 +235,32 @@ class ColumnTypesTest {
     }
   }
 
+  @Test
+  void anotherWritersFileIsRewrittenUnlessOnlyAnIdTellsItsColumn() throws Exception {
+    rig.sql(
+        "CREATE TABLE t (id BIGINT) USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'id')");
+    rig.sql("INSERT INTO t VALUES (1)");
+    Path data = Path.of(rig.table.path(), rig.files().get(0).file().path());
+    byte[] asSparkWroteIt = Files.readAllBytes(data);
+    MessageType renamed =
+        MessageTypeParser.parseMessageType("message m { optional int64 earlier = 1; }");
+    Files.delete(data);
+    try (var writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(data)).withType(renamed).build()) {
+      writer.write(new SimpleGroup(renamed).append("earlier", 1L));
+    }
+    try (Driver driver = driver()) {
+      assertThatThrownBy(() -> retype(driver, "id STRING"))
+          .isInstanceOf(UsageException.class)
+          .hasMessageContaining("by id alone");
+
+      Files.write(data, asSparkWroteIt);
+      retype(driver, "id STRING");
+    }
+
+    assertThat(rig.sql("SELECT typeof(id), id FROM t")).containsExactly("string|1");
+  }
+
   private void requireRefused(Driver driver, String ddl, String reason) throws IOException {
     long version = tip().number();
     assertThatThrownBy(() -> retype(driver, ddl))
@@ -301,17 +332,20 @@ class ColumnTypesTest {
     try (Driver driver = driver()) {
       driver.load("a.json", row(0, "10"));
       Lock delaysRewrites = driver.committer.table().rewriteLock().readLock();
-      delaysRewrites.lock();
       List<Handover> wide = new ArrayList<>();
-      for (int id = 1; id <= waiting; id++) {
-        rig.zone.put(id + ".json", row(id, "10.5"));
-        wide.add(driver.hand(driver.notice(id + ".json")));
-        int files = id + 1;
-        eventually(() -> assertThat(rig.dataFilesOnDisk()).isEqualTo(files));
-      }
+      delaysRewrites.lock();
+      try {
+        for (int id = 1; id <= waiting; id++) {
+          rig.zone.put(id + ".json", row(id, "10.5"));
+          wide.add(driver.hand(driver.notice(id + ".json")));
+          int files = id + 1;
+          eventually(() -> assertThat(rig.dataFilesOnDisk()).isEqualTo(files));
+        }
 
-      assertThat(driver.load("b.json", row(-1, "10"))).containsExactly("b.json loaded");
-      delaysRewrites.unlock();
+        assertThat(driver.load("b.json", row(-1, "10"))).containsExactly("b.json loaded");
+      } finally {
+        delaysRewrites.unlock();
+      }
       eventually(() -> assertThat(wide).allMatch(Handover::hasEnded));
     }
 

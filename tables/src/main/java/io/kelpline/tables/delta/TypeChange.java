@@ -47,7 +47,7 @@ final class TypeChange {
   }
 
   static boolean widensInPlace(DeltaLayout layout) {
-    return Boolean.parseBoolean(layout.properties().get(TYPE_WIDENING));
+    return layout.isOn(TYPE_WIDENING);
   }
 
   static Set<Widening> waysToWiden(DeltaState table, StructType wider, long rewriteLimit)
