@@ -152,7 +152,9 @@ public final class RowReader {
     boolean frozen = drift == Drift.RESCUE;
     if (unchanged == null || unchanged.hasChanged() || unchanged.isFrozen() != frozen) {
       unchanged =
-          frozen ? ColumnTree.frozen(table, rules, phase) : ColumnTree.growing(table, rules, phase).findingMaps(format);
+          frozen
+              ? ColumnTree.frozen(table, rules, phase)
+              : ColumnTree.growing(table, rules, phase).findingMaps(format);
     }
     return unchanged;
   }

@@ -209,8 +209,10 @@ class ColumnRetyperTest {
     assertThat(ColumnRetyper.retyped(table, "U.age INT, v STRUCT<age: INT>, l.element INT"))
         .isEqualTo(
             new StructType()
-                .add("u", new StructType().add("Age", DataTypes.IntegerType, true, marked), true, id)
-                .add("v", new StructType().add("Age", DataTypes.IntegerType, true, id), true, marked)
+                .add(
+                    "u", new StructType().add("Age", DataTypes.IntegerType, true, marked), true, id)
+                .add(
+                    "v", new StructType().add("Age", DataTypes.IntegerType, true, id), true, marked)
                 .add("l", DataTypes.createArrayType(DataTypes.IntegerType), true, marked));
   }
 

@@ -17,6 +17,8 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -125,12 +127,19 @@ public final class Table {
             counts -> {
               assertThat(counts.rows()).isEqualTo(outcome.rows().size());
               assertThat(counts.rescuedRows())
-                  .isLessThanOrEqualTo(
+                  .isBetween(
+                      outcome.rows().stream().filter(Table::missesAValue).count(),
                       outcome.rows().stream()
                           .filter(row -> row.matches("(?s)(.* )?rescued=.*"))
                           .count());
             });
     return outcome.rows();
+  }
+
+  /** Whether its first rescued key is a top-level name for which the row has no value. */
+  private static boolean missesAValue(String row) {
+    Matcher key = Pattern.compile("rescued=\\{'(\\w+)'").matcher(row);
+    return key.find() && !row.contains(key.group(1) + "=");
   }
 
   public List<String> load(String text) {

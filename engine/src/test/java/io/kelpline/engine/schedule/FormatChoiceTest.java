@@ -3,8 +3,8 @@ package io.kelpline.engine.schedule;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kelpline.core.options.Options;
-import io.kelpline.core.store.StoredFile.Completeness;
 import io.kelpline.core.store.StoredFile;
+import io.kelpline.core.store.StoredFile.Completeness;
 import io.kelpline.formats.Format;
 import java.time.Instant;
 import java.util.Optional;

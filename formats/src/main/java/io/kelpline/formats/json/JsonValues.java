@@ -110,18 +110,18 @@ final class JsonValues {
   /** The value that starts at this token, or a {@link Misfit}. */
   @Nullable Object fit(Column column, JsonToken token) throws IOException {
     return switch (token) {
-          case VALUE_NULL -> null;
-          case VALUE_STRING ->
-              column.kind() == Kind.BINARY ? base64() : scalars.string(column, parser.getText());
-          case VALUE_NUMBER_INT ->
-              parser.getTextLength() <= DIGITS_IN_ANY_LONG
-                  ? Numbers.fit(column, parser.getLongValue())
-                  : Numbers.fit(column, parser.getText());
-          case VALUE_NUMBER_FLOAT -> Numbers.fit(column, fraction());
-          case START_OBJECT -> object(column);
-          case START_ARRAY -> array(column);
-          default -> Scalars.truth(column, token == JsonToken.VALUE_TRUE);
-        };
+      case VALUE_NULL -> null;
+      case VALUE_STRING ->
+          column.kind() == Kind.BINARY ? base64() : scalars.string(column, parser.getText());
+      case VALUE_NUMBER_INT ->
+          parser.getTextLength() <= DIGITS_IN_ANY_LONG
+              ? Numbers.fit(column, parser.getLongValue())
+              : Numbers.fit(column, parser.getText());
+      case VALUE_NUMBER_FLOAT -> Numbers.fit(column, fraction());
+      case START_OBJECT -> object(column);
+      case START_ARRAY -> array(column);
+      default -> Scalars.truth(column, token == JsonToken.VALUE_TRUE);
+    };
   }
 
   /** The parser also takes -INF, +INF and +Infinity, which Java's numbers spell otherwise. */

@@ -169,7 +169,8 @@ public final class RowConverter {
       return array(column.items(), array.elementType(), retyped);
     } else if (Kind.of(from) == Kind.STRING && kind.isNested()) {
       // A text column holds objects and arrays as JSON.
-      return value -> Objects.requireNonNullElse(fragments.fit(column, value.toString()), Misfit.PLAIN);
+      return value ->
+          Objects.requireNonNullElse(fragments.fit(column, value.toString()), Misfit.PLAIN);
     } else if (Kind.of(from) == Kind.TIMESTAMP && kind.isTime() && kind != Kind.TIMESTAMP) {
       return value -> onTheClock(column, (Long) value);
     } else if (Kind.of(from) == Kind.FLOAT && kind == Kind.DOUBLE && retyped) {

@@ -380,9 +380,6 @@ public final class Column {
     } else if (kind.isNested() && kind == Kind.of(given)) {
       items().declare(itemType(given));
     } else {
-      if (!declared && !tree.isFrozen() && Types.widen(type, given).equals(given)) {
-        change(given);
-      }
       declared = true;
     }
   }

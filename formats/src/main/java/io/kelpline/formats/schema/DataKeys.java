@@ -93,7 +93,7 @@ final class DataKeys {
       prefix = parts.group(1);
       anyLarge |= parts.group(2).length() >= 4 && !NOT_SERIAL.matcher(key).matches();
     }
-    return anyLarge && haveLikeValues();
+    return anyLarge;
   }
 
   private boolean areNumbered() {

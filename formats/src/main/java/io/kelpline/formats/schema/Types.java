@@ -108,7 +108,8 @@ public final class Types {
   }
 
   /** A struct in which the field of that name is replaced. */
-  public static StructType withField(StructType struct, String name, UnaryOperator<StructField> change) {
+  public static StructType withField(
+      StructType struct, String name, UnaryOperator<StructField> change) {
     StructField[] fields = struct.fields().clone();
     int at = indexOf(struct, name);
     fields[at] = change.apply(fields[at]);

@@ -146,7 +146,8 @@ public final class NumberSpelling {
         boolean isPoint = value.charAt(last) == '.';
         if (skipDigits(value, last + 1) > last + 1) {
           boolean isDecimal = amount.plain().contains(".");
-          return new NumberSpelling(isDecimal == isPoint ? '.' : ',', false, distrustsPoint, currency);
+          return new NumberSpelling(
+              isDecimal == isPoint ? '.' : ',', false, distrustsPoint, currency);
         } else if (!isPoint && DASH_FOR_CENTS.matcher(value).find()) {
           // Only 100,- tells: 12. and 12.- are also written where the comma is the decimal mark.
           return new NumberSpelling(',', false, distrustsPoint, currency);
@@ -203,8 +204,7 @@ public final class NumberSpelling {
 
   private static Amount notFinite(String text) {
     return new Amount(
-        text.equalsIgnoreCase("nan") ? "NaN" : text.startsWith("-") ? "-Infinity" : "Infinity",
-        "");
+        text.equalsIgnoreCase("nan") ? "NaN" : text.startsWith("-") ? "-Infinity" : "Infinity", "");
   }
 
   private static @Nullable String plain(Pattern convention, String digits) {

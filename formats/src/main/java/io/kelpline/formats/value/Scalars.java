@@ -37,9 +37,11 @@ public final class Scalars {
   private static final Misfit AMBIGUOUS_NUMBER =
       Misfit.ambiguous("The number is ambiguous: set locale, such as en-US or de-DE.");
   private static final Misfit AMBIGUOUS_DATE =
-      Misfit.ambiguous("The date is ambiguous: set dateFormat or timestampFormat, such as dd/MM/yyyy.");
+      Misfit.ambiguous(
+          "The date is ambiguous: set dateFormat or timestampFormat, such as dd/MM/yyyy.");
   private static final Misfit AGAINST_PATTERN =
-      Misfit.ambiguous("The date matches neither dateFormat nor timestampFormat: set one that does.");
+      Misfit.ambiguous(
+          "The date matches neither dateFormat nor timestampFormat: set one that does.");
   private static final Misfit AMBIGUOUS_TIME =
       Misfit.ambiguous("The clocks change at that time in timeZone: it needs an offset.");
   private static final Set<String> YES = Set.of("true", "t", "yes", "y", "1");

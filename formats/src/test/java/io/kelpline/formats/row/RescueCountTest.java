@@ -35,10 +35,10 @@ class RescueCountTest {
   void onlyAValueThatReachedNoColumnCounts(
       String type, String locale, String fields, long counted, String row) {
     String[] settings = {"schema", "v " + type, "schemaEvolutionMode", "rescue", "locale", locale};
-    Table table =
-        new Table(Format.JSON, Arrays.copyOf(settings, locale == null ? 4 : 6));
+    Table table = new Table(Format.JSON, Arrays.copyOf(settings, locale == null ? 4 : 6));
 
-    Table.Outcome outcome = table.read(new MemoryFile("file", "{" + fields.replace('\'', '"') + "}"));
+    Table.Outcome outcome =
+        table.read(new MemoryFile("file", "{" + fields.replace('\'', '"') + "}"));
 
     assertThat(outcome.rows()).containsExactly(row);
     assertThat(((ReadResult.Rows) outcome.result()).rescuedRows()).isEqualTo(counted);

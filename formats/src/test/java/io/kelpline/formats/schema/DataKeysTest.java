@@ -20,7 +20,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DataKeysTest {
-  private static final String SCORES = lines(1500, i -> "{'id':%d,'s':{'u%d':%d}}".formatted(i, i, i));
+  private static final String SCORES =
+      lines(1500, i -> "{'id':%d,'s':{'u%d':%d}}".formatted(i, i, i));
 
   @ParameterizedTest
   @ValueSource(
@@ -93,7 +94,9 @@ class DataKeysTest {
     table.merge(wanted);
 
     assertThat(table.columns()).isEqualTo("s:map<string,double>,id:bigint");
-    assertThat(table.loadInParts(file, 3000)).hasSize(2300).noneMatch(row -> row.contains("rescued"));
+    assertThat(table.loadInParts(file, 3000))
+        .hasSize(2300)
+        .noneMatch(row -> row.contains("rescued"));
   }
 
   @Test
@@ -108,11 +111,21 @@ class DataKeysTest {
   void theValuesMayBeObjectsAndMapsThemselves() {
     Table table = table();
     String json =
-        lines(40, i -> "{'l':[{'u%d':{'n':%s,'by':{'2026-01-%02d':true}}}]}".formatted(i, i < 39 ? "1" : "'x'", i));
+        lines(
+            40,
+            i ->
+                "{'l':[{'u%d':{'n':%s,'by':{'2026-01-%02d':true}}}]}"
+                    .formatted(i, i < 39 ? "1" : "'x'", i));
 
     assertThat(table.load(json)).first().isEqualTo("l=[[u0]->[{n=1 by=[2026-01-00]->[true]}]]");
     assertThat(table.columns())
         .isEqualTo("l:array<map<string,struct<n:string,by:map<string,boolean>>>>");
+  }
+
+  @Test
+  void oneOddValueDoesNotMakeFieldsOfIds() {
+    assertThat(table().load(lines(1, i -> "{'s':{'u1400':'n/a','u1401':2}}")))
+        .containsExactly("s=[u1400, u1401]->[n/a, 2]");
   }
 
   @Test

@@ -64,7 +64,14 @@ class HintTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"a. INT", "a.b", "a.`` INT", "_file_path.a INT", "a STRUCT<b.c: INT>", "a.b INT, A.B INT"})
+      strings = {
+        "a. INT",
+        "a.b",
+        "a.`` INT",
+        "_file_path.a INT",
+        "a STRUCT<b.c: INT>",
+        "a.b INT, A.B INT"
+      })
   void aFaultyHintIsRefused(String hints) {
     assertThatThrownBy(() -> Schemas.initial(hinted(hints)))
         .isInstanceOf(UsageException.class)
@@ -77,12 +84,19 @@ class HintTest {
         StructType.fromDDL(
             "id INT, `Ship To` STRING, u STRUCT<a: BIGINT, b: DATE>, l ARRAY<STRUCT<a: DATE>>, m MAP<STRING, INT>, s STRING");
     Options options =
-        hinted("ID BIGINT, `ship to` INT, u.a INT, u.b DATE, u.c INT, l.element.a INT, m.key INT, m.value INT, s.x INT")
+        hinted(
+                "ID BIGINT, `ship to` INT, u.a INT, u.b DATE, u.c INT, l.element.a INT, m.key INT, m.value INT, s.x INT")
             .with("schema", "fresh INT, id INT");
 
     List<String> found =
         Schemas.conflicts(table, options).stream()
-            .map(c -> c.column() + " " + c.actual().catalogString() + " " + c.declared().catalogString())
+            .map(
+                c ->
+                    c.column()
+                        + " "
+                        + c.actual().catalogString()
+                        + " "
+                        + c.declared().catalogString())
             .toList();
 
     assertThat(found)
@@ -105,7 +119,9 @@ class HintTest {
             .add("a", DataTypes.IntegerType, true, fixed)
             .add("u", new StructType().add("b", DataTypes.IntegerType, true, fixed));
 
-    assertThat(table.load("{\"free\":1.5,\"a\":3000000000,\"u\":{\"b\":1.5}}\n{\"u\":{\"b\":\"007\"}}"))
+    assertThat(
+            table.load(
+                "{\"free\":1.5,\"a\":3000000000,\"u\":{\"b\":1.5}}\n{\"u\":{\"b\":\"007\"}}"))
         .containsExactly("free=1.5 u={} rescued={'a':3000000000,'u.b':1.5}", "u={b=7}");
     assertThat(table.schema.apply("a").metadata()).isEqualTo(fixed);
   }
