@@ -131,7 +131,10 @@ public final class RowAudit {
 
   private static Map<RowSet, Long> loadedRows(
       LedgerView ledger, FileRecord holder, Content content) {
-    if (content.rowSets().size() == 1 && holder.status() == Status.LOADED) {
+    var own = new RowSet(holder.path(), holder.version());
+    boolean countsThem =
+        content.rowSets().contains(own) || RecordRules.hasCause(holder, Cause.RENAMED_FROM);
+    if (content.rowSets().size() == 1 && holder.status() == Status.LOADED && countsThem) {
       return Map.of(content.rowSets().get(0), holder.rows());
     }
     Map<RowSet, Long> rows = new HashMap<>();
