@@ -80,7 +80,9 @@ public final class Engine {
     workers.repeat("upkeep", Duration.ofMillis(500), upkeep::runWhatIsDue);
   }
 
-  /** For {@link #serveRequests} alone. It leaves the source and the table's upkeep to a pipeline. */
+  /**
+   * For {@link #serveRequests} alone. It leaves the source and the table's upkeep to a pipeline.
+   */
   public static Engine forRequests(Committer committer, Surroundings around) {
     return new Engine(committer, around, /* once= */ true, /* beforeAnyFile= */ () -> {});
   }
@@ -132,7 +134,14 @@ public final class Engine {
             cleaner,
             outages,
             around.metrics());
-    desk = new RequestDesk(around.storage(), committer, resources.store(), scheduler, new TableRewriter(committer, resources, around.slots(), outages), outages);
+    desk =
+        new RequestDesk(
+            around.storage(),
+            committer,
+            resources.store(),
+            scheduler,
+            new TableRewriter(committer, resources, around.slots(), outages),
+            outages);
     upkeep =
         new UpkeepSchedule(
             table.upkeep(committer.lock(), resources::dataFiles, around.scratch()),

@@ -109,8 +109,7 @@ class RequestsTest {
   void aCommandDoesNotFenceADriverThatStartedSinceItLooked() throws Exception {
     int stopped = epoch();
     try (Driver started = rig.driver()) {
-      new StandInDriver(rig.resources(), Shared.scratch(), Outages.waitedOut())
-          .run(stopped, stop);
+      new StandInDriver(rig.resources(), Shared.scratch(), Outages.waitedOut()).run(stopped, stop);
 
       assertThat(started.load("b.json", ids(2))).containsExactly("b.json loaded");
     }
@@ -120,7 +119,12 @@ class RequestsTest {
   void aCommandThatIsFencedLeavesItsRequestToTheNewDriver() throws Exception {
     String request = ask(Request.Kind.RELOAD, "a.json");
     var store = new FaultyStore();
-    store.on("a.json", () -> { store.heal(); rig.driver().close(); });
+    store.on(
+        "a.json",
+        () -> {
+          store.heal();
+          rig.driver().close();
+        });
     rig.storeFaults = store;
 
     new StandInDriver(rig.resources(), Shared.scratch(), Outages.waitedOut()).run(epoch(), stop);

@@ -75,7 +75,10 @@ final class FileOutcomes {
                     BaseCommand.count(rows, "row")));
     for (Status status : statuses.elementSet()) {
       if (status != Status.LOADED) {
-        line.append("; ").append(statuses.count(status)).append(' ').append(Option.spelling(status));
+        line.append("; ")
+            .append(statuses.count(status))
+            .append(' ')
+            .append(Option.spelling(status));
       }
     }
     return line + (gone == 0 ? "." : "; " + gone + " no longer in the store.");

@@ -32,7 +32,8 @@ import picocli.CommandLine.Parameters;
 /** Spark SQL on the table and the history that goes with it. */
 @Command(
     name = "sql",
-    description = "Runs a query, DELETE, UPDATE or MERGE. The table is `t`, and its file history is `files`.")
+    description =
+        "Runs a query, DELETE, UPDATE or MERGE. The table is `t`, and its file history is `files`.")
 public final class SqlCommand extends TableCommand {
   private static final Pattern NAMES_FILES =
       Pattern.compile("\\bfiles\\b", Pattern.CASE_INSENSITIVE);

@@ -130,7 +130,8 @@ public record Request(
 
   /** Whether it takes files' rows out, which a table may forbid. */
   public boolean removesRows() {
-    return kind == Kind.RELOAD || kind == Kind.UNLOAD
+    return kind == Kind.RELOAD
+        || kind == Kind.UNLOAD
         || Options.of(options).get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE;
   }
 }

@@ -131,7 +131,8 @@ public final class RequestDesk {
 
   private static String explain(RuntimeException cause) {
     if (cause instanceof DamagedCheckpointException) {
-      return "The request is damaged: %s. Run the command again.".formatted(Outages.describe(cause));
+      return "The request is damaged: %s. Run the command again."
+          .formatted(Outages.describe(cause));
     }
     return cause instanceof KelplineException
         ? requireNonNull(cause.getMessage())

@@ -27,7 +27,6 @@ class StatementTest {
   /** Done once, by the task that first calls {@code meanwhile(x)}: within the transaction. */
   private static final AtomicReference<Callable<?>> MEANWHILE = new AtomicReference<>();
 
-
   @TempDir Path folder;
   Rig rig;
 
@@ -109,7 +108,8 @@ class StatementTest {
 
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(4, 2);
     assertThatThrownBy(
-            () -> affected("DELETE FROM t WHERE EXISTS (SELECT 1 FROM range(2) r WHERE r.id = t.id)"))
+            () ->
+                affected("DELETE FROM t WHERE EXISTS (SELECT 1 FROM range(2) r WHERE r.id = t.id)"))
         .isInstanceOf(UsageException.class)
         .hasMessageContaining("MERGE INTO t");
     assertThat(affected("SELECT count(*) FROM t")).isEqualTo(2);
