@@ -3,24 +3,7 @@ package io.kelpline.cli;
 import static io.kelpline.cli.Cli.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.kelpline.checkpoint.Cause;
-import io.kelpline.checkpoint.Change;
-import io.kelpline.checkpoint.FileRecord;
-import io.kelpline.checkpoint.LocalCheckpointStorage;
-import io.kelpline.checkpoint.Reason;
-import io.kelpline.checkpoint.Status;
-import io.kelpline.core.Outages;
-import io.kelpline.core.metrics.Metrics;
-import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Location;
-import io.kelpline.engine.commit.Committer;
-import io.kelpline.engine.commit.Takeover;
-import io.kelpline.engine.spec.PipelineSpec;
-import io.kelpline.tables.catalog.Tables;
-import io.kelpline.tables.storage.HadoopSettings;
 import io.kelpline.testkit.LandingZone;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,62 +16,63 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Where a user meets a file that an earlier run held. */
+/** Where a user meets held files, from the run that holds them to their end. */
 class HeldFilesTest {
+  private static final String FIRST = "id,amount\n1,10\n2,20\n";
+  private static final String CORRECTED = "id,amount\n1,10\n2,210\n";
+
   @TempDir Path folder;
 
   @Test
-  void itShowsEverywhereAlsoUnderALaterVersionAndAfterARestart() throws Exception {
+  void theyShowEverywhereUntilTheyAreSettled() throws Exception {
     LandingZone zone = LandingZone.folder(folder.resolve("in"));
     Path table = folder.resolve("table");
-    Object[] once = {"run", zone.source(), table, "--once", "-oquietPeriod=0", "-oonChange=append"};
-    zone.put("a.pdf", "x");
+    Object[] once = {"run", zone.source(), table, "--once", "-oquietPeriod=0"};
+    zone.put("a.csv", FIRST);
+    zone.put("b.csv", FIRST.replace("0", "5"));
     Cli.run(once);
-    zone.put("a.pdf", "xy");
-    Cli.run(once);
-    holdFirstVersion(zone, table, "a.pdf");
+    zone.put("a.csv", CORRECTED);
+    zone.put("b.csv", CORRECTED.replace("0", "5"));
 
+    Cli.Result holding = Cli.run(once);
+    assertThat(holding.exit()).isEqualTo(3);
+    assertThat(holding.out()).contains("; 2 held.");
+
+    zone.put("b.csv", "id,amount\n7,70\n");
     Cli.Result later = Cli.run(once);
     assertThat(later.exit()).isZero();
-    assertThat(later.out()).contains("Held in all: 1 file", "--as append");
-    assertThat(Cli.run("status", table, "--output", "json").field("held")).containsExactly("1");
-    assertThat(Cli.run("files", table, "--status", "held").out()).contains("repeats 2 rows");
+    assertThat(later.out()).contains("Loaded 1 file with 1 row.", "Held in all: 2 files");
+    assertThat(Cli.run("status", table, "--output", "json").field("held")).containsExactly("2");
+    assertThat(Cli.run("files", table, "--status", "held", "--output", "json").field("path"))
+        .containsExactly(zone.path("a.csv"), zone.path("b.csv"));
 
     try (var run =
         new Cli.Child(folder, jar -> true, "run", zone.source(), table, "--http", "127.0.0.1:0")) {
       eventually(() -> assertThat(run.get("readyz")).isEqualTo("ready\n"));
-      assertThat(run.metric("kelpline_held_files")).isOne();
-      JsonNode listed = Cli.parse(run.get("api/failed"));
-      assertThat(listed.findValuesAsText("status")).containsExactly("held", "skipped");
+      assertThat(run.metric("kelpline_held_files")).isEqualTo(2);
+      assertThat(Cli.parse(run.get("api/failed")).findValuesAsText("reason"))
+          .hasSize(2)
+          .allSatisfy(reason -> assertThat(reason).contains("--as replace", "--as append"));
 
-      zone.put("b.csv", "id\n1\n");
-      assertThat(announcedAtThePrintedAddress(run.output())).contains(zone.path("b.csv"));
-      eventually(() -> assertThat(run.output()).contains("Loaded 1 file with 1 row."));
+      assertThat(Cli.run("retry", table, "--as", "replace", "--path", "a.csv").exit()).isZero();
+      assertThat(Cli.run("unload", table, "--path", "b.csv").exit()).isZero();
+
+      eventually(() -> assertThat(run.metric("kelpline_held_files")).isZero());
+      eventually(
+          () ->
+              assertThat(run.output())
+                  .contains("replaced " + zone.path("a.csv"), "unloaded " + zone.path("b.csv")));
+      assertThat(Cli.parse(run.get("api/failed")).get("files")).isEmpty();
+      assertThat(run.metric("kelpline_files_total{status=\"skipped\"")).isZero();
+
+      zone.put("new.csv", "id\n1\n");
+      assertThat(announcedAtThePrintedAddress(run.output(), "new.csv"))
+          .contains(zone.path("new.csv"));
     }
   }
 
-  private void holdFirstVersion(LandingZone zone, Path table, String name) throws Exception {
-    Location at = Location.parse("TABLE", table.toString());
-    var spec =
-        new PipelineSpec(zone.source(), at, PipelineSpec.defaultCheckpoint(at), Options.defaults());
-    var takeover =
-        new Takeover(
-            spec,
-            Tables.open(at, HadoopSettings.of(spec.options())),
-            new LocalCheckpointStorage(table.resolve("_kelpline")));
-    Path scratch = Files.createDirectory(folder.resolve("ledger"));
-    try (Committer committer = takeover.claim(scratch, Outages.waitedOut(), new Metrics());
-        var records = committer.ledger().all()) {
-      FileRecord first = records.next();
-      assertThat(first.path()).isEqualTo(zone.path(name));
-      var reason = new Reason(Cause.OVERLAPS, "it repeats 2 rows");
-      committer.commitToLedger(
-          () -> List.of(new Change.Put(first.withoutRows(Status.HELD, reason))));
-    }
-  }
-
-  /** The paths on the topic, as far as one that ends in .csv, for a consumer in a group. */
-  private static List<String> announcedAtThePrintedAddress(String log) {
+  /** The paths on the topic, up to one with this name, as a consumer in a group gets them. */
+  private static List<String> announcedAtThePrintedAddress(String log, String name) {
     MatchResult said =
         Pattern.compile("Started Kafka at (127\\.0\\.0\\.1:\\d+), with the topic (\\S+)\\. ")
             .matcher(log)
@@ -110,7 +94,7 @@ class HeldFilesTest {
       eventually(
           () -> {
             consumer.poll(Duration.ofMillis(100)).forEach(message -> paths.add(message.key()));
-            assertThat(paths).anyMatch(path -> path.endsWith(".csv"));
+            assertThat(paths).anyMatch(path -> path.endsWith(name));
           });
     }
     return paths;

@@ -37,7 +37,7 @@ class RefusedOptionsTest {
   }
 
   @Test
-  void aLateOptionIsRefusedWithItsCommandAndChangesNothing() throws IOException {
+  void aLateOptionIsRefusedWithItsCommandButAHintThatWasThereBeforeOnlyWarns() throws IOException {
     zone.put("a.csv", "id,Bob's price\n1,10.50\n");
     once();
     String before = status();
@@ -53,14 +53,18 @@ class RefusedOptionsTest {
     assertThat(once("-oincludeExistingFiles=false").err()).contains("only at the first start");
     assertThat(status()).isEqualTo(before);
 
+    assertThat(Cli.run("retype", table, "`Bob's price` DECIMAL(12,2)").exit()).isZero();
+    assertThat(once(hint).exit()).isZero();
+    assertThat(Cli.run("retype", table, "`Bob's price` STRING").exit()).isZero();
+    assertThat(once(hint).exit()).isZero();
+
     // As release 0.1.0 leaves a checkpoint. It took such a hint, and so its pipeline must go on.
     Files.delete(table.resolve("_kelpline/pipeline/options.json"));
     try (var log = new LogLines()) {
       assertThat(once(hint).exit()).isZero();
-      assertThat(once().exit()).isZero();
       assertThat(log.all())
           .filteredOn(line -> line.startsWith("WARN The table keeps its types"))
-          .hasSize(2);
+          .hasSize(1);
     }
     assertThat(once("-oschemaHints=`Bob's price` DOUBLE").exit()).isEqualTo(2);
   }

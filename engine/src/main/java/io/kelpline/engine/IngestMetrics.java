@@ -3,7 +3,6 @@ package io.kelpline.engine;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.Counter;
-import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.checkpoint.Times;
@@ -15,7 +14,6 @@ import io.kelpline.core.options.Option;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.identity.Landed;
 import io.kelpline.engine.identity.Occasion;
-import io.kelpline.engine.identity.RecordRules;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -93,9 +91,7 @@ public final class IngestMetrics implements CommitListener {
       FileRecord record = file.record();
       Status status = file.effect();
       Counts counts =
-          RecordRules.hasCause(record, Cause.UNLOADED)
-              ? unloaded
-              : requireNonNull(byStatus.get(status));
+          Effect.of(file) == Effect.UNLOADED ? unloaded : requireNonNull(byStatus.get(status));
       counts.files().inc();
       counts.bytes().inc(record.size());
       if (status == Status.LOADED) {

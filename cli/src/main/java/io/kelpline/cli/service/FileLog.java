@@ -5,6 +5,7 @@ import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Reason;
 import io.kelpline.cli.process.Terminal;
 import io.kelpline.core.options.Option;
+import io.kelpline.engine.Effect;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.identity.Landed;
 import java.time.Duration;
@@ -69,8 +70,16 @@ public final class FileLog implements CommitListener, AutoCloseable {
     long count = before == null ? 1 : before.count() + 1;
     seen.put(effect, new Seen(count, record));
     if (count <= MOST_NAMED_A_PERIOD) {
-      LOG.atLevel(effect.level).log("{} {}", Option.spelling(effect), withReason(record));
+      LOG.atLevel(levelOf(effect)).log("{} {}", Option.spelling(effect), withReason(record));
     }
+  }
+
+  private static Level levelOf(Effect effect) {
+    return switch (effect) {
+      case HELD, FAILED, SKIPPED, MISSING -> Level.WARN;
+      case REPLACED, EXTENDED, UNLOADED, SUPERSEDED -> Level.INFO;
+      case LOADED, MOVED, UNCHANGED, EMPTY -> Level.DEBUG;
+    };
   }
 
   private static String withReason(FileRecord record) {
@@ -90,7 +99,7 @@ public final class FileLog implements CommitListener, AutoCloseable {
     seen.forEach(
         (effect, files) -> {
           if (files.count() > MOST_NAMED_A_PERIOD) {
-            LOG.atLevel(effect.level)
+            LOG.atLevel(levelOf(effect))
                 .log(
                     "{} {}, which `kelpline files` lists. The last is {}",
                     Option.spelling(effect),

@@ -5,6 +5,7 @@ import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.cli.process.Terminal;
 import io.kelpline.core.options.Option;
+import io.kelpline.engine.Effect;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.identity.Landed;
 import java.time.Instant;

@@ -55,6 +55,7 @@ class MonitoringTest {
                           .evaluate("document.querySelectorAll('#charts path[d^=M]').length")
                           .asInt())
                   .isEqualTo(5 + 5 + 2 + 3));
+      showsAHeldFileUntilItIsSettled(browser);
       assertThat(browser.text("#state")).isEqualTo("Running");
       assertThat(browser.text("#p99 li")).contains("notify", "queue", "read", "commit");
 
@@ -224,6 +225,22 @@ class MonitoringTest {
         () ->
             assertThat(failed.json(ledger(), 2).findValuesAsText("path"))
                 .containsExactly(pipeline.zone.path("new-1.json")));
+  }
+
+  private static void showsAHeldFileUntilItIsSettled(Browser browser) throws IOException {
+    pipeline.zone.put("twice.json", "{\"id\":11}\n{\"id\":22}\n");
+    eventually(() -> assertThat(ledger().latest(pipeline.zone.path("twice.json"))).isPresent());
+    pipeline.zone.put("twice.json", "{\"id\":11}\n{\"id\":333}\n");
+    eventually(
+        () ->
+            assertThat(browser.text("#tiles, #failed, #failed-note"))
+                .contains("Files held", "repeats 1 of the 2 rows", "kelpline unload"));
+
+    Request.of(Request.Kind.UNLOAD, "twice.json", Instant.EPOCH)
+        .submit(new LocalCheckpointStorage(Path.of(pipeline.spec.checkpoint().path())));
+
+    eventually(
+        () -> assertThat(browser.text("#tiles, #failed")).doesNotContain("Files held", "twice"));
   }
 
   private static void search(Browser browser, String text, String... expected)

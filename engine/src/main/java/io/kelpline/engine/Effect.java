@@ -1,47 +1,43 @@
-package io.kelpline.cli.service;
+package io.kelpline.engine;
 
 import static io.kelpline.engine.identity.RecordRules.hasCause;
 
 import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.engine.identity.Landed;
-import org.slf4j.event.Level;
+import io.kelpline.engine.identity.Occasion;
 
-/** What a commit did with a file, in the words of the log. */
+/** What a commit did with a file, in a user's words. It is finer than the file's status. */
 public enum Effect {
-  LOADED(Level.DEBUG),
+  LOADED,
   /** It loaded, and earlier rows left the table for it. */
-  REPLACED(Level.INFO),
+  REPLACED,
   /** It holds every row of an earlier delivery, and more. */
-  EXTENDED(Level.INFO),
-  MOVED(Level.DEBUG),
-  UNLOADED(Level.INFO),
-  UNCHANGED(Level.DEBUG),
-  EMPTY(Level.DEBUG),
-  HELD(Level.WARN),
-  FAILED(Level.WARN),
-  SKIPPED(Level.WARN),
-  SUPERSEDED(Level.INFO),
-  MISSING(Level.WARN);
+  EXTENDED,
+  MOVED,
+  UNLOADED,
+  UNCHANGED,
+  EMPTY,
+  HELD,
+  FAILED,
+  SKIPPED,
+  SUPERSEDED,
+  MISSING;
 
-  /** At which level such a file is logged by name, with its reason. */
-  final Level level;
-
-  Effect(Level level) {
-    this.level = level;
-  }
-
-  static Effect of(Landed file) {
+  public static Effect of(Landed file) {
     FileRecord record = file.record();
+    if (file.occasion() == Occasion.UNLOAD || hasCause(record, Cause.UNLOADED)) {
+      return UNLOADED;
+    }
     return switch (file.effect()) {
       case LOADED -> {
         if (hasCause(record, Cause.EXTENDS)) {
           yield EXTENDED;
         }
-        yield hasCause(record, Cause.REPLACED) ? REPLACED : LOADED;
+        yield file.replacedRows() ? REPLACED : LOADED;
       }
       case UNCHANGED -> hasCause(record, Cause.RENAMED_FROM) ? MOVED : UNCHANGED;
-      case SKIPPED -> hasCause(record, Cause.UNLOADED) ? UNLOADED : SKIPPED;
+      case SKIPPED -> SKIPPED;
       case EMPTY -> EMPTY;
       case HELD -> HELD;
       case FAILED -> FAILED;
