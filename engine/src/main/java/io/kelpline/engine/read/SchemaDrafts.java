@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.types.StructType;
 
 /** The wider layouts that files are read under before a commit gives one to the table. */
@@ -43,11 +44,24 @@ public final class SchemaDrafts {
     if (table.takesFilesOf(written.layout())) {
       return Optional.of(table);
     }
-    if (written.layout().equals(written.base())) {
+    if (written.layout().equals(written.base()) || isSpelledOtherwiseIn(table, written)) {
       return Optional.empty();
     }
     return Optional.of(
             widened(table, List.of(written.layout().schema()), written.format(), written.phase()))
         .filter(wider -> wider.takesFilesOf(written.layout()));
+  }
+
+  /** Whether the table has gained one of these files' new columns, as Order ID for order_id. */
+  private boolean isSpelledOtherwiseIn(TableLayout table, Written written) {
+    StructType own = written.layout().schema();
+    StructType asOneBatch =
+        Schemas.merge(
+            written.base().schema(),
+            List.of(table.schema(), own),
+            options,
+            written.format(),
+            written.phase());
+    return !Set.of(asOneBatch.fieldNames()).containsAll(List.of(own.fieldNames()));
   }
 }
