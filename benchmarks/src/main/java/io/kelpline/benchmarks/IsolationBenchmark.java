@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** Small files that arrive, at 20 a second, for as long as one large file takes to load. */
 final class IsolationBenchmark {
@@ -29,21 +30,25 @@ final class IsolationBenchmark {
 
   // A longer load would flatter the ratio, so the full sizes take little over ten seconds.
   static void gzip(Comparison run) throws Exception {
-    compare(run, "gzip", LargeInput::gzippedJson, run.sized(300, 1_000));
+    compare(run, "gzip", "4g", null, LargeInput::gzippedJson, run.sized(300, 1_000));
   }
 
   static void splittable(Comparison run) throws Exception {
     compare(
-        run, "json", (inputs, size) -> LargeInput.of(inputs, "json", size), run.sized(300, 2_000));
+        run, "json", "4g", null, (inputs, size) -> LargeInput.of(inputs, "json", size), run.sized(300, 2_000));
   }
 
-  private static void compare(Comparison run, String name, Kind kind, int megabytes)
-      throws Exception {
+  /** An export comes again with one more row, and is compared in a heap of 1 GB. */
+  static void redelivery(Comparison run) throws Exception {
+    compare(run, "an export that comes again", "1g", (inputs, size) -> LargeInput.export(inputs, size, /* later= */ false), (inputs, size) -> LargeInput.export(inputs, size, /* later= */ true), run.sized(300, 1_000));
+  }
+
+  private static void compare(Comparison run, String name, String heap, @Nullable Kind earlier, Kind kind, int megabytes) throws Exception {
     String scenario = "beside %s MB of %s".formatted(Chart.number(megabytes), name);
     kind.of(run.inputs(), WARM_UP_MEGABYTES);
     kind.of(run.inputs(), megabytes);
-    run.trial(
-        "4g",
+    if (earlier != null) { earlier.of(run.inputs(), megabytes); }
+ run.trial(heap,
         lab -> {
           try (var kelpline = new Kelpline()) {
             LargeInput first = kind.of(lab.inputs(), WARM_UP_MEGABYTES);
@@ -51,7 +56,7 @@ final class IsolationBenchmark {
                 Kelpline.spec(first.folder().toString(), lab.newFolder(), Kelpline.EAGER),
                 first.rows());
             LatencyBenchmark.warmUp(lab, kelpline);
-            measure(lab, kelpline, scenario, kind.of(lab.inputs(), megabytes));
+            measure(lab, kelpline, scenario, earlier == null ? null : earlier.of(lab.inputs(), megabytes), kind.of(lab.inputs(), megabytes));
           }
         });
     double load = run.value(Kelpline.NAME, scenario, LOAD);
@@ -65,7 +70,7 @@ final class IsolationBenchmark {
     run.chart(Trickle.P50, WORST, LOAD);
   }
 
-  private static void measure(Lab lab, Kelpline kelpline, String scenario, LargeInput large)
+  private static void measure(Lab lab, Kelpline kelpline, String scenario, @Nullable LargeInput earlier, LargeInput large)
       throws Exception {
     var landing = new Landing.Local(lab.newFolder(), 0);
     Path table = lab.newFolder();
@@ -82,6 +87,12 @@ final class IsolationBenchmark {
     try (Kelpline.Running running =
         kelpline.start(Kelpline.spec(landing.address(), table, Kelpline.EAGER), listener)) {
       Lab.await("the first scan", running::hasScanned);
+ if (earlier != null) {
+   long began = System.nanoTime();
+   Files.createLink(arrived, earlier.file());
+   Lab.await("the first delivery", () -> running.isRunning() && loaded.getAndSet(false));
+   lab.record(Kelpline.NAME, scenario, "seconds to load the first delivery", Lab.secondsSince(began));
+ }
       try (Commits commits = Commits.ofDeltaTable(table)) {
         record(lab, ALONE, trickle.measure(commits, ALONE_SECONDS));
         int before = trickle.sent() + LEAD_IN_FILES;
@@ -102,7 +113,7 @@ final class IsolationBenchmark {
             Kelpline.NAME,
             scenario,
             LOAD,
-            (commits.awaitFile(LargeInput.FILE_NUMBER) - closed) / 1e9);
+            (commits.awaitFile(earlier == null ? LargeInput.FILE_NUMBER : LargeInput.LATER) - closed) / 1e9);
       }
       Outputs.requireRows(large.rows() + trickle.rows(), Outputs.delta(table));
     }
