@@ -33,7 +33,7 @@ public final class Bench implements Callable<Integer> {
     ALL.put("isolation/gzip", IsolationBenchmark::gzip);
     ALL.put("isolation/splittable", IsolationBenchmark::splittable);
     ALL.put("isolation/redelivery", IsolationBenchmark::redelivery);
- ALL.put("idle/folder", IdleBenchmark::onAFolder);
+    ALL.put("idle/folder", IdleBenchmark::onAFolder);
     ALL.put("idle/filer", IdleBenchmark::onAFiler);
     ALL.put("history", HistoryBenchmark::run);
     ALL.put("backlog", BacklogBenchmark::throughput);

@@ -35,20 +35,36 @@ final class IsolationBenchmark {
 
   static void splittable(Comparison run) throws Exception {
     compare(
-        run, "json", "4g", null, (inputs, size) -> LargeInput.of(inputs, "json", size), run.sized(300, 2_000));
+        run,
+        "json",
+        "4g",
+        null,
+        (inputs, size) -> LargeInput.of(inputs, "json", size),
+        run.sized(300, 2_000));
   }
 
   /** An export comes again with one more row, and is compared in a heap of 1 GB. */
   static void redelivery(Comparison run) throws Exception {
-    compare(run, "an export that comes again", "1g", (inputs, size) -> LargeInput.export(inputs, size, /* later= */ false), (inputs, size) -> LargeInput.export(inputs, size, /* later= */ true), run.sized(300, 1_000));
+    compare(
+        run,
+        "an export that comes again",
+        "1g",
+        (inputs, size) -> LargeInput.export(inputs, size, /* later= */ false),
+        (inputs, size) -> LargeInput.export(inputs, size, /* later= */ true),
+        run.sized(300, 1_000));
   }
 
-  private static void compare(Comparison run, String name, String heap, @Nullable Kind earlier, Kind kind, int megabytes) throws Exception {
+  private static void compare(
+      Comparison run, String name, String heap, @Nullable Kind earlier, Kind kind, int megabytes)
+      throws Exception {
     String scenario = "beside %s MB of %s".formatted(Chart.number(megabytes), name);
     kind.of(run.inputs(), WARM_UP_MEGABYTES);
     kind.of(run.inputs(), megabytes);
-    if (earlier != null) { earlier.of(run.inputs(), megabytes); }
- run.trial(heap,
+    if (earlier != null) {
+      earlier.of(run.inputs(), megabytes);
+    }
+    run.trial(
+        heap,
         lab -> {
           try (var kelpline = new Kelpline()) {
             LargeInput first = kind.of(lab.inputs(), WARM_UP_MEGABYTES);
@@ -56,7 +72,12 @@ final class IsolationBenchmark {
                 Kelpline.spec(first.folder().toString(), lab.newFolder(), Kelpline.EAGER),
                 first.rows());
             LatencyBenchmark.warmUp(lab, kelpline);
-            measure(lab, kelpline, scenario, earlier == null ? null : earlier.of(lab.inputs(), megabytes), kind.of(lab.inputs(), megabytes));
+            measure(
+                lab,
+                kelpline,
+                scenario,
+                earlier == null ? null : earlier.of(lab.inputs(), megabytes),
+                kind.of(lab.inputs(), megabytes));
           }
         });
     double load = run.value(Kelpline.NAME, scenario, LOAD);
@@ -70,7 +91,8 @@ final class IsolationBenchmark {
     run.chart(Trickle.P50, WORST, LOAD);
   }
 
-  private static void measure(Lab lab, Kelpline kelpline, String scenario, @Nullable LargeInput earlier, LargeInput large)
+  private static void measure(
+      Lab lab, Kelpline kelpline, String scenario, @Nullable LargeInput earlier, LargeInput large)
       throws Exception {
     var landing = new Landing.Local(lab.newFolder(), 0);
     Path table = lab.newFolder();
@@ -87,12 +109,13 @@ final class IsolationBenchmark {
     try (Kelpline.Running running =
         kelpline.start(Kelpline.spec(landing.address(), table, Kelpline.EAGER), listener)) {
       Lab.await("the first scan", running::hasScanned);
- if (earlier != null) {
-   long began = System.nanoTime();
-   Files.createLink(arrived, earlier.file());
-   Lab.await("the first delivery", () -> running.isRunning() && loaded.getAndSet(false));
-   lab.record(Kelpline.NAME, scenario, "seconds to load the first delivery", Lab.secondsSince(began));
- }
+      if (earlier != null) {
+        long began = System.nanoTime();
+        Files.createLink(arrived, earlier.file());
+        Lab.await("the first delivery", () -> running.isRunning() && loaded.getAndSet(false));
+        lab.record(
+            Kelpline.NAME, scenario, "seconds to load the first delivery", Lab.secondsSince(began));
+      }
       try (Commits commits = Commits.ofDeltaTable(table)) {
         record(lab, ALONE, trickle.measure(commits, ALONE_SECONDS));
         int before = trickle.sent() + LEAD_IN_FILES;
@@ -113,7 +136,9 @@ final class IsolationBenchmark {
             Kelpline.NAME,
             scenario,
             LOAD,
-            (commits.awaitFile(earlier == null ? LargeInput.FILE_NUMBER : LargeInput.LATER) - closed) / 1e9);
+            (commits.awaitFile(earlier == null ? LargeInput.FILE_NUMBER : LargeInput.LATER)
+                    - closed)
+                / 1e9);
       }
       Outputs.requireRows(large.rows() + trickle.rows(), Outputs.delta(table));
     }

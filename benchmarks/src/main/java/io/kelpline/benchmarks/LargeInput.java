@@ -23,15 +23,18 @@ import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 
-/** A folder with one large file. Unless it is an export, it repeats a block of rows far longer than any codec's window. */
+/**
+ * A folder with one large file. Unless it is an export, it repeats a block of rows far longer than
+ * any codec's window.
+ */
 record LargeInput(Path folder, long rows, double megabytes) {
   /** The column {@code file} of all its rows. */
   static final long FILE_NUMBER = 0;
 
   /** That of the one row which a later export adds. */
- static final long LATER = 1;
+  static final long LATER = 1;
 
- private static final int BLOCK_ROWS = 100_000;
+  private static final int BLOCK_ROWS = 100_000;
   private static final MessageType COLUMNS =
       MessageTypeParser.parseMessageType(
           """
@@ -74,8 +77,11 @@ record LargeInput(Path folder, long rows, double megabytes) {
     return new LargeInput(folder, blocks * BLOCK_ROWS, Lab.bytesIn(folder) / 1e6);
   }
 
-  /** JSON in which no row comes twice. The later one begins with a row of the file {@link #LATER}. */
-  static LargeInput export(Inputs inputs, int megabytes, boolean later) throws IOException, InterruptedException {
+  /**
+   * JSON in which no row comes twice. The later one begins with a row of the file {@link #LATER}.
+   */
+  static LargeInput export(Inputs inputs, int megabytes, boolean later)
+      throws IOException, InterruptedException {
     long rows = megabytes * 1_000_000L / Events.json(FILE_NUMBER, 1).length;
     Path folder =
         inputs.folder(

@@ -10,7 +10,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +28,6 @@ import org.rocksdb.RocksDBException;
 final class TwinIndex {
   static final int HASH_BYTES = Integer.BYTES;
 
-  private static final Pattern DIGITS = Pattern.compile("[0-9]+");
-
   /** Above each byte that can follow the hash or a shape in a key. */
   private static final byte[] END = {(byte) 0xFF};
 
@@ -41,21 +38,13 @@ final class TwinIndex {
     @Nullable FileRecord find(String path, long sequence) throws RocksDBException;
   }
 
-  /** What twins have in common. */
-  record Likeness(String baseName, List<String> partitions, long size, long digest) {
-    static Likeness of(String path, long size, long digest) {
-      List<String> partitions =
-          Splitter.on('/').splitToStream(folder(path)).filter(n -> n.indexOf('=', 1) > 0).toList();
-      return new Likeness(name(path), partitions, size, digest);
-    }
-
-    byte[] hash() {
-      Encoder out = new Encoder().fixed(size).fixed(digest).text(baseName);
-      partitions.forEach(out::text);
-      CRC32C crc = new CRC32C();
-      crc.update(out.toBytes());
-      return Ints.toByteArray((int) crc.getValue());
-    }
+  static byte[] hash(Likeness likeness) {
+    Encoder out =
+        new Encoder().fixed(likeness.size()).fixed(likeness.digest()).text(likeness.baseName());
+    likeness.partitions().forEach(out::text);
+    CRC32C crc = new CRC32C();
+    crc.update(out.toBytes());
+    return Ints.toByteArray((int) crc.getValue());
   }
 
   /**
@@ -70,12 +59,12 @@ final class TwinIndex {
       String path = record.path();
       String loaded = content.rowSets().isEmpty() ? path : content.rowSets().get(0).path();
       // With a base name of another shape, the path as loaded never rules a twin out.
-      boolean counts = shapeOf(name(loaded)).equals(shapeOf(name(path)));
+      boolean counts = Likeness.shape(name(loaded)).equals(Likeness.shape(name(path)));
       return new Entry(
-          shapeOf(folder(counts ? loaded : path)),
-          shapeOf(folder(path)),
+          Likeness.shape(folder(counts ? loaded : path)),
+          Likeness.shape(folder(path)),
           record.sequence(),
-          DIGITS
+          Likeness.DIGITS
               .matcher(folder(path))
               .results()
               .map(MatchResult::group)
@@ -100,7 +89,7 @@ final class TwinIndex {
 
     String pathOf(String baseName) {
       Iterator<String> runs = Splitter.on(',').split(digits).iterator();
-      return DIGITS.matcher(shape).replaceAll(zero -> runs.next()) + baseName;
+      return Likeness.DIGITS.matcher(shape).replaceAll(zero -> runs.next()) + baseName;
     }
 
     private Encoder shapes() {
@@ -132,8 +121,8 @@ final class TwinIndex {
   }
 
   List<FileRecord> twinsOf(String path, long size, long digest, int most) throws RocksDBException {
-    Search search = new Search(Likeness.of(path, size, digest), shapeOf(folder(path)), most);
-    byte[] hash = search.likeness.hash();
+    Search search = new Search(Likeness.of(path, size, digest), Likeness.shape(folder(path)), most);
+    byte[] hash = hash(search.likeness);
     // Two bounded scans, since a seek alone would step through the deleted entries of this shape.
     byte[] own = Bytes.concat(hash, new Encoder().text(search.shape).toBytes());
     search.scan(hash, hash, own);
@@ -189,7 +178,7 @@ final class TwinIndex {
       return null;
     }
     Likeness likeness = Likeness.of(record.path(), record.size(), record.content().digest());
-    return Entry.of(record, record.content()).key(likeness.hash());
+    return Entry.of(record, record.content()).key(hash(likeness));
   }
 
   private void count(byte[] key, int change) throws RocksDBException {
@@ -200,10 +189,6 @@ final class TwinIndex {
     } else {
       rocks.put(Rocks.Family.TWINS, key, new Encoder().number(count).toBytes());
     }
-  }
-
-  private static String shapeOf(String text) {
-    return DIGITS.matcher(text).replaceAll("0");
   }
 
   /** With its last slash. */

@@ -112,7 +112,7 @@ class TwinIndexTest {
       }
       // Between the entries go cut ones, which throw if they are read.
       List<byte[]> keys = new ArrayList<>();
-      byte[] hash = TwinIndex.Likeness.of(asked, SIZE, DIGEST).hash();
+      byte[] hash = TwinIndex.hash(Likeness.of(asked, SIZE, DIGEST));
       byte[] end = Ints.toByteArray(Ints.fromByteArray(hash) + 1);
       rocks.scanWithinPrefix(Rocks.Family.TWINS, hash, end, (key, value) -> keys.add(key));
       assertThat(keys).hasSize(10);
@@ -138,7 +138,7 @@ class TwinIndexTest {
     Map<Integer, String> seen = new HashMap<>();
     while (true) {
       String name = Long.toHexString(random.nextLong());
-      int hash = Ints.fromByteArray(TwinIndex.Likeness.of(name, SIZE, DIGEST).hash());
+      int hash = Ints.fromByteArray(TwinIndex.hash(Likeness.of(name, SIZE, DIGEST)));
       String other = seen.put(hash, name);
       if (other != null) {
         return List.of(other, name);

@@ -195,7 +195,8 @@ public final class Consequences {
       }
       case HELD -> {
         if (earlier != null) {
-          update.amend(
+          update.add(
+              RecordRules.noticeOf(earlier, load.notice().store(), load.notice().publishedAt()),
               earlier
                   .withHold(null)
                   .withoutRows(

@@ -12,6 +12,7 @@ import io.kelpline.checkpoint.Likeness;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.identity.Deliveries;
 import io.kelpline.engine.identity.Landed;
 import io.kelpline.engine.identity.RecordRules;
@@ -135,7 +136,8 @@ final class HeldFiles implements CommitListener {
   void clearUp() {
     KeptFiles kept = resources.keptFiles();
     try {
-      if (!swept.getAndSet(true)) {
+      // After a rebuild they may be all that is left of versions which the lost ledger held.
+      if (!swept.getAndSet(true) && ledger.setting(Settings.REBUILT).isEmpty()) {
         unneeded.addAll(kept.olderThan(Instant.now().minus(LEFT_OVER_AFTER)));
       }
       for (String name = unneeded.poll(); name != null; name = unneeded.poll()) {
