@@ -19,14 +19,11 @@ public record Decision(LedgerUpdate update, BooleanSupplier stillHolds) {
   /** Adds what reading a version came to, and the records that this rests on. */
   public Decision after(Load load, Outcome outcome, LedgerView ledger) {
     Consequences.ofRead(load, outcome, path -> Lineage.holdersAt(ledger, path), update);
-    List<FileRecord> used =
-        outcome instanceof Outcome.Read read ? read.plan().restsOn().toList() : List.of();
-    return used.isEmpty()
-        ? this
-        : new Decision(
-            update,
-            () ->
-                stillHolds.getAsBoolean()
-                    && used.stream().allMatch(record -> Lineage.isAsItWas(ledger, record)));
+    return outcome instanceof Outcome.Read read ? restingOn(read.plan().restsOn().toList(), ledger) : this;
+  }
+
+  /** It holds only while these records are as they are now, too. */
+  public Decision restingOn(List<FileRecord> records, LedgerView ledger) {
+    return records.isEmpty() ? this : new Decision(update, () -> stillHolds.getAsBoolean() && Lineage.areAsTheyWere(ledger, records));
   }
 }

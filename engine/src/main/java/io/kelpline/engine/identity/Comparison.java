@@ -1,7 +1,10 @@
 package io.kelpline.engine.identity;
 
 import io.kelpline.checkpoint.Cause;
+import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Reason;
+import io.kelpline.checkpoint.RowSet;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param loaded beside the last delivery that was loaded there
  * @param held beside a held one from which it is not apart, if there is one
+ * @param heldAge which of the held ones that is, counting from the newest
  */
-public record Comparison(Overlap loaded, @Nullable Overlap held) {
+public record Comparison(Overlap loaded, @Nullable Overlap held, int heldAge) {
   /** What becomes of its rows. */
   public enum Result {
     /** It holds every earlier row, and each is to be in the table once. */
@@ -27,6 +31,11 @@ public record Comparison(Overlap loaded, @Nullable Overlap held) {
     return loaded.isApart() && held == null ? Result.ADDED : Result.HELD;
   }
 
+  /** See {@link Succession#of}. */
+  public List<RowSet> succession(List<RowSet> lastLoaded, List<List<FileRecord>> heldThere) {
+    return Succession.of(lastLoaded, heldThere, held == null ? null : heldThere.get(heldAge));
+  }
+
   /** Why a file is held. */
   public Reason reasonForFile() {
     return reason("it", "under this name");
@@ -38,7 +47,7 @@ public record Comparison(Overlap loaded, @Nullable Overlap held) {
   }
 
   private Reason reason(String subject, String where) {
-    Overlap overlap = loaded.isApart() && held != null ? held : loaded;
+    Overlap overlap = held != null ? held : loaded;
     return new Reason(
         Cause.OVERLAPS,
         String.format(
@@ -47,7 +56,7 @@ public record Comparison(Overlap loaded, @Nullable Overlap held) {
             subject,
             overlap.shared(),
             overlap.earlierRows(),
-            overlap.equals(held) && loaded.isApart() ? "are held" : "were last loaded",
+            held != null ? "are held" : "were last loaded",
             where,
             overlap.rows() - overlap.shared()));
   }

@@ -6,15 +6,19 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.RowSet;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -22,13 +26,27 @@ import java.util.stream.Stream;
  * is a table version. Any other file counts with the delivery that was the newest when it loaded.
  */
 public final class FolderDeliveries {
-  private record Bytes(long size, long digest) {}
+  private static final int WITNESSES = 3;
+ private static final Duration LONGEST_LAG = Duration.ofMinutes(1);
+
+ private record Bytes(long size, long digest) {}
 
   private final NavigableMap<Long, List<FileRecord>> loaded = new TreeMap<>();
   private final NavigableMap<Long, List<FileRecord>> held = new TreeMap<>();
 
-  /** Takes the records of the files directly in the folder that may count. */
-  public FolderDeliveries(List<FileRecord> records) {
+  // When a file was found deleted, or another version was recorded under its name.
+  private final Map<FileRecord, Instant> leftAt = new HashMap<>();
+  private final Instant now;
+
+  /** Takes the records of the files directly in the folder that may count, each path's newest first. */
+  public FolderDeliveries(List<FileRecord> records, Instant now) {
+    this.now = now;
+    FileRecord later = null;
+    for (FileRecord record : records) {
+      Instant left = later != null && later.path().equals(record.path()) ? later.times().committedAt() : record.goneAt();
+      Optional.ofNullable(left).ifPresent(at -> leftAt.put(record, at));
+      later = record;
+    }
     NavigableSet<Long> ids = new TreeSet<>(List.of(0L));
     records.stream().filter(RecordRules::hadContent).forEach(r -> ids.add(r.folderDelivery()));
     for (FileRecord record : records) {
@@ -47,43 +65,51 @@ public final class FolderDeliveries {
 
   /** The parts with rows of the last delivery that is loaded. */
   public List<FileRecord> lastLoaded() {
-    return lastLoadedBefore(Long.MAX_VALUE);
+    return deliveriesBeside(Long.MAX_VALUE).findFirst().orElse(List.of());
+  }
+
+  /** A few of {@link #lastLoaded}'s row sets, which are enough to find it again. */
+  public List<RowSet> witnesses() {
+    return lastLoaded().stream().limit(WITNESSES).map(part -> RecordRules.rowSets(part).get(0)).toList();
+  }
+
+  /** What a held delivery takes the place of. See {@link Succession}. */
+  public List<FileRecord> comparedWith(long id) {
+    List<FileRecord> parts = held.get(id);
+    List<RowSet> line = parts == null ? List.of() : Succession.comparedWith(parts);
+    return deliveriesBeside(id)
+        .filter(delivery -> delivery.stream().flatMap(part -> RecordRules.rowSets(part).stream()).anyMatch(line::contains))
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  /** Newest first, without files that were loaded by themselves after the one with this id came. */
+  private Stream<List<FileRecord>> deliveriesBeside(long id) {
+    return loaded.descendingMap().values().stream()
+        .map(parts -> parts.stream().filter(RecordRules::hasRows).filter(part -> part.folderDelivery() != 0 || part.tableVersion() < id).toList())
+        .filter(parts -> !parts.isEmpty())
+        .map(this::lastTogether);
   }
 
   /**
-   * What a held delivery takes the place of: the one that it was compared with, unless one that was
-   * held before it has been loaded since.
+   * Without the files that had left by the time the newest came: earlier runs that were loaded file
+   * by file, as under {@code onChange=append}. A deletion is recorded after the fact, so one that is near enough to that time counts as before it.
    */
-  public List<FileRecord> comparedWith(long id) {
-    List<FileRecord> before = lastLoadedBefore(id);
-    if (before.stream().anyMatch(part -> part.folderDelivery() != 0 && part.tableVersion() > id)) {
-      return before;
-    }
-    Set<RowSet> witnesses =
-        held.getOrDefault(id, List.of()).stream()
-            .flatMap(part -> requireNonNull(part.hold()).comparedWith().stream())
-            .collect(Collectors.toSet());
-    return Stream.concat(Stream.of(before), loaded.tailMap(id, false).values().stream())
-        .filter(
-            parts ->
-                parts.stream()
-                    .flatMap(part -> RecordRules.rowSets(part).stream())
-                    .anyMatch(witnesses::contains))
-        .findFirst()
-        .orElse(List.of());
+  private List<FileRecord> lastTogether(List<FileRecord> files) {
+    FileRecord newest = Collections.max(files, Comparator.comparingLong(FileRecord::tableVersion));
+    Instant came = newest.times().committedAt();
+    Duration halfItsStay = Duration.between(came, leftAt.getOrDefault(newest, now)).dividedBy(2);
+    
+    return files.stream()
+        .filter(file -> {
+ Duration older = Duration.between(file.times().committedAt(), came);
+ Duration lag = Collections.min(List.of(older, halfItsStay, LONGEST_LAG));
+ return file.tableVersion() == newest.tableVersion() || leftAt.getOrDefault(file, Instant.MAX).isAfter(came.plus(lag)); })
+        .toList();
   }
 
-  private List<FileRecord> lastLoadedBefore(long id) {
-    return loaded.headMap(id, false).descendingMap().values().stream()
-        .map(
-            parts ->
-                parts.stream()
-                    .filter(RecordRules::hasRows)
-                    .filter(part -> part.folderDelivery() != 0 || part.tableVersion() < id)
-                    .toList())
-        .filter(parts -> !parts.isEmpty())
-        .findFirst()
-        .orElse(List.of());
+  public List<List<FileRecord>> heldNewestFirst() {
+    return List.copyOf(held.descendingMap().values());
   }
 
   /** The parts of each held delivery, by its id. */

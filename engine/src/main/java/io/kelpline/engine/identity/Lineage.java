@@ -1,5 +1,6 @@
 package io.kelpline.engine.identity;
 
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
@@ -89,13 +90,15 @@ public record Lineage(
     return inHistory(ledger, path, all -> all.filter(record -> record.content() != null).toList());
   }
 
-  /** Whether the ledger still has a record just so. */
-  public static boolean isAsItWas(LedgerView ledger, FileRecord record) {
-    return inHistory(
-            ledger,
-            record.path(),
-            all -> all.filter(each -> each.sequence() <= record.sequence()).findFirst())
-        .equals(Optional.of(record));
+  /** Whether the ledger still has these records just so. */
+  public static boolean areAsTheyWere(LedgerView ledger, List<FileRecord> records) {
+    return Multimaps.index(records, FileRecord::path).asMap().entrySet().stream()
+        .allMatch(
+            path -> {
+              long oldest = path.getValue().stream().mapToLong(FileRecord::sequence).min().orElseThrow();
+              return inHistory(ledger, path.getKey(), all -> all.takeWhile(each -> each.sequence() >= oldest).collect(Collectors.toSet()))
+                  .containsAll(path.getValue());
+            });
   }
 
   public static <T> T inHistory(

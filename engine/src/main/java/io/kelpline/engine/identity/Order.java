@@ -2,21 +2,26 @@ package io.kelpline.engine.identity;
 
 import com.google.common.collect.Maps;
 import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.RowSet;
+import io.kelpline.core.options.Glob;
 import io.kelpline.engine.spec.IngestOptions;
 import java.time.Instant;
 import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Why some files are looked at, and on what terms.
  *
  * @param options those that hold for these files alone
- * @param since with {@code until}, when the versions that an unload takes out were committed
+ * @param glob for the end of the paths that an operator named; null for all
+ * @param since with {@code until}, when the versions that are meant were committed
  */
-public record Order(Occasion occasion, Map<String, String> options, Instant since, Instant until) {
+public record Order(Occasion occasion, Map<String, String> options, @Nullable String glob, Instant since, Instant until) {
   public static final Order ANNOUNCED = of(Occasion.ANNOUNCED);
 
   public static Order of(Occasion occasion) {
-    return new Order(occasion, Map.of(), Instant.EPOCH, Instant.MAX);
+    return new Order(occasion, Map.of(), null, Instant.EPOCH, Instant.MAX);
   }
 
   public IngestOptions.OnChange onChangeOr(IngestOptions.OnChange pipelines) {
@@ -29,6 +34,24 @@ public record Order(Occasion occasion, Map<String, String> options, Instant sinc
         ? Map.of()
         : Map.copyOf(
             Maps.filterKeys(options, name -> !name.equals(IngestOptions.ON_CHANGE.name())));
+  }
+
+  /** For held copies. It settles none that has not become a move, whatever the pipeline's option. */
+  public static Order toLookAgain() {
+    return new Order(Occasion.SETTLE, Map.of(IngestOptions.ON_CHANGE.name(), "auto"), null, Instant.EPOCH, Instant.MAX);
+  }
+
+  public Predicate<String> paths() {
+    return glob == null ? any -> true : Glob.pathsEndingWith(glob);
+  }
+
+  /** The table shows a renamed file under the name that it was loaded with, so that counts too. */
+  public Predicate<FileRecord> unloads() {
+    Predicate<String> named = paths();
+    return record ->
+        (RecordRules.hasRows(record) || record.hold() != null)
+            && covers(record)
+            && (named.test(record.path()) || RecordRules.rowSets(record).stream().map(RowSet::path).anyMatch(named));
   }
 
   public boolean covers(FileRecord record) {

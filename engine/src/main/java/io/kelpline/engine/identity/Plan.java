@@ -140,9 +140,9 @@ public record Plan(
   }
 
   /** In the place of a held version with the same bytes. */
-  Plan heldAs(Load load, FileRecord same) {
+  Plan heldAs(Load load, FileRecord same, List<RowSet> comparedWith) {
     Hold before = requireNonNull(same.hold());
-    Plan held = held(load, requireNonNull(same.reason()), before.copyOf(), before.comparedWith());
+    Plan held = held(load, requireNonNull(same.reason()), before.copyOf(), comparedWith);
     return new Plan(Kind.HELD, digest, lastBlockSeed, same, List.of(), held.reason, held.hold);
   }
 

@@ -60,10 +60,6 @@ public final class RecordRules {
     return hold != null && (hold.copyOf() != null || hasCause(record, Cause.COPY));
   }
 
-  public static boolean canBeUnloaded(FileRecord record) {
-    return hasRows(record) || record.hold() != null;
-  }
-
   public static boolean isLeftOutOnPurpose(FileRecord record) {
     return hasCause(record, Cause.LEFT_OUT) || isKeptOut(record);
   }

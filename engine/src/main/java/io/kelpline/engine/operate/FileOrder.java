@@ -2,10 +2,8 @@ package io.kelpline.engine.operate;
 
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
-import io.kelpline.checkpoint.RowSet;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.core.notice.Notice;
-import io.kelpline.core.options.Glob;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.identity.Lineage;
@@ -88,13 +86,13 @@ public record FileOrder(
   }
 
   private Order order(Occasion occasion) {
-    return new Order(occasion, options, since, until);
+    return new Order(occasion, options, path, since, until);
   }
 
   private void find(LedgerView ledger, FileStore store, Found found) throws IOException {
-    Predicate<String> named = path == null ? any -> true : Glob.pathsEndingWith(path);
+    Predicate<String> named = order(Occasion.RETRY).paths();
     if (kind == Kind.UNLOAD) {
-      findUnloads(ledger, store.source(), named, found);
+      findUnloads(ledger, store.source(), found);
       return;
     }
     if (kind == Kind.RETRY) {
@@ -105,17 +103,13 @@ public record FileOrder(
     }
   }
 
-  private void findUnloads(LedgerView ledger, Location source, Predicate<String> named, Found found)
+  private void findUnloads(LedgerView ledger, Location source, Found found)
       throws IOException {
-    Order order = order(Occasion.UNLOAD);
+    Predicate<FileRecord> unloads = order(Occasion.UNLOAD).unloads();
     try (var records = ledger.all()) {
       while (records.hasNext()) {
         FileRecord record = records.next();
-        // The table shows a renamed file under the name that it was loaded with.
-        if (RecordRules.canBeUnloaded(record)
-            && order.covers(record)
-            && (named.test(record.path())
-                || RecordRules.rowSets(record).stream().map(RowSet::path).anyMatch(named))) {
+if (unloads.test(record)) {
           found.accept(
               record,
               Occasion.UNLOAD,

@@ -1,6 +1,5 @@
 package io.kelpline.engine.read;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimap;
@@ -97,7 +96,7 @@ public final class BatchReader {
       var none = new Written(batch.base(), batch.base(), batch.format(), batch.phase(), List.of());
       return new Result(Map.of(), none, none);
     }
-    Result result = Iterables.getOnlyElement(results);
+    Result result = results.get(0);
     for (var file : result.progress().entrySet()) {
       if (file.getValue() instanceof Progress.Unavailable unavailable) {
         resources.dataFiles(result.appended().layout()).discard(result.appended().files());

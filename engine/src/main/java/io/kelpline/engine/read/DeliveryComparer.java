@@ -79,7 +79,7 @@ public final class DeliveryComparer {
     CompareTask.Result first = run(batch, deliveries.size(), fresh, inTable);
     List<Comparison> comparisons =
         new ArrayList<>(
-            Lists.transform(first.overlaps(), overlap -> new Comparison(overlap, null)));
+            Lists.transform(first.overlaps(), overlap -> new Comparison(overlap, null, 0)));
     for (int age = 0; ; age++) {
       List<List<Load>> held = heldAt(age, deliveries, comparisons);
       if (held.stream().allMatch(List::isEmpty)) {
@@ -88,7 +88,7 @@ public final class DeliveryComparer {
       List<Overlap> overlaps = compareWithHeld(batch, written, fresh, held);
       for (int i = 0; i < deliveries.size(); i++) {
         if (!overlaps.get(i).isApart()) {
-          comparisons.set(i, new Comparison(comparisons.get(i).loaded(), overlaps.get(i)));
+          comparisons.set(i, new Comparison(comparisons.get(i).loaded(), overlaps.get(i), age));
         }
       }
     }

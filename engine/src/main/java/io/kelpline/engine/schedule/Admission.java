@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -197,12 +198,13 @@ final class Admission {
     if (held != null) {
       return new Admitted(
           claim,
-          new Decision(update, () -> Lineage.isAsItWas(ledger, held)),
+          new Decision(update, () -> Lineage.areAsTheyWere(ledger, List.of(held))),
           settling(inquiry.open().keySet().iterator().next(), held, order));
     }
     if (claim.subject().isDeletion()) {
-      decideDeletion(requireNonNull(latest), now, update);
-      return withoutRead;
+      List<FileRecord> losingRows = decideDeletion(requireNonNull(latest), now, update);
+ // A move may take an earlier delivery's rows elsewhere, and reserves nothing here.
+ return new Admitted(claim, withoutRead.decision().restingOn(losingRows, ledger), null);
     }
     VersionChoice choice = choose(inquiry);
     long first = latest == null ? 0 : latest.sequence() + 1;
@@ -252,19 +254,21 @@ final class Admission {
                 .findFirst()
                 .orElse(null)
             : null;
-    return Deliveries.at(ledger, held.path()).settling(notice, held, original, order, how);
+    Deliveries there = Deliveries.at(ledger, held.path());
+ return how == IngestOptions.OnChange.REPLACE && there.waitsForAnother(held) ? null : there.settling(notice, held, original, order, how);
   }
 
   private Decision unload(String path, Order order, Instant now, LedgerUpdate update) {
-    boolean mayRemove = around.removalRefusal().isEmpty();
+    Predicate<FileRecord> unloads = order.unloads();
+ boolean mayRemove = around.removalRefusal().isEmpty();
     List<FileRecord> records =
         Deliveries.at(ledger, path).history().stream()
-            .filter(record -> RecordRules.canBeUnloaded(record) && order.covers(record))
+            .filter(record -> unloads.test(record))
             .filter(record -> mayRemove || record.hold() != null)
             .toList();
     records.forEach(record -> Consequences.ofUnload(noticeOf(record, now), record, update));
     return new Decision(
-        update, () -> records.stream().allMatch(record -> Lineage.isAsItWas(ledger, record)));
+        update, () -> Lineage.areAsTheyWere(ledger, records));
   }
 
   private Notice.File noticeOf(FileRecord record, Instant now) {
@@ -312,21 +316,20 @@ final class Admission {
     return empty;
   }
 
-  private void decideDeletion(FileRecord latest, Instant now, LedgerUpdate update)
+  /** Gives the records whose rows go. */
+ private List<FileRecord> decideDeletion(FileRecord latest, Instant now, LedgerUpdate update)
       throws IOException {
-    if (!Presence.isGone(store, latest.path())) {
-      return;
-    }
-    if (!removesDeletedRows) {
+    if (!Presence.isGone(store, latest.path())) { return List.of(); }
+ List<FileRecord> holders = List.of();
+ if (!removesDeletedRows) {
       Consequences.ofDeletion(latest, List.of(), now, update);
     } else if (isSourceEmpty(now)) {
       // The rows stay for now. The reconciler keeps an eye on it.
       around.askForScan().run();
     } else {
-      Consequences.ofDeletion(latest, Lineage.holdersAt(ledger, latest.path()), now, update);
+      holders = Lineage.holdersAt(ledger, latest.path());
+ Consequences.ofDeletion(latest, holders, now, update);
       for (FileRecord held : Deliveries.at(ledger, latest.path()).held()) {
-        Consequences.ofHeldAndDeleted(noticeOf(held, now), held, now, update);
-      }
-    }
-  }
+        Consequences.ofHeldAndDeleted(noticeOf(held, now), held, now, update); } }
+ return holders; }
 }

@@ -47,8 +47,9 @@ final class FolderGate {
 
     Waiting(Key key, FormatChoice format) {
       this.key = key;
-      this.format = format;
-    }
+      this.format = format; }
+
+ Duration waited() { return Duration.between(since, Instant.now()); }
   }
 
   private final Scheduler.Surroundings around;
@@ -148,7 +149,7 @@ final class FolderGate {
         letGo(folder);
       } else {
         Duration pause =
-            SHORTEST_PAUSE.plus(Duration.between(folder.since, Instant.now()).dividedBy(4));
+            SHORTEST_PAUSE.plus(folder.waited().dividedBy(4));
         around.workers().after(Comparators.min(pause, LONGEST_PAUSE), () -> due.add(folder));
       }
     }
@@ -168,7 +169,7 @@ final class FolderGate {
                         key.order,
                         parked.stream().mapToLong(Parked::heldDelivery).max().orElseThrow(),
                         requireNonNull(folder.format.format()))
-                    : job.deliver(key.folder, key.order, named(parked), folder.format);
+                    : job.deliver(key.folder, key.order, named(parked), folder.format, folder.waited());
               } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new CancellationException("Stopped while loading a folder");

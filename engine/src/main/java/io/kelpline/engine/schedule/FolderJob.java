@@ -44,6 +44,7 @@ import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.formats.Format;
 import io.kelpline.formats.Phase;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -95,11 +96,10 @@ final class FolderJob {
    * @param named the notices that the order is for
    * @return false if it has to be tried again
    */
-  boolean deliver(String folder, Order order, Map<RowSet, Notice.File> named, FormatChoice format)
-      throws IOException, InterruptedException {
+  boolean deliver(String folder, Order order, Map<RowSet, Notice.File> named, FormatChoice format, Duration waited) throws IOException, InterruptedException {
     FolderLook.State state;
     try {
-      state = look.of(folder);
+      state = look.of(folder, waited);
     } catch (RefusedException e) {
       // Its files will fail alike, and so put the reason in the history.
       return true;
@@ -126,7 +126,11 @@ final class FolderJob {
       return true;
     }
     var run = new Run(folder, parts, order.occasion(), requireNonNull(format.format()));
-    return run.guarded(() -> run.deliver(whole.records()));
+    try {
+ boolean done = run.guarded(() -> run.deliver(whole.records()));
+ if (done && !whole.isMarked()) { look.missedMarkerOf(folder); }
+ return done;
+ } finally { parts.forEach(part -> twins.leave(part.notice())); }
   }
 
   /**
@@ -136,8 +140,8 @@ final class FolderJob {
       throws IOException, InterruptedException {
     IngestOptions.OnChange onChange =
         order.onChangeOr(around.resources().spec().options().get(IngestOptions.ON_CHANGE));
-    for (long id : new FolderDeliveries(look.records(folder)).held().headMap(upTo, true).keySet()) {
-      var deliveries = new FolderDeliveries(look.records(folder));
+    for (long id : new FolderDeliveries(look.records(folder), Instant.now()).held().headMap(upTo, true).keySet()) {
+      var deliveries = new FolderDeliveries(look.records(folder), Instant.now());
       List<FileRecord> held = deliveries.held().getOrDefault(id, List.of());
       List<Load> parts =
           Lists.transform(
@@ -238,7 +242,7 @@ final class FolderJob {
         return commit(written);
       }
       Set<FileRecord> own = Set.copyOf(notCompared);
-      var earlier = new FolderDeliveries(records.stream().filter(not(own::contains)).toList());
+      var earlier = new FolderDeliveries(records.stream().filter(not(own::contains)).toList(), admittedAt);
       Optional<List<FileRecord>> repeated = earlier.repeatedBy(withRows);
       if (repeated.isPresent()) {
         comparer.discard(written);
@@ -251,7 +255,7 @@ final class FolderJob {
       if (comparison.result() == Comparison.Result.HELD
           || (replaces && around.removalRefusal().isPresent())) {
         comparer.discard(written);
-        hold(withRows, comparison, last);
+        hold(withRows, comparison, comparison.succession(earlier.witnesses(), earlier.heldNewestFirst()));
         return commit(null);
       }
       if (replaces) {
@@ -262,7 +266,7 @@ final class FolderJob {
 
     /**
      * Renames, moves and growth are decided first, each by itself. But where other files have gone,
-     * a part that begins like an earlier one may have taken up their rows.
+     * a part that begins like an earlier one is just a part of the new delivery.
      */
     private List<Load> freshParts(List<FileRecord> records) {
       Map<Load, Plan> plans = new LinkedHashMap<>();
@@ -275,16 +279,17 @@ final class FolderJob {
       outcomes.keySet().removeAll(plans.keySet());
       Set<FileRecord> continued =
           plans.values().stream().flatMap(Plan::restsOn).collect(Collectors.toSet());
-      Set<FileRecord> here = Set.copyOf(records);
-      boolean allContinued = continued.containsAll(new FolderDeliveries(records).lastLoaded());
+      Set<FileRecord> here = records.stream().map(record -> record.withGoneAt(null)).collect(Collectors.toSet());
+      boolean allContinued = continued.containsAll(new FolderDeliveries(records, admittedAt).lastLoaded());
       List<Load> fresh = new ArrayList<>();
       plans.forEach(
           (part, plan) -> {
             FileRecord before = plan.continued();
-            boolean grewHere =
-                before != null && plan.needsParsing() && here.contains(before) && !allContinued;
-            if (grewHere || (before == null && twins.of(part.file(), plan.digest()).isEmpty())) {
-              fresh.add(part.withPlan(plan.as(Plan.Kind.NEW, null)));
+            boolean isRewritten = before != null && !allContinued && here.contains(before.withGoneAt(null)) && RecordRules.hasRows(before) && !before.version().equals(part.file().version());
+ if (isRewritten || (before == null && twins.of(part.file(), plan.digest()).isEmpty())) {
+              // So that a copy which is made at once waits for this commit.
+ var unused = twins.enter(part.notice(), part.file(), plan.digest());
+ fresh.add(part.withPlan(plan.as(Plan.Kind.NEW, null)));
               Optional.ofNullable(part.terms().held()).ifPresent(notCompared::add);
             } else if (before != null) {
               notCompared.add(before);
@@ -302,7 +307,7 @@ final class FolderJob {
               earlier.lastLoaded().stream()
                   .flatMap(part -> RecordRules.rowSets(part).stream())
                   .toList(),
-              earlier.held().descendingMap().values().stream()
+              earlier.heldNewestFirst().stream()
                   .map(held -> Redeliveries.heldLoads(held, store))
                   .toList());
       return comparer.compare(batch, written, List.of(delivery)).comparisons().get(0);
@@ -313,16 +318,11 @@ final class FolderJob {
           part, new Outcome.Read(requireNonNull(part.plan()).continuing(part, same), 0, 0, false));
     }
 
-    private void hold(List<Load> withRows, Comparison comparison, List<FileRecord> last)
+    private void hold(List<Load> withRows, Comparison comparison, List<RowSet> comparedWith)
         throws IOException {
 
       List<Load> kept = new ArrayList<>();
       for (Load part : withRows) {
-        // A few of its row sets are enough to find that delivery again.
-        List<RowSet> comparedWith =
-            last.isEmpty()
-                ? List.of()
-                : RecordRules.rowSets(last.get(kept.size() % last.size())).subList(0, 1);
         outcomes.remove(part);
         kept.add(
             part.withPlan(
@@ -401,7 +401,7 @@ final class FolderJob {
     private boolean hasItsPlace(Load part) {
       FileRecord held = part.terms().held();
       return held != null
-          ? Lineage.isAsItWas(ledger, held)
+          ? Lineage.areAsTheyWere(ledger, List.of(held))
           : ledger.latest(part.file().path()).map(latest -> latest.sequence() + 1).orElse(0L)
               == part.sequence();
     }

@@ -34,7 +34,10 @@ final class FolderLook {
   private static final int MOST_RECORDS = 2_000;
   private static final int MOST_LOOKUPS = 4;
 
-  /** What a folder is in. */
+  // In multiples of maxQuietWait. A folder that goes on getting files for longer is no job's.
+ private static final int LONGEST_JOB = 12;
+
+ /** What a folder is in. */
   sealed interface State {}
 
   /** Its files are to be taken one by one. */
@@ -44,7 +47,7 @@ final class FolderLook {
   record Unfinished() implements State {}
 
   /** It has been delivered again. */
-  record Whole(List<StoredFile> files, List<FileRecord> records) implements State {}
+  record Whole(List<StoredFile> files, List<FileRecord> records, boolean isMarked) implements State {}
 
   private final LedgerView ledger;
   private final FileStore store;
@@ -67,10 +70,12 @@ final class FolderLook {
 
   /** A quick look, which errs only towards true. */
   boolean mayComeAgain(String folder) throws IOException {
-    if (!folders.has(folder)) {
-      return false;
-    }
-    FileRecord witness =
+    if (folders.has(folder)) { return mayHaveLostItsFiles(folder); }
+ return folders.mayLackSome() && mayHaveLostItsFiles(folder) && folders.markerOver(folder).isPresent();
+ }
+
+ private boolean mayHaveLostItsFiles(String folder) throws IOException {
+ FileRecord witness =
         Optional.ofNullable(witnesses.get(folder))
             .flatMap(ledger::latest)
             .flatMap(this::loaded)
@@ -111,7 +116,10 @@ final class FolderLook {
     return record.hold() != null || record.tableVersion() > cleanedThrough;
   }
 
-  State of(String folder) throws IOException {
+  void missedMarkerOf(String folder) throws IOException { folders.missedMarker(folder); }
+
+ /** Looks at a folder whose files have waited so long. */
+ State of(String folder, Duration waited) throws IOException {
     // Before the listing, which then has all that the marker speaks of.
     Optional<Instant> markedAt = folders.markerOver(folder).map(StoredFile::modifiedAt);
     Map<String, StoredFile> files = list(folder);
@@ -119,7 +127,9 @@ final class FolderLook {
         Streams.stream(latestIn(folder)).flatMap(latest -> loaded(latest).stream()).toList();
     for (FileRecord record : loaded) {
       StoredFile file = files.get(record.path());
-      if (file != null && file.version().equals(record.version())) {
+      // A local inode may be a new file's, but not beside a marker that is older than that.
+ boolean grew = file != null && file.origin().equals(record.origin()) && file.size() > record.size() && (!store.source().isLocal() || markedAt.filter(file.modifiedAt()::isAfter).isPresent());
+ if (grew || (file != null && file.version().equals(record.version()))) {
         witnesses.put(folder, record.path());
         return new Ordinary();
       }
@@ -127,7 +137,8 @@ final class FolderLook {
     if (loaded.isEmpty() || files.isEmpty()) {
       return new Ordinary();
     }
-    if (markedAt.filter(at -> !at.isBefore(newest(files, StoredFile::modifiedAt))).isEmpty()) {
+    boolean isMarked = markedAt.filter(at -> !at.isBefore(newest(files, StoredFile::modifiedAt))).isPresent();
+ if (!isMarked) {
       // A job takes its marker away. These files were only written over, beside an old one.
       if (markedAt.isPresent()
           && loaded.stream().map(FileRecord::path).allMatch(files::containsKey)) {
@@ -135,13 +146,12 @@ final class FolderLook {
       }
       if (Duration.between(newest(files, StoredFile::changedAt), Instant.now())
               .abs()
-              .compareTo(patience)
-          < 0) {
+              .compareTo(patience) < 0 && waited.compareTo(patience.multipliedBy(LONGEST_JOB)) < 0) {
         return new Unfinished();
       }
-      folders.forget(folder);
+      
     }
-    return new Whole(List.copyOf(files.values()), records(folder));
+    return new Whole(List.copyOf(files.values()), records(folder), isMarked);
   }
 
   private static Instant newest(Map<String, StoredFile> files, Function<StoredFile, Instant> time) {

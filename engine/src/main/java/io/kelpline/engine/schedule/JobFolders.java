@@ -1,7 +1,6 @@
 package io.kelpline.engine.schedule;
 
 import com.google.common.cache.CacheBuilder;
-import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
@@ -28,7 +27,10 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class JobFolders implements CommitListener {
   public static final String MARKER = "/_SUCCESS";
-  private static final int MOST_WATCHED = 1_000;
+  // Stored, so they must never change.
+ private static final String MARKED = "marked";
+ private static final String MISSED = "missed";
+ private static final int MOST_WATCHED = 1_000;
   private static final int MOST_FOLDERS_A_LOOK = 25;
   private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(3);
@@ -47,7 +49,9 @@ public final class JobFolders implements CommitListener {
           .<String, Watch>build()
           .asMap();
 
-  JobFolders(Committer committer, FileStore store, boolean isOn) {
+  private volatile boolean awaitsScan;
+
+ JobFolders(Committer committer, FileStore store, boolean isOn) {
     this.committer = committer;
     this.store = store;
     this.isOn = isOn;
@@ -72,23 +76,33 @@ public final class JobFolders implements CommitListener {
   }
 
   private boolean isKnown(String folder) {
-    return noted.contains(folder)
-        || committer.ledger().setting(Settings.jobFolder(folder)).isPresent();
-  }
+    return noted.contains(folder) || state(folder).isPresent(); }
+
+ private Optional<String> state(String folder) { return committer.ledger().setting(Settings.jobFolder(folder)); }
 
   public void sawMarkerIn(String folder) {
-    if (isOn && !isKnown(folder)) {
-      committer.note(Settings.jobFolder(folder), "");
+    if (isOn && !noted.contains(folder) && !state(folder).equals(Optional.of(MARKED))) {
+      committer.note(Settings.jobFolder(folder), MARKED);
       noted.add(folder);
     }
   }
 
-  /** For a folder whose marker did not come back: it is waited for only once. */
-  void forget(String folder) throws IOException {
+  /** Whether a folder that it does not have may yet prove to be a job's, as after an upgrade. */
+  boolean mayLackSome() {
+    return isOn && awaitsScan;
+  }
+
+  /** From a start until its first scan has listed the source. */
+  public void awaitScan(boolean awaits) {
+    awaitsScan = awaits;
+  }
+
+  /** Once may be a job that died. After the second time in a row, the folder is an ordinary one. */
+  void missedMarker(String folder) throws IOException {
     for (String at : upFrom(folder)) {
-      if (isKnown(at) && store.stat(at + MARKER).isEmpty()) {
-        committer.note(Settings.jobFolder(at), null);
-        noted.remove(at);
+      Optional<String> state = state(at);
+      if (state.isPresent() && store.stat(at + MARKER).isEmpty()) {
+        committer.note(Settings.jobFolder(at), state.get().equals(MARKED) ? MISSED : null);
       }
     }
   }
@@ -137,7 +151,7 @@ public final class JobFolders implements CommitListener {
             watch -> {
               String folder = watch.getKey();
               Duration pause = watch.getValue().pause;
-              if (has(folder) || pause.compareTo(LONGEST_PAUSE) > 0) {
+              if (upFrom(folder).stream().anyMatch(at -> state(at).equals(Optional.of(MARKED))) || pause.compareTo(LONGEST_PAUSE) > 0) {
                 watched.remove(folder);
               } else {
                 places.addAll(upFrom(folder));
@@ -158,8 +172,7 @@ public final class JobFolders implements CommitListener {
   /** Commits what no other commit has taken along. */
   public void store() {
     List<String> waiting = List.copyOf(noted);
-    LedgerView ledger = committer.ledger();
-    if (waiting.stream().anyMatch(folder -> ledger.setting(Settings.jobFolder(folder)).isEmpty())) {
+    if (waiting.stream().anyMatch(folder -> state(folder).isEmpty())) {
       committer.commitToLedger(List::of);
     }
     waiting.forEach(noted::remove);

@@ -53,6 +53,7 @@ final class Lanes {
    * An admitted version that is to be read.
    *
    * @param earlier what its rows have to be compared with
+   * @param copyOf a file that it was found to be a copy of, while a mover is waited for
    */
   record Read(
       Claim claim,
@@ -60,19 +61,22 @@ final class Lanes {
       Load load,
       Format format,
       Instant decidedAt,
-      @Nullable Deliveries earlier) {
+      @Nullable Deliveries earlier, @Nullable String copyOf) {
     Read under(Plan plan) {
-      return new Read(claim, decision, load.withPlan(plan), format, decidedAt, null);
+      return new Read(claim, decision, load.withPlan(plan), format, decidedAt, null, copyOf);
+ }
+
+ Read asCopyOf(String original) { return new Read(claim, decision, load, format, decidedAt, earlier, original);
     }
 
     Read comparedWith(Deliveries deliveries) {
       boolean any = deliveries.lastLoaded().isPresent() || !deliveries.held().isEmpty();
-      return new Read(claim, decision, load, format, decidedAt, any ? deliveries : null);
+      return new Read(claim, decision, load, format, decidedAt, any ? deliveries : null, copyOf);
     }
 
     Read after(Outcome outcome, LedgerView ledger) {
       return new Read(
-          claim, decision.after(load, outcome, ledger), load, format, decidedAt, earlier);
+          claim, decision.after(load, outcome, ledger), load, format, decidedAt, earlier, copyOf);
     }
 
     /** Whether it may change the records of a path that it has not reserved. */
@@ -258,7 +262,7 @@ final class Lanes {
       try {
         Triage.Step step = triage.decide(read);
         if (step instanceof Triage.Wait wait) {
-          around.workers().after(wait.time(), () -> undecided.add(List.of(read)));
+          around.workers().after(wait.time(), () -> undecided.add(List.of(wait.read())));
         } else if (step instanceof Triage.Go go && go.read().load().needsBytes()) {
           toRead.add(go.read());
         } else {

@@ -102,17 +102,16 @@ final class Redeliveries {
 
   private DeliveryComparer.Delivery delivery(Lanes.Read read) {
     Deliveries earlier = requireNonNull(read.earlier());
-    List<FileRecord> others =
-        earlier.held().stream().filter(held -> !held.equals(read.load().terms().held())).toList();
     return new DeliveryComparer.Delivery(
         List.of(read.load()),
         earlier.lastLoaded().map(RecordRules::rowSets).orElse(List.of()),
-        Lists.transform(heldLoads(others, store), List::of));
+        Lists.transform(earlier.heldBeside(read.load()), held -> heldLoads(held, store)));
   }
 
   private static Progress after(Lanes.Read read, Progress progress, Comparison comparison) {
     Outcome.Read all = requireNonNull(withRows(progress));
-    Optional<FileRecord> last = requireNonNull(read.earlier()).lastLoaded();
+    Deliveries earlier = requireNonNull(read.earlier());
+ Optional<FileRecord> last = earlier.lastLoaded();
     Overlap overlap = comparison.loaded();
     return switch (comparison.result()) {
       case ADDED -> progress;
@@ -129,8 +128,7 @@ final class Redeliveries {
                   .held(
                       read.load(),
                       comparison.reasonForFile(),
-                      null,
-                      last.map(RecordRules::rowSets).orElse(List.of())));
+                      null, comparison.succession(last.map(RecordRules::rowSets).orElse(List.of()), earlier.heldBeside(read.load()))));
     };
   }
 }

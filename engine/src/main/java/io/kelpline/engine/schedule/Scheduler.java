@@ -221,7 +221,7 @@ public final class Scheduler {
   /** Looks again at held copies whose original has gone, and waits for what becomes of them. */
   public void settleCopies() throws InterruptedException {
     var handover = new Handover(this);
-    handover.submit(held.copiesToLookAt(), Occasion.SETTLE);
+    handover.submit(held.copiesToLookAt(), Order.toLookAgain());
     handover.awaitEnd();
     held.clearUp();
   }
@@ -333,8 +333,7 @@ public final class Scheduler {
                 admitted.decision(),
                 admitted.load(),
                 requireNonNull(format.format() != null ? format.format() : own.format()),
-                now,
-                null));
+                now, null, null));
       } else if (admitted.decision().update().isEmpty()) {
         release(Release.settled(claim));
       } else {

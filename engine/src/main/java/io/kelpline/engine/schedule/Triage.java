@@ -33,7 +33,7 @@ final class Triage {
   record Go(Lanes.Read read) implements Step {}
 
   /** It is looked at again later. */
-  record Wait(Duration time) implements Step {}
+  record Wait(Lanes.Read read, Duration time) implements Step {}
 
   private final LedgerView ledger;
   private final Twins twins;
@@ -67,16 +67,17 @@ final class Triage {
       return new Go(read.under(repeated.get()));
     }
     if (!twins.enter(read.claim(), file, plan.digest())) {
-      return new Wait(SHORTEST_WAIT);
+      return new Wait(read, SHORTEST_WAIT);
     }
     List<FileRecord> originals = twins.of(file, plan.digest());
     if (!originals.isEmpty()) {
       return ofTwin(read, plan, originals);
     }
     FileRecord itself = load.terms().held();
-    if (itself != null && !spec.removesDeletedRows()) {
+ String wasCopyOf = itself != null ? requireNonNull(itself.hold()).copyOf() : read.copyOf();
+ if (wasCopyOf != null && !spec.removesDeletedRows()) {
       // Its original has grown, or was replaced. Either way only an operator knows.
-      return new Go(read.under(plan.held(load, requireNonNull(itself.reason()), null, List.of())));
+      return new Go(read.under(plan.held(load, outdatedCopyOf(wasCopyOf), null, List.of())));
     }
     Optional<FileRecord> heldElsewhere =
         load.intent() == Load.Intent.RETRY || spec.removesDeletedRows()
@@ -94,19 +95,21 @@ final class Triage {
     if (moved.isPresent()) {
       return new Go(read.under(plan.continuing(load, moved.get())));
     }
-    // A mover deletes the original once it has made the copy.
+    String original = originals.get(0).path();
+ // A mover deletes the original once it has made the copy.
     Duration waited = Duration.between(read.decidedAt(), Instant.now());
     if (load.terms().held() == null && waited.compareTo(quietPeriod) < 0) {
-      return new Wait(
-          Comparators.min(Comparators.max(SHORTEST_WAIT, waited), quietPeriod.minus(waited)));
-    }
-    String original = originals.get(0).path();
-    var reason =
+      return new Wait(read.asCopyOf(original), Comparators.min(Comparators.max(SHORTEST_WAIT, waited), quietPeriod.minus(waited)));
+    } var reason =
         new Reason(
             Cause.COPY,
             "it is a copy of %s, and counts as moved once that is gone. To have its rows once, run `kelpline retry --as replace`; to have them twice, `kelpline retry --as append`."
                 .formatted(original));
     return new Go(read.under(plan.held(load, reason, original, List.of())));
+  }
+
+  private static Reason outdatedCopyOf(String original) {
+    return new Reason(Cause.COPY, "it is a copy of what %s had before it changed. To add its rows, run `kelpline retry --as append`; to leave them out, name it in `kelpline unload --path`.".formatted(original));
   }
 
   private static Reason sameAsHeld(FileRecord held) {

@@ -33,7 +33,7 @@ final class Twins {
   private final LedgerView ledger;
   private final FileStore store;
   private final long cleanedThrough;
-  private final Map<Claim, Entry> inFlight = new HashMap<>();
+  private final Map<Object, Entry> inFlight = new HashMap<>();
   private final Map<Likeness, Multiset<String>> shapesInFlight = new HashMap<>();
 
   /**
@@ -48,8 +48,8 @@ final class Twins {
   /**
    * Notes a file until {@link #leave}, unless a twin is in flight. Ask the ledger only after it.
    */
-  synchronized boolean enter(Claim claim, StoredFile file, long digest) {
-    leave(claim);
+  synchronized boolean enter(Object owner, StoredFile file, long digest) {
+    leave(owner);
     var entry =
         new Entry(Likeness.of(file.path(), file.size(), digest), Likeness.shape(file.path()));
     Multiset<String> shapes =
@@ -58,12 +58,12 @@ final class Twins {
       return false;
     }
     shapes.add(entry.shape);
-    inFlight.put(claim, entry);
+    inFlight.put(owner, entry);
     return true;
   }
 
-  synchronized void leave(Claim claim) {
-    Entry entry = inFlight.remove(claim);
+  synchronized void leave(Object owner) {
+    Entry entry = inFlight.remove(owner);
     if (entry != null) {
       Multiset<String> shapes = requireNonNull(shapesInFlight.get(entry.likeness));
       shapes.remove(entry.shape);

@@ -65,7 +65,8 @@ final class DeliveryModel {
       next.inTable = next.rows();
     } else {
       next.held = true;
-      next.comparedWith = last;
+      // Apart from the loaded one, it corrects whatever the held one does that it repeats.
+ next.comparedWith = last != null && !isApart(last.inTable, next.rows()) ? last : Lists.reverse(before).stream().filter(each -> each.held && !isApart(each.rows(), next.rows())).findFirst().orElseThrow().comparedWith;
     }
     before.add(next);
   }
@@ -102,18 +103,14 @@ final class DeliveryModel {
   boolean canSettle() {
     return all()
         .noneMatch(
-            each -> each.held && each.comparedWith != null && each.comparedWith.heir != null);
+            each -> each.held &&  each.comparedWith.heir != null);
   }
 
   void settle(boolean replace) {
     for (List<Delivery> deliveries : byName.values()) {
-      for (int i = 0; i < deliveries.size(); i++) {
-        Delivery delivery = deliveries.get(i);
-        if (delivery.held) {
-          Delivery last = lastLoaded(deliveries.subList(0, i));
-          if (replace && last != null) {
-            last.inTable = List.of();
-          }
+      Map<Delivery, Delivery> successors = new HashMap<>();
+ for (Delivery delivery : deliveries) { if (delivery.held) {
+ if (replace) { successors.getOrDefault(delivery.comparedWith, delivery.comparedWith).inTable = List.of(); successors.put(delivery.comparedWith, delivery); }
           delivery.held = false;
           delivery.inTable = delivery.rows();
         }

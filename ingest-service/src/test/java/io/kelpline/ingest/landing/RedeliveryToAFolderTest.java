@@ -4,12 +4,18 @@ import static io.kelpline.ingest.Rig.eventually;
 import static io.kelpline.ingest.Rig.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.reflect.Reflection;
+import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.operate.FileOrder;
 import io.kelpline.engine.schedule.Handover;
 import io.kelpline.testkit.LandingZone;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -192,7 +198,75 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
   }
 
   @Test
-  void aMoverIsGivenTheQuietPeriod() throws IOException {
+  void aSecondCorrectionOfAnEarlierDayReplacesTheFirstAndNotTheDayBetween() throws IOException {
+    start();
+    driver.load("a.json", ids(1, 2));
+    driver.load("a.json", ids(1, 20));
+    driver.load("a.json", ids(7, 8));
+    driver.load("a.json", ids(20, 21));
+
+    driver.settle("replace");
+
+    assertIds(20, 21, 7, 8);
+  }
+
+  @Test
+  void aCopyWhoseOriginalGrowsWhileAMoverIsWaitedForIsStillHeld() throws IOException {
+    var lookedForOriginal = new AtomicBoolean();
+ rig.storeFaults = store -> Reflection.newProxy(FileStore.class, (proxy, method, arguments) -> {
+   Object result = method.invoke(store, arguments);
+   if (method.getName().equals("stat") && Thread.currentThread().getName().contains("undecided")) { lookedForOriginal.set(true); }
+   return result; });
+ start("quietPeriod", "1h"); driver.load("a.json", ids(1)); zone.put("archive/a.json", ids(1)); Handover copy = driver.hand(driver.notice("archive/a.json")); eventually(() -> assertThat(lookedForOriginal).isTrue());
+
+    driver.load("a.json", ids(2, 1));
+    driver.landedBy(copy);
+
+    assertThat(driver.held()).containsExactly("archive/a.json");
+    assertIds(1, 2);
+  }
+
+  @Test
+  void ofRunsThatWereLoadedFileByFileACorrectionReplacesOnlyTheLast() throws IOException {
+    start("onChange", "append");
+    runJob("aa", ids(1), ids(2));
+    String[] second = writeParts("bb", ids(3), ids(4));
+ driver.sync("job/part-0-aa.json", "job/part-1-aa.json");
+ driver.sync(second);
+    zone.put("job/_SUCCESS", "");
+    start("onChange", "auto");
+
+    runJob("cc", ids(3, 40));
+    driver.settle("replace");
+
+    assertIds(1, 2, 3, 40);
+  }
+
+  @Test
+  void aRerunWithOnePartAsItWasAndAnotherCorrectedIsHeld() throws IOException {
+    start();
+    runJob("r", ids(1, 2), ids(3));
+
+    runJob("r", ids(1, 2), ids(30));
+
+    assertIds(1, 2, 3);
+    assertThat(driver.held()).hasSize(2);
+  }
+
+  @Test
+  void aLogBelowAnOldMarkerGrowsWithoutWaiting() throws IOException {
+    start();
+    runJob("aa", ids(1), ids(2));
+    Files.setLastModifiedTime(Path.of(zone.path("job/_SUCCESS")), FileTime.fromMillis(0));
+    zone.delete("job/part-0-aa.json");
+
+    zone.append("job/part-1-aa.json", ids(3));
+
+    assertThat(driver.sync("job/part-1-aa.json")).containsExactly("job/part-1-aa.json loaded");
+    assertIds(1, 2, 3);
+  }
+
+  @Test void aMoverIsGivenTheQuietPeriod() throws IOException {
     start("quietPeriod", "1h");
     driver.load("a.json", ids(1));
     zone.put("archive/a.json", ids(1));
@@ -266,14 +340,16 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
   }
 
   @Test
-  void aMarkerThatNeverComesIsWaitedForOnlySoLong() throws IOException {
+  void aMarkerThatNeverComesIsWaitedForOnlySoLongAndALatePartJoinsTheOthers() throws IOException {
     start("maxQuietWait", "200ms");
     runJob("aa", ids(1, 2));
 
-    driver.sync(writeParts("bb", ids(2), ids(1)));
+    driver.sync(writeParts("bb", ids(2)));
+ assertThat(driver.held()).hasSize(1);
 
-    assertIds(1, 2);
-  }
+ assertThat(driver.load("job/part-1-bb.json", ids(1))).hasSize(2);
+ assertThat(driver.held()).isEmpty();
+ assertIds(1, 2); }
 
   @Test
   void aMarkerIsNoticedWithoutAScan() throws IOException {

@@ -90,7 +90,20 @@ class UndoTest {
   }
 
   @Test
-  void anOptionOfARetryStaysWithThatContentAndReachesNoOther() throws IOException {
+  void anUnloadByAFormerNameLeavesTheOtherDeliveriesOfThePresentOne() throws IOException {
+    try (Driver driver = rig.driver()) {
+      driver.load("orders.json", ids(1));
+      driver.load("fix.json", ids(2));
+      rig.zone.rename("fix.json", "orders.json");
+      driver.sync("fix.json", "orders.json");
+
+      driver.order(UNLOAD, "fix.json");
+
+      assertThat(rig.tableIds()).containsExactly(1);
+    }
+  }
+
+  @Test void anOptionOfARetryStaysWithThatContentAndReachesNoOther() throws IOException {
     try (Driver driver = rig.driver()) {
       driver.load("a.csv", "w\nx\n");
       rig.zone.put("b.csv", "w\ncafé\n".getBytes(StandardCharsets.ISO_8859_1));
