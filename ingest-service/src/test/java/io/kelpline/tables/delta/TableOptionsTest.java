@@ -10,7 +10,11 @@ import io.kelpline.ingest.Driver;
 import io.kelpline.ingest.Rig;
 import io.kelpline.ingest.Shared;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -137,6 +141,21 @@ class TableOptionsTest {
     assertThat(Shared.spark().read().parquet(checkpoint).where("remove IS NOT NULL").count())
         .isEqualTo(1);
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(2, 3);
+  }
+
+  @Test
+  void anOldDataFileThatWasJustRemovedStaysForTheWholeRetention() throws IOException {
+    try (Driver driver = rig.with("onChange", "replace").with("tableRetention", "7d").driver()) {
+      driver.load("a.json", ids(1));
+      Path old = Path.of(rig.table.path(), rig.files().get(0).file().path());
+      Files.setLastModifiedTime(old, FileTime.from(Instant.now().minus(Duration.ofDays(30))));
+      driver.load("a.json", ids(2));
+
+      driver.upkeep().compact();
+      driver.upkeep().sweep(Instant.now(), Instant.now());
+
+      assertThat(old).exists();
+    }
   }
 
   @Test

@@ -1,7 +1,7 @@
 package io.kelpline.tables.delta;
 
-import io.delta.kernel.Snapshot;
 import io.delta.kernel.data.Row;
+import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.internal.actions.SingleAction;
 import io.delta.kernel.internal.snapshot.MetadataCleanup;
@@ -176,10 +176,10 @@ final class DeltaUpkeep implements TableUpkeep {
   }
 
   /** A checkpoint's content is just this: live files, and removed ones within their retention. */
-  private Set<String> namesInUse(Snapshot snapshot) throws IOException {
+  private Set<String> namesInUse(SnapshotImpl snapshot) throws IOException {
     Set<String> names = new HashSet<>();
     try (CloseableIterator<Row> actions =
-        Utils.intoRows(snapshot.getCreateCheckpointIterator(log.engine()))) {
+        Utils.intoRows(new CheckpointActions(log.engine(), snapshot))) {
       while (actions.hasNext()) {
         Row action = actions.next();
         for (String kind : List.of("add", "remove")) {
