@@ -36,7 +36,12 @@ public record Deliveries(List<FileRecord> history) {
         .filter(record -> !record.equals(load.terms().held()))
         .filter(record -> RecordRules.hasBytes(record, load.file().size(), plan.digest()))
         .min(Comparator.comparing(record -> record.hold() != null))
-        .map(same -> same.hold() == null ? plan.continuing(load, same) : plan.heldAs(load, same, Succession.of(List.of(), heldBeside(load), List.of(same))));
+        .map(
+            same ->
+                same.hold() == null
+                    ? plan.continuing(load, same)
+                    : plan.heldAs(
+                        load, same, Succession.of(List.of(), heldBeside(load), List.of(same))));
   }
 
   /** The last one loaded that was not renamed away. */
@@ -50,13 +55,20 @@ public record Deliveries(List<FileRecord> history) {
 
   /** The held versions but for this one, each as a delivery of one part, newest first. */
   public List<List<FileRecord>> heldBeside(Load load) {
-    return held().stream().filter(record -> !record.equals(load.terms().held())).map(List::of).toList();
+    return held().stream()
+        .filter(record -> !record.equals(load.terms().held()))
+        .map(List::of)
+        .toList();
   }
 
   /** Whether an earlier correction of the same delivery is still held, and so has to go first. */
   public boolean waitsForAnother(FileRecord held) {
     List<RowSet> line = requireNonNull(held.hold()).comparedWith();
-    return held().stream().anyMatch(other -> other.sequence() < held.sequence() && line.contains(Succession.own(List.of(other))));
+    return held().stream()
+        .anyMatch(
+            other ->
+                other.sequence() < held.sequence()
+                    && line.contains(Succession.own(List.of(other))));
   }
 
   /**
@@ -78,7 +90,10 @@ public record Deliveries(List<FileRecord> history) {
             .orElse(null);
     List<Displacement> replaceable = List.of();
     if (onChange == OnChange.REPLACE) {
-      replaceable = RecordRules.isHeldCopy(held) ? Displacement.ofAll(Stream.ofNullable(original)) : comparedWith(held);
+      replaceable =
+          RecordRules.isHeldCopy(held)
+              ? Displacement.ofAll(Stream.ofNullable(original))
+              : comparedWith(held);
     }
     return Load.ofHeld(notice, before, Terms.ofHeld(order, onChange, replaceable, held));
   }
@@ -92,7 +107,8 @@ public record Deliveries(List<FileRecord> history) {
                 new Displacement(
                     holder,
                     RecordRules.rowSets(holder).stream().filter(compared::contains).toList()))
-        .filter(some -> !some.rowSets().isEmpty()).limit(1)
+        .filter(some -> !some.rowSets().isEmpty())
+        .limit(1)
         .toList();
   }
 }

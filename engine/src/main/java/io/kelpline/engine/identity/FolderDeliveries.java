@@ -27,9 +27,9 @@ import java.util.stream.Stream;
  */
 public final class FolderDeliveries {
   private static final int WITNESSES = 3;
- private static final Duration LONGEST_LAG = Duration.ofMinutes(1);
+  private static final Duration LONGEST_LAG = Duration.ofMinutes(1);
 
- private record Bytes(long size, long digest) {}
+  private record Bytes(long size, long digest) {}
 
   private final NavigableMap<Long, List<FileRecord>> loaded = new TreeMap<>();
   private final NavigableMap<Long, List<FileRecord>> held = new TreeMap<>();
@@ -38,12 +38,17 @@ public final class FolderDeliveries {
   private final Map<FileRecord, Instant> leftAt = new HashMap<>();
   private final Instant now;
 
-  /** Takes the records of the files directly in the folder that may count, each path's newest first. */
+  /**
+   * Takes the records of the files directly in the folder that may count, each path's newest first.
+   */
   public FolderDeliveries(List<FileRecord> records, Instant now) {
     this.now = now;
     FileRecord later = null;
     for (FileRecord record : records) {
-      Instant left = later != null && later.path().equals(record.path()) ? later.times().committedAt() : record.goneAt();
+      Instant left =
+          later != null && later.path().equals(record.path())
+              ? later.times().committedAt()
+              : record.goneAt();
       Optional.ofNullable(left).ifPresent(at -> leftAt.put(record, at));
       later = record;
     }
@@ -70,7 +75,10 @@ public final class FolderDeliveries {
 
   /** A few of {@link #lastLoaded}'s row sets, which are enough to find it again. */
   public List<RowSet> witnesses() {
-    return lastLoaded().stream().limit(WITNESSES).map(part -> RecordRules.rowSets(part).get(0)).toList();
+    return lastLoaded().stream()
+        .limit(WITNESSES)
+        .map(part -> RecordRules.rowSets(part).get(0))
+        .toList();
   }
 
   /** What a held delivery takes the place of. See {@link Succession}. */
@@ -78,7 +86,11 @@ public final class FolderDeliveries {
     List<FileRecord> parts = held.get(id);
     List<RowSet> line = parts == null ? List.of() : Succession.comparedWith(parts);
     return deliveriesBeside(id)
-        .filter(delivery -> delivery.stream().flatMap(part -> RecordRules.rowSets(part).stream()).anyMatch(line::contains))
+        .filter(
+            delivery ->
+                delivery.stream()
+                    .flatMap(part -> RecordRules.rowSets(part).stream())
+                    .anyMatch(line::contains))
         .findFirst()
         .orElse(List.of());
   }
@@ -86,25 +98,34 @@ public final class FolderDeliveries {
   /** Newest first, without files that were loaded by themselves after the one with this id came. */
   private Stream<List<FileRecord>> deliveriesBeside(long id) {
     return loaded.descendingMap().values().stream()
-        .map(parts -> parts.stream().filter(RecordRules::hasRows).filter(part -> part.folderDelivery() != 0 || part.tableVersion() < id).toList())
+        .map(
+            parts ->
+                parts.stream()
+                    .filter(RecordRules::hasRows)
+                    .filter(part -> part.folderDelivery() != 0 || part.tableVersion() < id)
+                    .toList())
         .filter(parts -> !parts.isEmpty())
         .map(this::lastTogether);
   }
 
   /**
    * Without the files that had left by the time the newest came: earlier runs that were loaded file
-   * by file, as under {@code onChange=append}. A deletion is recorded after the fact, so one that is near enough to that time counts as before it.
+   * by file, as under {@code onChange=append}. A deletion is recorded after the fact, so one that
+   * is near enough to that time counts as before it.
    */
   private List<FileRecord> lastTogether(List<FileRecord> files) {
     FileRecord newest = Collections.max(files, Comparator.comparingLong(FileRecord::tableVersion));
     Instant came = newest.times().committedAt();
     Duration halfItsStay = Duration.between(came, leftAt.getOrDefault(newest, now)).dividedBy(2);
-    
+
     return files.stream()
-        .filter(file -> {
- Duration older = Duration.between(file.times().committedAt(), came);
- Duration lag = Collections.min(List.of(older, halfItsStay, LONGEST_LAG));
- return file.tableVersion() == newest.tableVersion() || leftAt.getOrDefault(file, Instant.MAX).isAfter(came.plus(lag)); })
+        .filter(
+            file -> {
+              Duration older = Duration.between(file.times().committedAt(), came);
+              Duration lag = Collections.min(List.of(older, halfItsStay, LONGEST_LAG));
+              return file.tableVersion() == newest.tableVersion()
+                  || leftAt.getOrDefault(file, Instant.MAX).isAfter(came.plus(lag));
+            })
         .toList();
   }
 

@@ -95,8 +95,14 @@ public record Lineage(
     return Multimaps.index(records, FileRecord::path).asMap().entrySet().stream()
         .allMatch(
             path -> {
-              long oldest = path.getValue().stream().mapToLong(FileRecord::sequence).min().orElseThrow();
-              return inHistory(ledger, path.getKey(), all -> all.takeWhile(each -> each.sequence() >= oldest).collect(Collectors.toSet()))
+              long oldest =
+                  path.getValue().stream().mapToLong(FileRecord::sequence).min().orElseThrow();
+              return inHistory(
+                      ledger,
+                      path.getKey(),
+                      all ->
+                          all.takeWhile(each -> each.sequence() >= oldest)
+                              .collect(Collectors.toSet()))
                   .containsAll(path.getValue());
             });
   }

@@ -17,7 +17,12 @@ import org.jspecify.annotations.Nullable;
  * @param glob for the end of the paths that an operator named; null for all
  * @param since with {@code until}, when the versions that are meant were committed
  */
-public record Order(Occasion occasion, Map<String, String> options, @Nullable String glob, Instant since, Instant until) {
+public record Order(
+    Occasion occasion,
+    Map<String, String> options,
+    @Nullable String glob,
+    Instant since,
+    Instant until) {
   public static final Order ANNOUNCED = of(Occasion.ANNOUNCED);
 
   public static Order of(Occasion occasion) {
@@ -36,9 +41,16 @@ public record Order(Occasion occasion, Map<String, String> options, @Nullable St
             Maps.filterKeys(options, name -> !name.equals(IngestOptions.ON_CHANGE.name())));
   }
 
-  /** For held copies. It settles none that has not become a move, whatever the pipeline's option. */
+  /**
+   * For held copies. It settles none that has not become a move, whatever the pipeline's option.
+   */
   public static Order toLookAgain() {
-    return new Order(Occasion.SETTLE, Map.of(IngestOptions.ON_CHANGE.name(), "auto"), null, Instant.EPOCH, Instant.MAX);
+    return new Order(
+        Occasion.SETTLE,
+        Map.of(IngestOptions.ON_CHANGE.name(), "auto"),
+        null,
+        Instant.EPOCH,
+        Instant.MAX);
   }
 
   public Predicate<String> paths() {
@@ -51,7 +63,8 @@ public record Order(Occasion occasion, Map<String, String> options, @Nullable St
     return record ->
         (RecordRules.hasRows(record) || record.hold() != null)
             && covers(record)
-            && (named.test(record.path()) || RecordRules.rowSets(record).stream().map(RowSet::path).anyMatch(named));
+            && (named.test(record.path())
+                || RecordRules.rowSets(record).stream().map(RowSet::path).anyMatch(named));
   }
 
   public boolean covers(FileRecord record) {

@@ -35,7 +35,8 @@ public final class Succession {
     Set<RowSet> ofHeld = held.stream().map(Succession::own).collect(Collectors.toSet());
     List<RowSet> corrections =
         held.stream()
-            .filter(parts -> parts.equals(repeated) || !Collections.disjoint(line, comparedWith(parts)))
+            .filter(
+                parts -> parts.equals(repeated) || !Collections.disjoint(line, comparedWith(parts)))
             .map(Succession::own)
             .limit(MOST_CORRECTIONS)
             .toList();

@@ -103,13 +103,12 @@ public record FileOrder(
     }
   }
 
-  private void findUnloads(LedgerView ledger, Location source, Found found)
-      throws IOException {
+  private void findUnloads(LedgerView ledger, Location source, Found found) throws IOException {
     Predicate<FileRecord> unloads = order(Occasion.UNLOAD).unloads();
     try (var records = ledger.all()) {
       while (records.hasNext()) {
         FileRecord record = records.next();
-if (unloads.test(record)) {
+        if (unloads.test(record)) {
           found.accept(
               record,
               Occasion.UNLOAD,

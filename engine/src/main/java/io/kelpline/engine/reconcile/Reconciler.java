@@ -72,7 +72,7 @@ public final class Reconciler {
     this.resources = resources;
     this.committer = committer;
     this.scheduler = scheduler;
- scheduler.jobFolders().awaitScan(true);
+    scheduler.jobFolders().awaitScan(true);
     this.announcer = announcer;
     this.requests = requests;
     this.cleaner = cleaner;
@@ -161,7 +161,7 @@ public final class Reconciler {
     String from = committer.ledger().setting(Settings.SCAN_POSITION).orElse(store.source().path());
     new Walk(store, resources.spec().filter(), outages, scan).all(mostActiveFirst(), from);
     committer.note(Settings.SCAN_POSITION, null);
- scheduler.jobFolders().awaitScan(false);
+    scheduler.jobFolders().awaitScan(false);
 
     findings.handOverUnlessFirstBatch();
     outages.run("look for deleted files", () -> findDeletions(scan, store, options));

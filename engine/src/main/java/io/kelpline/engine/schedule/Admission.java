@@ -203,8 +203,8 @@ final class Admission {
     }
     if (claim.subject().isDeletion()) {
       List<FileRecord> losingRows = decideDeletion(requireNonNull(latest), now, update);
- // A move may take an earlier delivery's rows elsewhere, and reserves nothing here.
- return new Admitted(claim, withoutRead.decision().restingOn(losingRows, ledger), null);
+      // A move may take an earlier delivery's rows elsewhere, and reserves nothing here.
+      return new Admitted(claim, withoutRead.decision().restingOn(losingRows, ledger), null);
     }
     VersionChoice choice = choose(inquiry);
     long first = latest == null ? 0 : latest.sequence() + 1;
@@ -255,20 +255,21 @@ final class Admission {
                 .orElse(null)
             : null;
     Deliveries there = Deliveries.at(ledger, held.path());
- return how == IngestOptions.OnChange.REPLACE && there.waitsForAnother(held) ? null : there.settling(notice, held, original, order, how);
+    return how == IngestOptions.OnChange.REPLACE && there.waitsForAnother(held)
+        ? null
+        : there.settling(notice, held, original, order, how);
   }
 
   private Decision unload(String path, Order order, Instant now, LedgerUpdate update) {
     Predicate<FileRecord> unloads = order.unloads();
- boolean mayRemove = around.removalRefusal().isEmpty();
+    boolean mayRemove = around.removalRefusal().isEmpty();
     List<FileRecord> records =
         Deliveries.at(ledger, path).history().stream()
             .filter(record -> unloads.test(record))
             .filter(record -> mayRemove || record.hold() != null)
             .toList();
     records.forEach(record -> Consequences.ofUnload(noticeOf(record, now), record, update));
-    return new Decision(
-        update, () -> Lineage.areAsTheyWere(ledger, records));
+    return new Decision(update, () -> Lineage.areAsTheyWere(ledger, records));
   }
 
   private Notice.File noticeOf(FileRecord record, Instant now) {
@@ -317,19 +318,24 @@ final class Admission {
   }
 
   /** Gives the records whose rows go. */
- private List<FileRecord> decideDeletion(FileRecord latest, Instant now, LedgerUpdate update)
+  private List<FileRecord> decideDeletion(FileRecord latest, Instant now, LedgerUpdate update)
       throws IOException {
-    if (!Presence.isGone(store, latest.path())) { return List.of(); }
- List<FileRecord> holders = List.of();
- if (!removesDeletedRows) {
+    if (!Presence.isGone(store, latest.path())) {
+      return List.of();
+    }
+    List<FileRecord> holders = List.of();
+    if (!removesDeletedRows) {
       Consequences.ofDeletion(latest, List.of(), now, update);
     } else if (isSourceEmpty(now)) {
       // The rows stay for now. The reconciler keeps an eye on it.
       around.askForScan().run();
     } else {
       holders = Lineage.holdersAt(ledger, latest.path());
- Consequences.ofDeletion(latest, holders, now, update);
+      Consequences.ofDeletion(latest, holders, now, update);
       for (FileRecord held : Deliveries.at(ledger, latest.path()).held()) {
-        Consequences.ofHeldAndDeleted(noticeOf(held, now), held, now, update); } }
- return holders; }
+        Consequences.ofHeldAndDeleted(noticeOf(held, now), held, now, update);
+      }
+    }
+    return holders;
+  }
 }

@@ -47,9 +47,12 @@ final class FolderGate {
 
     Waiting(Key key, FormatChoice format) {
       this.key = key;
-      this.format = format; }
+      this.format = format;
+    }
 
- Duration waited() { return Duration.between(since, Instant.now()); }
+    Duration waited() {
+      return Duration.between(since, Instant.now());
+    }
   }
 
   private final Scheduler.Surroundings around;
@@ -148,8 +151,7 @@ final class FolderGate {
         before.forEach(parked -> parked.claim.passFolder(parked.notices));
         letGo(folder);
       } else {
-        Duration pause =
-            SHORTEST_PAUSE.plus(folder.waited().dividedBy(4));
+        Duration pause = SHORTEST_PAUSE.plus(folder.waited().dividedBy(4));
         around.workers().after(Comparators.min(pause, LONGEST_PAUSE), () -> due.add(folder));
       }
     }
@@ -169,7 +171,8 @@ final class FolderGate {
                         key.order,
                         parked.stream().mapToLong(Parked::heldDelivery).max().orElseThrow(),
                         requireNonNull(folder.format.format()))
-                    : job.deliver(key.folder, key.order, named(parked), folder.format, folder.waited());
+                    : job.deliver(
+                        key.folder, key.order, named(parked), folder.format, folder.waited());
               } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new CancellationException("Stopped while loading a folder");

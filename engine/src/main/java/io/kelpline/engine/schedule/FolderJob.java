@@ -96,7 +96,13 @@ final class FolderJob {
    * @param named the notices that the order is for
    * @return false if it has to be tried again
    */
-  boolean deliver(String folder, Order order, Map<RowSet, Notice.File> named, FormatChoice format, Duration waited) throws IOException, InterruptedException {
+  boolean deliver(
+      String folder,
+      Order order,
+      Map<RowSet, Notice.File> named,
+      FormatChoice format,
+      Duration waited)
+      throws IOException, InterruptedException {
     FolderLook.State state;
     try {
       state = look.of(folder, waited);
@@ -127,10 +133,14 @@ final class FolderJob {
     }
     var run = new Run(folder, parts, order.occasion(), requireNonNull(format.format()));
     try {
- boolean done = run.guarded(() -> run.deliver(whole.records()));
- if (done && !whole.isMarked()) { look.missedMarkerOf(folder); }
- return done;
- } finally { parts.forEach(part -> twins.leave(part.notice())); }
+      boolean done = run.guarded(() -> run.deliver(whole.records()));
+      if (done && !whole.isMarked()) {
+        look.missedMarkerOf(folder);
+      }
+      return done;
+    } finally {
+      parts.forEach(part -> twins.leave(part.notice()));
+    }
   }
 
   /**
@@ -140,7 +150,11 @@ final class FolderJob {
       throws IOException, InterruptedException {
     IngestOptions.OnChange onChange =
         order.onChangeOr(around.resources().spec().options().get(IngestOptions.ON_CHANGE));
-    for (long id : new FolderDeliveries(look.records(folder), Instant.now()).held().headMap(upTo, true).keySet()) {
+    for (long id :
+        new FolderDeliveries(look.records(folder), Instant.now())
+            .held()
+            .headMap(upTo, true)
+            .keySet()) {
       var deliveries = new FolderDeliveries(look.records(folder), Instant.now());
       List<FileRecord> held = deliveries.held().getOrDefault(id, List.of());
       List<Load> parts =
@@ -242,7 +256,8 @@ final class FolderJob {
         return commit(written);
       }
       Set<FileRecord> own = Set.copyOf(notCompared);
-      var earlier = new FolderDeliveries(records.stream().filter(not(own::contains)).toList(), admittedAt);
+      var earlier =
+          new FolderDeliveries(records.stream().filter(not(own::contains)).toList(), admittedAt);
       Optional<List<FileRecord>> repeated = earlier.repeatedBy(withRows);
       if (repeated.isPresent()) {
         comparer.discard(written);
@@ -255,7 +270,10 @@ final class FolderJob {
       if (comparison.result() == Comparison.Result.HELD
           || (replaces && around.removalRefusal().isPresent())) {
         comparer.discard(written);
-        hold(withRows, comparison, comparison.succession(earlier.witnesses(), earlier.heldNewestFirst()));
+        hold(
+            withRows,
+            comparison,
+            comparison.succession(earlier.witnesses(), earlier.heldNewestFirst()));
         return commit(null);
       }
       if (replaces) {
@@ -279,17 +297,24 @@ final class FolderJob {
       outcomes.keySet().removeAll(plans.keySet());
       Set<FileRecord> continued =
           plans.values().stream().flatMap(Plan::restsOn).collect(Collectors.toSet());
-      Set<FileRecord> here = records.stream().map(record -> record.withGoneAt(null)).collect(Collectors.toSet());
-      boolean allContinued = continued.containsAll(new FolderDeliveries(records, admittedAt).lastLoaded());
+      Set<FileRecord> here =
+          records.stream().map(record -> record.withGoneAt(null)).collect(Collectors.toSet());
+      boolean allContinued =
+          continued.containsAll(new FolderDeliveries(records, admittedAt).lastLoaded());
       List<Load> fresh = new ArrayList<>();
       plans.forEach(
           (part, plan) -> {
             FileRecord before = plan.continued();
-            boolean isRewritten = before != null && !allContinued && here.contains(before.withGoneAt(null)) && RecordRules.hasRows(before) && !before.version().equals(part.file().version());
- if (isRewritten || (before == null && twins.of(part.file(), plan.digest()).isEmpty())) {
+            boolean isRewritten =
+                before != null
+                    && !allContinued
+                    && here.contains(before.withGoneAt(null))
+                    && RecordRules.hasRows(before)
+                    && !before.version().equals(part.file().version());
+            if (isRewritten || (before == null && twins.of(part.file(), plan.digest()).isEmpty())) {
               // So that a copy which is made at once waits for this commit.
- var unused = twins.enter(part.notice(), part.file(), plan.digest());
- fresh.add(part.withPlan(plan.as(Plan.Kind.NEW, null)));
+              var unused = twins.enter(part.notice(), part.file(), plan.digest());
+              fresh.add(part.withPlan(plan.as(Plan.Kind.NEW, null)));
               Optional.ofNullable(part.terms().held()).ifPresent(notCompared::add);
             } else if (before != null) {
               notCompared.add(before);

@@ -35,9 +35,9 @@ final class FolderLook {
   private static final int MOST_LOOKUPS = 4;
 
   // In multiples of maxQuietWait. A folder that goes on getting files for longer is no job's.
- private static final int LONGEST_JOB = 12;
+  private static final int LONGEST_JOB = 12;
 
- /** What a folder is in. */
+  /** What a folder is in. */
   sealed interface State {}
 
   /** Its files are to be taken one by one. */
@@ -47,7 +47,8 @@ final class FolderLook {
   record Unfinished() implements State {}
 
   /** It has been delivered again. */
-  record Whole(List<StoredFile> files, List<FileRecord> records, boolean isMarked) implements State {}
+  record Whole(List<StoredFile> files, List<FileRecord> records, boolean isMarked)
+      implements State {}
 
   private final LedgerView ledger;
   private final FileStore store;
@@ -70,12 +71,16 @@ final class FolderLook {
 
   /** A quick look, which errs only towards true. */
   boolean mayComeAgain(String folder) throws IOException {
-    if (folders.has(folder)) { return mayHaveLostItsFiles(folder); }
- return folders.mayLackSome() && mayHaveLostItsFiles(folder) && folders.markerOver(folder).isPresent();
- }
+    if (folders.has(folder)) {
+      return mayHaveLostItsFiles(folder);
+    }
+    return folders.mayLackSome()
+        && mayHaveLostItsFiles(folder)
+        && folders.markerOver(folder).isPresent();
+  }
 
- private boolean mayHaveLostItsFiles(String folder) throws IOException {
- FileRecord witness =
+  private boolean mayHaveLostItsFiles(String folder) throws IOException {
+    FileRecord witness =
         Optional.ofNullable(witnesses.get(folder))
             .flatMap(ledger::latest)
             .flatMap(this::loaded)
@@ -116,10 +121,12 @@ final class FolderLook {
     return record.hold() != null || record.tableVersion() > cleanedThrough;
   }
 
-  void missedMarkerOf(String folder) throws IOException { folders.missedMarker(folder); }
+  void missedMarkerOf(String folder) throws IOException {
+    folders.missedMarker(folder);
+  }
 
- /** Looks at a folder whose files have waited so long. */
- State of(String folder, Duration waited) throws IOException {
+  /** Looks at a folder whose files have waited so long. */
+  State of(String folder, Duration waited) throws IOException {
     // Before the listing, which then has all that the marker speaks of.
     Optional<Instant> markedAt = folders.markerOver(folder).map(StoredFile::modifiedAt);
     Map<String, StoredFile> files = list(folder);
@@ -128,8 +135,13 @@ final class FolderLook {
     for (FileRecord record : loaded) {
       StoredFile file = files.get(record.path());
       // A local inode may be a new file's, but not beside a marker that is older than that.
- boolean grew = file != null && file.origin().equals(record.origin()) && file.size() > record.size() && (!store.source().isLocal() || markedAt.filter(file.modifiedAt()::isAfter).isPresent());
- if (grew || (file != null && file.version().equals(record.version()))) {
+      boolean grew =
+          file != null
+              && file.origin().equals(record.origin())
+              && file.size() > record.size()
+              && (!store.source().isLocal()
+                  || markedAt.filter(file.modifiedAt()::isAfter).isPresent());
+      if (grew || (file != null && file.version().equals(record.version()))) {
         witnesses.put(folder, record.path());
         return new Ordinary();
       }
@@ -137,19 +149,21 @@ final class FolderLook {
     if (loaded.isEmpty() || files.isEmpty()) {
       return new Ordinary();
     }
-    boolean isMarked = markedAt.filter(at -> !at.isBefore(newest(files, StoredFile::modifiedAt))).isPresent();
- if (!isMarked) {
+    boolean isMarked =
+        markedAt.filter(at -> !at.isBefore(newest(files, StoredFile::modifiedAt))).isPresent();
+    if (!isMarked) {
       // A job takes its marker away. These files were only written over, beside an old one.
       if (markedAt.isPresent()
           && loaded.stream().map(FileRecord::path).allMatch(files::containsKey)) {
         return new Ordinary();
       }
       if (Duration.between(newest(files, StoredFile::changedAt), Instant.now())
-              .abs()
-              .compareTo(patience) < 0 && waited.compareTo(patience.multipliedBy(LONGEST_JOB)) < 0) {
+                  .abs()
+                  .compareTo(patience)
+              < 0
+          && waited.compareTo(patience.multipliedBy(LONGEST_JOB)) < 0) {
         return new Unfinished();
       }
-      
     }
     return new Whole(List.copyOf(files.values()), records(folder), isMarked);
   }

@@ -28,9 +28,9 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class JobFolders implements CommitListener {
   public static final String MARKER = "/_SUCCESS";
   // Stored, so they must never change.
- private static final String MARKED = "marked";
- private static final String MISSED = "missed";
- private static final int MOST_WATCHED = 1_000;
+  private static final String MARKED = "marked";
+  private static final String MISSED = "missed";
+  private static final int MOST_WATCHED = 1_000;
   private static final int MOST_FOLDERS_A_LOOK = 25;
   private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(3);
@@ -51,7 +51,7 @@ public final class JobFolders implements CommitListener {
 
   private volatile boolean awaitsScan;
 
- JobFolders(Committer committer, FileStore store, boolean isOn) {
+  JobFolders(Committer committer, FileStore store, boolean isOn) {
     this.committer = committer;
     this.store = store;
     this.isOn = isOn;
@@ -76,9 +76,12 @@ public final class JobFolders implements CommitListener {
   }
 
   private boolean isKnown(String folder) {
-    return noted.contains(folder) || state(folder).isPresent(); }
+    return noted.contains(folder) || state(folder).isPresent();
+  }
 
- private Optional<String> state(String folder) { return committer.ledger().setting(Settings.jobFolder(folder)); }
+  private Optional<String> state(String folder) {
+    return committer.ledger().setting(Settings.jobFolder(folder));
+  }
 
   public void sawMarkerIn(String folder) {
     if (isOn && !noted.contains(folder) && !state(folder).equals(Optional.of(MARKED))) {
@@ -151,7 +154,8 @@ public final class JobFolders implements CommitListener {
             watch -> {
               String folder = watch.getKey();
               Duration pause = watch.getValue().pause;
-              if (upFrom(folder).stream().anyMatch(at -> state(at).equals(Optional.of(MARKED))) || pause.compareTo(LONGEST_PAUSE) > 0) {
+              if (upFrom(folder).stream().anyMatch(at -> state(at).equals(Optional.of(MARKED)))
+                  || pause.compareTo(LONGEST_PAUSE) > 0) {
                 watched.remove(folder);
               } else {
                 places.addAll(upFrom(folder));

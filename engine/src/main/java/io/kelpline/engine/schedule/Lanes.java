@@ -61,12 +61,14 @@ final class Lanes {
       Load load,
       Format format,
       Instant decidedAt,
-      @Nullable Deliveries earlier, @Nullable String copyOf) {
+      @Nullable Deliveries earlier,
+      @Nullable String copyOf) {
     Read under(Plan plan) {
       return new Read(claim, decision, load.withPlan(plan), format, decidedAt, null, copyOf);
- }
+    }
 
- Read asCopyOf(String original) { return new Read(claim, decision, load, format, decidedAt, earlier, original);
+    Read asCopyOf(String original) {
+      return new Read(claim, decision, load, format, decidedAt, earlier, original);
     }
 
     Read comparedWith(Deliveries deliveries) {

@@ -111,7 +111,7 @@ final class Redeliveries {
   private static Progress after(Lanes.Read read, Progress progress, Comparison comparison) {
     Outcome.Read all = requireNonNull(withRows(progress));
     Deliveries earlier = requireNonNull(read.earlier());
- Optional<FileRecord> last = earlier.lastLoaded();
+    Optional<FileRecord> last = earlier.lastLoaded();
     Overlap overlap = comparison.loaded();
     return switch (comparison.result()) {
       case ADDED -> progress;
@@ -128,7 +128,10 @@ final class Redeliveries {
                   .held(
                       read.load(),
                       comparison.reasonForFile(),
-                      null, comparison.succession(last.map(RecordRules::rowSets).orElse(List.of()), earlier.heldBeside(read.load()))));
+                      null,
+                      comparison.succession(
+                          last.map(RecordRules::rowSets).orElse(List.of()),
+                          earlier.heldBeside(read.load()))));
     };
   }
 }

@@ -333,7 +333,9 @@ public final class Scheduler {
                 admitted.decision(),
                 admitted.load(),
                 requireNonNull(format.format() != null ? format.format() : own.format()),
-                now, null, null));
+                now,
+                null,
+                null));
       } else if (admitted.decision().update().isEmpty()) {
         release(Release.settled(claim));
       } else {

@@ -74,8 +74,8 @@ final class Triage {
       return ofTwin(read, plan, originals);
     }
     FileRecord itself = load.terms().held();
- String wasCopyOf = itself != null ? requireNonNull(itself.hold()).copyOf() : read.copyOf();
- if (wasCopyOf != null && !spec.removesDeletedRows()) {
+    String wasCopyOf = itself != null ? requireNonNull(itself.hold()).copyOf() : read.copyOf();
+    if (wasCopyOf != null && !spec.removesDeletedRows()) {
       // Its original has grown, or was replaced. Either way only an operator knows.
       return new Go(read.under(plan.held(load, outdatedCopyOf(wasCopyOf), null, List.of())));
     }
@@ -96,11 +96,14 @@ final class Triage {
       return new Go(read.under(plan.continuing(load, moved.get())));
     }
     String original = originals.get(0).path();
- // A mover deletes the original once it has made the copy.
+    // A mover deletes the original once it has made the copy.
     Duration waited = Duration.between(read.decidedAt(), Instant.now());
     if (load.terms().held() == null && waited.compareTo(quietPeriod) < 0) {
-      return new Wait(read.asCopyOf(original), Comparators.min(Comparators.max(SHORTEST_WAIT, waited), quietPeriod.minus(waited)));
-    } var reason =
+      return new Wait(
+          read.asCopyOf(original),
+          Comparators.min(Comparators.max(SHORTEST_WAIT, waited), quietPeriod.minus(waited)));
+    }
+    var reason =
         new Reason(
             Cause.COPY,
             "it is a copy of %s, and counts as moved once that is gone. To have its rows once, run `kelpline retry --as replace`; to have them twice, `kelpline retry --as append`."
@@ -109,7 +112,10 @@ final class Triage {
   }
 
   private static Reason outdatedCopyOf(String original) {
-    return new Reason(Cause.COPY, "it is a copy of what %s had before it changed. To add its rows, run `kelpline retry --as append`; to leave them out, name it in `kelpline unload --path`.".formatted(original));
+    return new Reason(
+        Cause.COPY,
+        "it is a copy of what %s had before it changed. To add its rows, run `kelpline retry --as append`; to leave them out, name it in `kelpline unload --path`."
+            .formatted(original));
   }
 
   private static Reason sameAsHeld(FileRecord held) {

@@ -66,7 +66,14 @@ final class DeliveryModel {
     } else {
       next.held = true;
       // Apart from the loaded one, it corrects whatever the held one does that it repeats.
- next.comparedWith = last != null && !isApart(last.inTable, next.rows()) ? last : Lists.reverse(before).stream().filter(each -> each.held && !isApart(each.rows(), next.rows())).findFirst().orElseThrow().comparedWith;
+      next.comparedWith =
+          last != null && !isApart(last.inTable, next.rows())
+              ? last
+              : Lists.reverse(before).stream()
+                  .filter(each -> each.held && !isApart(each.rows(), next.rows()))
+                  .findFirst()
+                  .orElseThrow()
+                  .comparedWith;
     }
     before.add(next);
   }
@@ -101,16 +108,19 @@ final class DeliveryModel {
    * Whether every held delivery's predecessor is as it was, which the rules for settling assume.
    */
   boolean canSettle() {
-    return all()
-        .noneMatch(
-            each -> each.held &&  each.comparedWith.heir != null);
+    return all().noneMatch(each -> each.held && each.comparedWith.heir != null);
   }
 
   void settle(boolean replace) {
     for (List<Delivery> deliveries : byName.values()) {
       Map<Delivery, Delivery> successors = new HashMap<>();
- for (Delivery delivery : deliveries) { if (delivery.held) {
- if (replace) { successors.getOrDefault(delivery.comparedWith, delivery.comparedWith).inTable = List.of(); successors.put(delivery.comparedWith, delivery); }
+      for (Delivery delivery : deliveries) {
+        if (delivery.held) {
+          if (replace) {
+            successors.getOrDefault(delivery.comparedWith, delivery.comparedWith).inTable =
+                List.of();
+            successors.put(delivery.comparedWith, delivery);
+          }
           delivery.held = false;
           delivery.inTable = delivery.rows();
         }

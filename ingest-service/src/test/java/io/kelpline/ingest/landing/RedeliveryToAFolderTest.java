@@ -213,11 +213,23 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
   @Test
   void aCopyWhoseOriginalGrowsWhileAMoverIsWaitedForIsStillHeld() throws IOException {
     var lookedForOriginal = new AtomicBoolean();
- rig.storeFaults = store -> Reflection.newProxy(FileStore.class, (proxy, method, arguments) -> {
-   Object result = method.invoke(store, arguments);
-   if (method.getName().equals("stat") && Thread.currentThread().getName().contains("undecided")) { lookedForOriginal.set(true); }
-   return result; });
- start("quietPeriod", "1h"); driver.load("a.json", ids(1)); zone.put("archive/a.json", ids(1)); Handover copy = driver.hand(driver.notice("archive/a.json")); eventually(() -> assertThat(lookedForOriginal).isTrue());
+    rig.storeFaults =
+        store ->
+            Reflection.newProxy(
+                FileStore.class,
+                (proxy, method, arguments) -> {
+                  Object result = method.invoke(store, arguments);
+                  if (method.getName().equals("stat")
+                      && Thread.currentThread().getName().contains("undecided")) {
+                    lookedForOriginal.set(true);
+                  }
+                  return result;
+                });
+    start("quietPeriod", "1h");
+    driver.load("a.json", ids(1));
+    zone.put("archive/a.json", ids(1));
+    Handover copy = driver.hand(driver.notice("archive/a.json"));
+    eventually(() -> assertThat(lookedForOriginal).isTrue());
 
     driver.load("a.json", ids(2, 1));
     driver.landedBy(copy);
@@ -231,8 +243,8 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
     start("onChange", "append");
     runJob("aa", ids(1), ids(2));
     String[] second = writeParts("bb", ids(3), ids(4));
- driver.sync("job/part-0-aa.json", "job/part-1-aa.json");
- driver.sync(second);
+    driver.sync("job/part-0-aa.json", "job/part-1-aa.json");
+    driver.sync(second);
     zone.put("job/_SUCCESS", "");
     start("onChange", "auto");
 
@@ -266,7 +278,8 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
     assertIds(1, 2, 3);
   }
 
-  @Test void aMoverIsGivenTheQuietPeriod() throws IOException {
+  @Test
+  void aMoverIsGivenTheQuietPeriod() throws IOException {
     start("quietPeriod", "1h");
     driver.load("a.json", ids(1));
     zone.put("archive/a.json", ids(1));
@@ -345,11 +358,12 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
     runJob("aa", ids(1, 2));
 
     driver.sync(writeParts("bb", ids(2)));
- assertThat(driver.held()).hasSize(1);
+    assertThat(driver.held()).hasSize(1);
 
- assertThat(driver.load("job/part-1-bb.json", ids(1))).hasSize(2);
- assertThat(driver.held()).isEmpty();
- assertIds(1, 2); }
+    assertThat(driver.load("job/part-1-bb.json", ids(1))).hasSize(2);
+    assertThat(driver.held()).isEmpty();
+    assertIds(1, 2);
+  }
 
   @Test
   void aMarkerIsNoticedWithoutAScan() throws IOException {
