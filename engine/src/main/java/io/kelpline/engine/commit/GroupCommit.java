@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -194,17 +195,22 @@ public final class GroupCommit {
     List<Work> stale = new ArrayList<>();
     List<Work> tooWide = new ArrayList<>();
     TableLayout layout = current;
+    // The ledger does not have this group's changes yet, and a move or a folder reserves no path.
+    Set<String> written = new HashSet<>();
     for (Work work : group) {
+      List<String> paths = group.size() == 1 ? List.of() : work.paths();
       Optional<TableLayout> fitting =
           work.files().isEmpty()
               ? Optional.of(layout)
               : drafts.fit(layout, requireNonNull(work.written()));
       if (fitting.isEmpty()
+          || paths.stream().anyMatch(written::contains)
           || !work.decisions().stream().allMatch(each -> each.stillHolds().getAsBoolean())) {
         stale.add(work);
       } else if (fitting.get().equals(layout)
           || new WiderTypes(layout.schema(), fitting.get().schema()).isEmpty()) {
         valid.add(work);
+        written.addAll(paths);
         layout = fitting.get();
       } else {
         tooWide.add(work);

@@ -329,7 +329,7 @@ final class Lanes {
         job.run(
             batch,
             new BatchJob.Manner(placement, limits, /* alone= */ false, /* paced= */ false))) {
-      work.await();
+      commits.awaitTurn(work);
       isWarm = true;
     }
   }

@@ -279,7 +279,19 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
   }
 
   @Test
-  void aMoverIsGivenTheQuietPeriod() throws IOException {
+  void twoCopiesOfAFileThatIsGoneDoNotBothBecomeItInOneCommit() throws IOException {
+    start("minCommitInterval", "500ms");
+    driver.load("a.json", ids(1));
+    zone.put("archive/1/a.json", ids(1));
+    zone.put("archive/2/a.json", ids(1));
+    zone.delete("a.json");
+
+    driver.sync("a.json", "archive/1/a.json", "archive/2/a.json");
+
+    assertThat(rig.history().stream().mapToLong(FileRecord::rows).sum()).isEqualTo(rig.tableIds().size());
+  }
+
+  @Test void aMoverIsGivenTheQuietPeriod() throws IOException {
     start("quietPeriod", "1h");
     driver.load("a.json", ids(1));
     zone.put("archive/a.json", ids(1));

@@ -328,7 +328,7 @@ class ColumnTypesTest {
 
   @Test
   void onlyTheFilesThatNeedTheWiderTypeWaitForIt() throws IOException {
-    int waiting = 3;
+    int waiting = 8;
     try (Driver driver = driver()) {
       driver.load("a.json", row(0, "10"));
       Lock delaysRewrites = driver.committer.table().rewriteLock().readLock();
