@@ -91,7 +91,7 @@ public final class Tally implements CommitListener {
             "Loaded %s with %s"
                 .formatted(Terminal.count(loaded(), "file"), Terminal.count(rows, "row")));
     if (rescuedRows > 0) {
-      words.append(" (%s with _rescued_data)".formatted(Terminal.number(rescuedRows)));
+      words.append(" (%s with rescued values)".formatted(Terminal.number(rescuedRows)));
     }
     List<String> among = new ArrayList<>();
     for (Effect effect : List.of(Effect.REPLACED, Effect.EXTENDED)) {

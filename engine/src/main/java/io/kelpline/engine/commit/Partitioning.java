@@ -1,6 +1,5 @@
 package io.kelpline.engine.commit;
 
-import io.kelpline.core.KelplineException;
 import io.kelpline.core.UsageException;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
@@ -41,8 +40,8 @@ final class Partitioning {
     if (partitionBy()
         .filter(by -> !by.toString().equalsIgnoreCase(actual.toString()))
         .isPresent()) {
-      throw new KelplineException(
-          "The table %s is partitioned by %s, and that cannot change. Drop partitionBy, or load into a new table."
+      throw new UsageException(
+ "The table %s is partitioned by %s, and that cannot change. Drop partitionBy, or load into a new table."
               .formatted(spec.table(), actual.isEmpty() ? "nothing" : String.join(", ", actual)));
     }
     return layout;
