@@ -5,6 +5,7 @@ import static io.kelpline.ingest.Rig.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.reflect.Reflection;
+import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.operate.FileOrder;
