@@ -14,7 +14,10 @@ import java.util.Optional;
 
 /** What one of a driver's many threads is busy with, told by the first argument at a site. */
 enum Activity {
+  /** In a commit that adds data files and removes none. */
   COMMITTING_ROWS,
+  REMOVING_ROWS,
+  COMMITTING_NEW_TYPE,
   READING_LARGE_FILE;
 
   /** Whether a thread that enters this site has left what it did before. */
@@ -29,18 +32,32 @@ enum Activity {
       if (site == Site.PARSE_BEGUN) {
         return field(argument, "part").map(part -> READING_LARGE_FILE);
       }
-      ObjectReference adds = field(argument, "adds").orElseThrow();
-      Method isEmpty = ((ClassType) adds.referenceType()).concreteMethodByName("isEmpty", "()Z");
-      var empty =
-          (BooleanValue)
-              adds.invokeMethod(thread, isEmpty, List.of(), ObjectReference.INVOKE_SINGLE_THREADED);
-      return empty.value() ? Optional.empty() : Optional.of(COMMITTING_ROWS);
+      if (thread.frame(1).location().declaringType().name().equals(Site.REWRITE_END.className)) {
+        return Optional.of(COMMITTING_NEW_TYPE);
+      }
+      if (hasAny(thread, argument, "removes")) {
+        return Optional.of(REMOVING_ROWS);
+      }
+      return hasAny(thread, argument, "adds") ? Optional.of(COMMITTING_ROWS) : Optional.empty();
     } catch (IncompatibleThreadStateException
         | InvalidTypeException
         | ClassNotLoadedException
         | InvocationException e) {
       throw new IllegalStateException("Cannot read the argument at " + site, e);
     }
+  }
+
+  private static boolean hasAny(ThreadReference thread, ObjectReference change, String name)
+      throws IncompatibleThreadStateException,
+          InvalidTypeException,
+          ClassNotLoadedException,
+          InvocationException {
+    ObjectReference list = field(change, name).orElseThrow();
+    Method isEmpty = ((ClassType) list.referenceType()).concreteMethodByName("isEmpty", "()Z");
+    var empty =
+        (BooleanValue)
+            list.invokeMethod(thread, isEmpty, List.of(), ObjectReference.INVOKE_SINGLE_THREADED);
+    return !empty.value();
   }
 
   private static Optional<ObjectReference> field(ObjectReference owner, String name) {

@@ -71,6 +71,8 @@ public final class CrashCommand implements Callable<Integer> {
             Duration.ofSeconds(Math.round(minutes * 60)),
             faults,
             /* heavyFiles= */ true,
+            // A sabotaged driver holds no file, so a scenario would only wait.
+            sabotage ? List.of() : List.of(Scenario.values()),
             tableOnFiler,
             sabotage);
     Path program =

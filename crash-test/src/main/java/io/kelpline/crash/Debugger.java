@@ -102,7 +102,7 @@ final class Debugger {
 
   private void follow() {
     for (Site site : Site.values()) {
-      if (sabotage || (site != Site.IS_VERSION_KNOWN && site != Site.EARLIER_CONTENT)) {
+      if (sabotage || !site.isForSabotage()) {
         var request = vm.eventRequestManager().createClassPrepareRequest();
         request.addClassFilter(site.className);
         enable(request, site);
@@ -167,10 +167,10 @@ final class Debugger {
     return true;
   }
 
-  /** The sabotage: no version is known, and no content was loaded before. */
+  /** The sabotage: no version is known, no content was loaded before, and none is compared. */
   private void forgetLoadedFiles(Site site, ThreadReference thread) {
     try {
-      if (site == Site.IS_VERSION_KNOWN) {
+      if (site == Site.IS_VERSION_KNOWN || site == Site.COMES_AGAIN) {
         thread.forceEarlyReturn(vm.mirrorOf(false));
       } else if (site == Site.EARLIER_CONTENT) {
         ReferenceType collections = vm.classesByName("java.util.Collections").get(0);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
@@ -13,12 +14,18 @@ final class Drivers implements Victim {
   private final Report report;
   private final boolean sabotage;
   private @Nullable Debugger current;
+  private volatile @Nullable Step awaited;
   private int kills;
 
   Drivers(Product product, boolean sabotage) {
     this.product = product;
     this.report = product.report();
     this.sabotage = sabotage;
+  }
+
+  /** The scenario that would bring a driver to the step of the next fault. */
+  Optional<Scenario> wantedScenario() {
+    return Optional.ofNullable(awaited).flatMap(Step::scenario);
   }
 
   @Override
@@ -41,7 +48,10 @@ final class Drivers implements Victim {
   @Override
   public void suffer(Fault fault, Random random, Instant deadline)
       throws IOException, InterruptedException {
-    if (!awaitMoment(fault.step(), random, deadline)) {
+    awaited = fault.step();
+    boolean hasCome = awaitMoment(fault.step(), random, deadline);
+    awaited = null;
+    if (!hasCome) {
       return;
     }
     Debugger driver = requireNonNull(current);
@@ -67,6 +77,10 @@ final class Drivers implements Victim {
       if (current != null && current.jvm().startedAt().plusMillis(500).isBefore(Instant.now())) {
         suffer(new Fault(Fault.Part.DRIVER, Fault.Blow.KILLED, null), random, deadline);
       }
+      return holdAt(step, deadline);
+    }
+    if (step != null && step.scenario().isPresent()) {
+      // Such a step is rare, and must not pass during a delay.
       return holdAt(step, deadline);
     }
     // An early fault falls in the start, or in the first batch after a recovery.
@@ -99,6 +113,7 @@ final class Drivers implements Victim {
       throws IOException, InterruptedException {
     Patience.await(
         what,
+        wantedScenario().isPresent() ? Patience.LIMIT_FOR_A_SCENARIO : Patience.LIMIT,
         () -> {
           keepUp();
           return Instant.now().isAfter(deadline) || (current != null && condition.holds());

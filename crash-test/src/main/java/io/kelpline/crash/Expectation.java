@@ -1,14 +1,18 @@
 package io.kelpline.crash;
 
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What the table must hold at the end: the writers' record, with its doubts settled by the store.
  */
-record Expectation(List<Rows> files) {
+record Expectation(List<Rows> files, List<RowStates> scenarios) {
   /**
    * A file's first {@code required} rows must be there, and none past {@code allowed}.
    *
@@ -19,7 +23,7 @@ record Expectation(List<Rows> files) {
   /**
    * How a table differs, in rows.
    *
-   * @param stray rows that are garbled, or that never were in the source
+   * @param stray rows that are garbled, that never were in the source, or that were to be taken out
    */
   record Difference(long expected, long lost, long doubled, long stray) {
     boolean isNone() {
@@ -46,7 +50,7 @@ record Expectation(List<Rows> files) {
       }
       files.add(new Rows(file, stored, kept ? stored : file.offeredRows(), kept && found >= 0));
     }
-    return new Expectation(files);
+    return new Expectation(files, writings.scenarios());
   }
 
   /** -1 unless the store gives the right bytes. */
@@ -73,7 +77,18 @@ record Expectation(List<Rows> files) {
     long lost = 0;
     long doubled = 0;
     long stray = table.garbled();
-    for (int id : table.files()) {
+    Set<Integer> writersFiles = new HashSet<>(table.files());
+    for (RowStates scenario : scenarios) {
+      writersFiles.remove(scenario.id());
+      Multiset<Integer> wanted = scenario.last();
+      Multiset<Integer> found = table.of(scenario.id());
+      Multiset<Integer> surplus = Multisets.difference(found, wanted);
+      expected += wanted.size();
+      lost += Multisets.difference(wanted, found).size();
+      doubled += surplus.stream().filter(wanted::contains).count();
+      stray += surplus.stream().filter(row -> !wanted.contains(row)).count();
+    }
+    for (int id : writersFiles) {
       doubled += table.doubled(id);
       stray += table.distinct(id);
     }

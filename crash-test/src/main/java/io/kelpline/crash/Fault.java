@@ -13,11 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param step null for a random moment
  */
 record Fault(Part part, Blow blow, @Nullable Step step) {
+  /** It is in no deck: it strikes every third command, which is then run again. */
+  static final Fault COMMAND_KILLED = new Fault(Part.COMMAND, Blow.KILLED, null);
+
   enum Part {
     FILER,
     BROKER,
     NOTIFIER,
-    DRIVER
+    DRIVER,
+    COMMAND
   }
 
   enum Blow {
@@ -30,7 +34,7 @@ record Fault(Part part, Blow blow, @Nullable Step step) {
   /** Every fault. A server takes long to start, so it is frozen more often than killed. */
   static List<Fault> all() {
     List<Fault> all = new ArrayList<>();
-    for (Part part : Part.values()) {
+    for (Part part : List.of(Part.FILER, Part.BROKER, Part.NOTIFIER, Part.DRIVER)) {
       all.add(new Fault(part, Blow.KILLED, null));
       all.addAll(nCopies(part == Part.NOTIFIER ? 1 : 3, new Fault(part, Blow.FROZEN, null)));
     }
@@ -39,6 +43,7 @@ record Fault(Part part, Blow blow, @Nullable Step step) {
       all.add(new Fault(Part.DRIVER, Blow.KILLED, step));
       all.add(new Fault(Part.DRIVER, Blow.REPLACED, step));
     }
+    all.add(COMMAND_KILLED);
     return all;
   }
 

@@ -9,11 +9,13 @@ import java.util.List;
  * @param length how long new faults are begun; zero for each of them once
  * @param faults those to draw from; one that is there twice comes twice as often
  * @param heavyFiles whether large and bad files are written too
+ * @param scenarios those that are played beside the writers
  */
 record Plan(
     long seed,
     Duration length,
     List<Fault> faults,
     boolean heavyFiles,
+    List<Scenario> scenarios,
     boolean tableOnFiler,
     boolean sabotage) {}

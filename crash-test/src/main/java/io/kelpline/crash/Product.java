@@ -1,7 +1,5 @@
 package io.kelpline.crash;
 
-import com.google.common.collect.ImmutableList;
-import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.cli.Main;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
@@ -10,11 +8,18 @@ import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
 /** How Kelpline's processes are started, and which of their endings are in order. */
-record Product(String source, String table, Servers servers, WorkFolder folder, Report report) {
+record Product(
+    String source,
+    String table,
+    Servers servers,
+    Commands commands,
+    WorkFolder folder,
+    Report report) {
   private static final String DRIVER = "driver";
   private static final String FENCED = "Another Kelpline driver has taken over";
 
@@ -32,8 +37,8 @@ record Product(String source, String table, Servers servers, WorkFolder folder, 
     return folder.launch(DRIVER, words);
   }
 
-  /** Every record of the ledger, from a copy such as a command makes. */
-  List<FileRecord> history() throws IOException {
+  /** From a copy of the ledger such as a command makes. */
+  History history() throws IOException {
     Location location = Location.parse("TABLE", table);
     try (var scratch = ScratchFolder.create();
         var copy =
@@ -41,21 +46,15 @@ record Product(String source, String table, Servers servers, WorkFolder folder, 
                 hadoop -> Tables.open(location, hadoop),
                 PipelineSpec.defaultCheckpoint(location),
                 Options.defaults(),
-                scratch);
-        var records = copy.ledger().all()) {
-      return ImmutableList.copyOf(records);
+                scratch)) {
+      return History.of(copy.ledger());
     }
   }
 
-  void retry(String name) throws IOException, InterruptedException {
-    try (Jvm retry =
-        folder.launch("retry", List.of(Main.class.getName(), "retry", table, "--path", name))) {
-      Patience.await("kelpline retry to end", () -> !retry.isAlive());
-      if (retry.exitCode() != 0) {
-        report.problem("a retry failed: " + retry.lastWords());
-      }
-    }
-    report.note("asked to retry " + name);
+  /** Whether an outage may explain a failed read of the table or its checkpoint. */
+  boolean mayHaveBeenCutOffSince(Instant began) {
+    return !Location.parse("TABLE", table).isLocal()
+        && !servers.haveServedSince(began.minusSeconds(5));
   }
 
   void wipeDriversTemporary() throws IOException {
@@ -84,7 +83,9 @@ record Product(String source, String table, Servers servers, WorkFolder folder, 
   void endedByItself(Jvm process) throws IOException {
     boolean started =
         process.hasSaid("Loading " + source) || process.hasSaid("Announcing " + source);
-    if (started || process.exitCode() != 1 || servers.haveServedSince(process.startedAt())) {
+    if (process.hasSaid(FENCED) && commands.mayHaveStoodInSince(process.startedAt())) {
+      report.count("drivers fenced off by a command that had waited 30 s", process.lastWords());
+    } else if (started || process.exitCode() != 1 || servers.haveServedSince(process.startedAt())) {
       report.problem("a process ended by itself: " + process.lastWords());
     } else {
       report.count("starts refused during an outage", process.lastWords());

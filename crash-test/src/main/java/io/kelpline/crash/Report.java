@@ -18,6 +18,8 @@ final class Report {
   private final PrintStream timeline;
   private final Multiset<Fault> faults = HashMultiset.create();
   private final Multiset<String> writes = TreeMultiset.create();
+  private final Multiset<Scenario> scenarios = HashMultiset.create();
+  private final Multiset<String> commands = TreeMultiset.create();
   private final Multiset<String> others = TreeMultiset.create();
   private final List<String> lostByFiler = new ArrayList<>();
   private final List<Instant> driversLost = new ArrayList<>();
@@ -51,6 +53,19 @@ final class Report {
 
   synchronized void wrote(String kind) {
     writes.add(kind);
+  }
+
+  synchronized void played(RowStates rows) {
+    scenarios.add(rows.scenario());
+    note(rows + " has ended");
+  }
+
+  synchronized int timesPlayed(Scenario scenario) {
+    return scenarios.count(scenario);
+  }
+
+  synchronized void ran(String command) {
+    commands.add(command);
   }
 
   synchronized void tally(String kind) {
@@ -88,6 +103,11 @@ final class Report {
     line(out, faults.size(), "in all");
     out.println("Acknowledged writes");
     writes.forEachEntry((kind, count) -> line(out, count, kind));
+    out.println("Scenarios played to their end");
+    plan.scenarios().forEach(scenario -> line(out, scenarios.count(scenario), scenario.words));
+    line(out, scenarios.size(), "in all");
+    out.println("Commands run to their end");
+    commands.forEachEntry((command, count) -> line(out, count, command));
     out.println("On the way");
     others.forEachEntry((kind, count) -> line(out, count, kind));
     line(out, lostByFiler.size(), "acknowledged files that the filer itself lost");

@@ -55,14 +55,18 @@ final class Run {
     try (var servers = new Servers(weed, folder, report)) {
       zone.put("_staging/.keep", new byte[1]);
       servers.keepUp();
-      var product = new Product(zone.source(), table, servers, folder, report);
+      var commands = new Commands(table, servers, folder, report, this::faultsGoOn, plan);
+      var product = new Product(zone.source(), table, servers, commands, folder, report);
       Expectation expectation = loadUnderFaults(product);
       if (report.problems().isEmpty()) {
         startOnceMore(product);
       }
+      if (report.problems().isEmpty() && plan.scenarios().contains(Scenario.DELETE)) {
+        audit(commands);
+      }
       TableRows rows = new TableReader(table).read();
       watcher.judge(rows);
-      new Statuses(expectation, product.history(), report).judge();
+      new Statuses(expectation, product.history().records(), report).judge();
       Expectation.Difference difference = expectation.against(rows);
       if (!difference.isNone()) {
         report.problem("the table differs from the writers' record: " + difference);
@@ -83,26 +87,33 @@ final class Run {
         writers.start(
             "writer",
             () -> {
-              while (healed.getCount() > 0) {
+              while (faultsGoOn()) {
                 writer.step();
               }
             });
       }
       var heavy = new HeavyWriter(zone, writings, report, new Random(seeds.nextLong()));
       if (plan.heavyFiles()) {
-        writers.start("heavy writer", () -> heavy.writeWhile(() -> healed.getCount() > 0));
+        writers.start("heavy writer", () -> heavy.writeWhile(this::faultsGoOn));
       }
-      threads.start("reader", () -> read(product.servers()));
+      var stage = new Stage(product, zone, () -> latest, this::faultsGoOn);
+      var scenarios = new Scenarios(plan, stage, writings, new Random(seeds.nextLong()));
+      writers.start("scenarios", () -> scenarios.play(drivers::wantedScenario));
+      threads.start("reader", () -> read(product));
       threads.start(
           "servers", lane(product.servers(), deadline, Fault.Part.FILER, Fault.Part.BROKER));
       threads.start("notifiers", lane(notifiers, deadline, Fault.Part.NOTIFIER));
       threads.start("drivers", lane(drivers, deadline, Fault.Part.DRIVER));
       writers.join();
-      report.note("the faults and the writers have ended");
+      report.note("the faults, the writers and the scenarios have ended");
       Expectation expectation = Expectation.settle(writings, zone, report);
       awaitEveryFile(product, expectation);
       return expectation;
     }
+  }
+
+  private boolean faultsGoOn() {
+    return healed.getCount() > 0;
   }
 
   /** With no new start and so no new scan: the running pipeline must find every file by itself. */
@@ -112,10 +123,10 @@ final class Run {
     Patience.Condition finished =
         () -> {
           Thread.sleep(1_000);
-          var statuses = new Statuses(expectation, product.history(), report);
+          var statuses = new Statuses(expectation, product.history().records(), report);
           for (FileRecord failed : statuses.worthARetry()) {
             if (retried.add(failed)) {
-              product.retry(Statuses.name(failed));
+              product.commands().run("retry", "--path", Statuses.name(failed));
             }
           }
           return statuses.unfinished().isEmpty() && expectation.missingFrom(latest).isEmpty();
@@ -166,7 +177,7 @@ final class Run {
     return Instant.now().isBefore(deadline);
   }
 
-  private void read(Servers servers) throws IOException, InterruptedException {
+  private void read(Product product) throws IOException, InterruptedException {
     var reader = new TableReader(table);
     while (true) {
       Instant began = Instant.now();
@@ -175,12 +186,20 @@ final class Run {
         watcher.judge(rows);
         latest = rows;
       } catch (IOException | RuntimeException e) {
-        if (!plan.tableOnFiler() || servers.haveServedSince(began.minusSeconds(5))) {
+        if (!product.mayHaveBeenCutOffSince(began)) {
           throw e;
         }
         report.count("reads that an outage cut off", "the reader was cut off: " + e);
       }
       Thread.sleep(1_000);
+    }
+  }
+
+  /** What was accepted must still stand, and all else agree. */
+  private void audit(Commands commands) throws IOException, InterruptedException {
+    Jvm audit = commands.attempt("audit");
+    if (audit.exitCode() != 0) {
+      report.problem("the last audit failed: " + audit.lastWords());
     }
   }
 

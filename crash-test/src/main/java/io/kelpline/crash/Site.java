@@ -14,6 +14,11 @@ enum Site {
   MANIFEST_WRITE("checkpoint.Manifest", "write"),
   CLAIM_COMMIT("tables.delta.DeltaSink", "fence"),
   LEDGER_OPEN("checkpoint.Ledger", "open"),
+  KEEP_BYTES("engine.read.KeptFiles", "keep"),
+  FOLDER_COMMIT("engine.schedule.FolderJob$Run", "commit"),
+  REQUEST_END("engine.operate.RequestNotes", "end"),
+  REWRITE_END("engine.commit.TableRewriter$Rewrite", "tryFinish"),
+  COMES_AGAIN("engine.identity.Terms", "comesAgain"),
   IS_VERSION_KNOWN("engine.identity.RecordRules", "settles"),
   EARLIER_CONTENT("engine.identity.Load", "predecessors");
 
@@ -23,6 +28,10 @@ enum Site {
   Site(String className, String method) {
     this.className = "io.kelpline." + className;
     this.method = method;
+  }
+
+  boolean isForSabotage() {
+    return this == COMES_AGAIN || this == IS_VERSION_KNOWN || this == EARLIER_CONTENT;
   }
 
   /** After a rename in the product, a run would wait for a step that never comes. */

@@ -7,16 +7,19 @@ import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.engine.read.Progress;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Judges the file history: each sound file is loaded, and each bad one has failed. */
+/** Judges the file history: each sound file is loaded, each bad one has failed, none is held. */
 final class Statuses {
   private static final int DEATHS_TO_FAIL = 3;
+  private static final String BLAMED = "failed after three kills while read alone: ";
 
   private final Map<Integer, Expectation.Rows> files;
+  private final Map<Integer, RowStates> scenarios;
   private final List<FileRecord> history;
   private final Report report;
   private final Map<String, FileRecord> latestByName = new HashMap<>();
@@ -24,9 +27,12 @@ final class Statuses {
   /** Takes each path's records oldest first. */
   Statuses(Expectation expectation, List<FileRecord> history, Report report) {
     files = Maps.uniqueIndex(expectation.files(), rows -> rows.file().id());
+    scenarios = Maps.uniqueIndex(expectation.scenarios(), RowStates::id);
     this.history = history;
     this.report = report;
-    history.forEach(record -> latestByName.put(name(record), record));
+    history.stream()
+        .filter(record -> !scenarios.containsKey(WrittenFile.idOf(record.path())))
+        .forEach(record -> latestByName.put(name(record), record));
   }
 
   /** Within the source. */
@@ -41,12 +47,15 @@ final class Statuses {
         .toList();
   }
 
-  /** No file may be blamed for more deaths than there were in its time. */
   private boolean isBlamedForKills(FileRecord record) {
+    return isBlamedForKills(record, rowsOf(record).file().begunAt(), report);
+  }
+
+  /** No file may be blamed for more deaths than there were in its time. */
+  static boolean isBlamedForKills(FileRecord record, Instant begunAt, Report report) {
     return record.status() == Status.FAILED
         && Progress.Crashed.KILLS.equals(record.reason())
-        && report.driversLostBetween(rowsOf(record).file().begunAt(), record.times().committedAt())
-            >= DEATHS_TO_FAIL;
+        && report.driversLostBetween(begunAt, record.times().committedAt()) >= DEATHS_TO_FAIL;
   }
 
   /** Intact files that do not have the status that they must end with. */
@@ -78,14 +87,30 @@ final class Statuses {
   void judge() {
     unfinished().forEach(report::problem);
     for (FileRecord record : history) {
-      Expectation.Rows rows = rowsOf(record);
-      if (isBlamedForKills(record)) {
-        report.tally("failed after three kills while read alone: " + rows.file().kind().words);
-      } else if (record.status() == Status.FAILED
-          && rows.intact()
-          && !isFinal(rows.file().kind(), record)) {
-        report.problem("%s was %s".formatted(rows.file(), words(record)));
+      RowStates scenario = scenarios.get(WrittenFile.idOf(record.path()));
+      if (record.status() == Status.HELD) {
+        report.problem("%s is still %s".formatted(name(record), words(record)));
+      } else if (record.status() == Status.FAILED && scenario != null) {
+        judgeFailure(record, scenario);
+      } else if (record.status() == Status.FAILED) {
+        judgeFailure(record, rowsOf(record));
       }
+    }
+  }
+
+  private void judgeFailure(FileRecord record, RowStates scenario) {
+    if (isBlamedForKills(record, scenario.begunAt(), report)) {
+      report.tally(BLAMED + "a scenario's file");
+    } else {
+      report.problem("%s was %s".formatted(scenario, words(record)));
+    }
+  }
+
+  private void judgeFailure(FileRecord record, Expectation.Rows rows) {
+    if (isBlamedForKills(record)) {
+      report.tally(BLAMED + rows.file().kind().words);
+    } else if (rows.intact() && !isFinal(rows.file().kind(), record)) {
+      report.problem("%s was %s".formatted(rows.file(), words(record)));
     }
   }
 

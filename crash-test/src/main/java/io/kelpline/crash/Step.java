@@ -1,5 +1,6 @@
 package io.kelpline.crash;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A moment in a driver's work: a site, reached by a thread that is busy with a certain thing. */
@@ -12,7 +13,15 @@ enum Step {
       "in a large file, while others commit", Activity.READING_LARGE_FILE, Site.PARSE_DONE),
   IN_SNAPSHOT("in a snapshot upload", null, Site.MANIFEST_WRITE),
   BEFORE_CLAIM("in the epoch claim, before its commit", null, Site.CLAIM_COMMIT),
-  AFTER_CLAIM("in the epoch claim, after its commit", null, Site.LEDGER_OPEN);
+  AFTER_CLAIM("in the epoch claim, after its commit", null, Site.LEDGER_OPEN),
+  BEFORE_KEEPING("before a held file's bytes are kept", null, Site.KEEP_BYTES),
+  IN_FOLDER("before a job's folder is committed", null, Site.FOLDER_COMMIT),
+  AFTER_REMOVAL(
+      "after a table commit that removes rows", Activity.REMOVING_ROWS, Site.LEDGER_APPLY),
+  AFTER_REQUEST("after a request, before it is removed", null, Site.REQUEST_END),
+  IN_RETYPE("in a retype, before its commit", null, Site.REWRITE_END),
+  AFTER_RETYPE(
+      "in a retype, after its table commit", Activity.COMMITTING_NEW_TYPE, Site.LEDGER_APPLY);
 
   final String words;
 
@@ -25,6 +34,18 @@ enum Step {
     this.words = words;
     this.activity = activity;
     this.site = site;
+  }
+
+  /** A scenario that leads a driver here, if the writers alone do not. */
+  Optional<Scenario> scenario() {
+    return Optional.ofNullable(
+        switch (this) {
+          case BEFORE_KEEPING -> Scenario.CORRECTION_REPLACES;
+          case IN_FOLDER, AFTER_REMOVAL -> Scenario.JOB_RERUN;
+          case AFTER_REQUEST -> Scenario.UNLOAD_AND_RETRY;
+          case IN_RETYPE, AFTER_RETYPE -> Scenario.RETYPE;
+          default -> null;
+        });
   }
 
   boolean isOnlyAtStart() {

@@ -11,6 +11,7 @@ import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.data.ScanStateRow;
 import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import io.kelpline.hadoop.SeaweedFileSystem;
 import java.io.IOException;
@@ -51,6 +52,9 @@ final class TableReader {
     }
     var columns = List.of(Lines.FILE, Lines.ROW, Lines.CHECK);
     var schema = new StructType(columns.stream().map(snapshot.getSchema()::get).toList());
+    if (hasTextChecks(schema)) {
+      rows.noteTextChecks();
+    }
     Scan scan = snapshot.getScanBuilder().withReadSchema(schema).build();
     Map<String, long[]> live = new HashMap<>();
     try (var files = Utils.intoRows(scan.getScanFiles(engine))) {
@@ -94,7 +98,17 @@ final class TableReader {
         !row.isNullAt(0)
             && !row.isNullAt(1)
             && !row.isNullAt(2)
-            && row.getLong(2) == Lines.check(row.getLong(0), row.getLong(1));
+            && hasCheck(row, Lines.check(row.getLong(0), row.getLong(1)));
     return sound ? row.getLong(0) << 32 | row.getLong(1) : GARBLED;
+  }
+
+  private static boolean hasCheck(Row row, long check) {
+    return hasTextChecks(row.getSchema())
+        ? row.getString(2).equals(Long.toString(check))
+        : row.getLong(2) == check;
+  }
+
+  private static boolean hasTextChecks(StructType schema) {
+    return schema.at(2).getDataType() instanceof StringType;
   }
 }

@@ -1,5 +1,7 @@
 package io.kelpline.crash;
 
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -12,6 +14,7 @@ final class TableRows {
   private final long version;
   private final Map<Integer, int[]> copies = new HashMap<>();
   private long garbled;
+  private boolean textChecks;
 
   TableRows(long version) {
     this.version = version;
@@ -30,6 +33,15 @@ final class TableRows {
     garbled++;
   }
 
+  void noteTextChecks() {
+    textChecks = true;
+  }
+
+  /** Whether the column of check values is a STRING, as between two retypes. */
+  boolean hasTextChecks() {
+    return textChecks;
+  }
+
   long version() {
     return version;
   }
@@ -41,6 +53,16 @@ final class TableRows {
 
   Set<Integer> files() {
     return copies.keySet();
+  }
+
+  /** A file's row numbers. */
+  Multiset<Integer> of(int file) {
+    int[] known = copies(file);
+    Multiset<Integer> rows = TreeMultiset.create();
+    for (int row = 0; row < known.length; row++) {
+      rows.add(row, known[row]);
+    }
+    return rows;
   }
 
   /** How many of a file's rows in this range are there at all. */

@@ -1,5 +1,6 @@
 package io.kelpline.crash;
 
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import java.util.HashSet;
 import java.util.Map;
@@ -7,7 +8,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Judges the versions that a reader sees: whole files only, each row once, and none taken back. */
+/**
+ * Judges the versions that a reader sees: whole files only, each row once, and none taken back
+ * unless a scenario has asked for it.
+ */
 final class Watcher {
   private final Writings writings;
   private final Report report;
@@ -30,13 +34,25 @@ final class Watcher {
     }
     lastVersion = rows.version();
     for (int id : Sets.union(rows.files(), seen.keySet()).immutableCopy()) {
-      Optional<String> flaw = flaw(rows, id);
+      Optional<RowStates> scenario = writings.findScenario(id);
+      Optional<String> flaw = scenario.isPresent() ? flaw(rows, scenario.get()) : flaw(rows, id);
       if (flaw.isPresent() && reported.add(id)) {
-        String file = writings.find(id).map(WrittenFile::toString).orElse("file " + id);
+        String file =
+            scenario
+                .map(RowStates::toString)
+                .or(() -> writings.find(id).map(WrittenFile::toString))
+                .orElse("file " + id);
         report.problem("in version %d, %s %s".formatted(rows.version(), file, flaw.get()));
       }
       seen.put(id, rows.distinct(id));
     }
+  }
+
+  private static Optional<String> flaw(TableRows rows, RowStates scenario) {
+    Multiset<Integer> found = rows.of(scenario.id());
+    return scenario.advanceTo(found)
+        ? Optional.empty()
+        : Optional.of("has rows that no step leads to: " + found);
   }
 
   private Optional<String> flaw(TableRows rows, int id) {

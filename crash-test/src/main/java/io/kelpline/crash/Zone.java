@@ -9,6 +9,8 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Instant;
+import java.util.Arrays;
 
 /**
  * The source folder over the filer's HTTP port. After an {@link IOException}, a request may have
@@ -43,6 +45,47 @@ final class Zone {
     require(send("POST", to + "?mv.from=" + root + "/" + from, NOTHING));
   }
 
+  /** Until the filer has it. Bytes that it has are not sent again, which would be a new version. */
+  void putForCertain(String name, byte[] content) throws IOException, InterruptedException {
+    Patience.await(
+        "the filer to take " + name,
+        () -> {
+          try {
+            put(name, content);
+            return true;
+          } catch (IOException e) {
+            Thread.sleep(500);
+            HttpResponse<byte[]> stored = insist("GET", name);
+            return stored.statusCode() != HTTP_NOT_FOUND && Arrays.equals(stored.body(), content);
+          }
+        });
+  }
+
+  /** A file, or a folder with all in it. */
+  void deleteForCertain(String name) throws IOException, InterruptedException {
+    var unused = insist("DELETE", name + "?recursive=true");
+  }
+
+  /** Repeats a request without a body until it succeeds, or finds no such file. */
+  private HttpResponse<byte[]> insist(String method, String target)
+      throws IOException, InterruptedException {
+    Instant giveUp = Instant.now().plus(Patience.LIMIT);
+    while (true) {
+      try {
+        HttpResponse<byte[]> response = send(method, target, NOTHING);
+        if (response.statusCode() != HTTP_NOT_FOUND) {
+          require(response);
+        }
+        return response;
+      } catch (IOException e) {
+        if (Instant.now().isAfter(giveUp)) {
+          throw e;
+        }
+        Thread.sleep(500);
+      }
+    }
+  }
+
   /** No bytes if there is no such file. */
   byte[] get(String name) throws IOException, InterruptedException {
     HttpResponse<byte[]> response = send("GET", name, NOTHING);
@@ -64,13 +107,13 @@ final class Zone {
             .timeout(Patience.LIMIT)
             .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
             .build();
-    var giveUp = java.time.Instant.now().plus(Patience.LIMIT);
+    var giveUp = Instant.now().plus(Patience.LIMIT);
     while (true) {
       try {
         return http.send(request, HttpResponse.BodyHandlers.ofByteArray());
       } catch (ConnectException e) {
         // Nothing was sent.
-        if (java.time.Instant.now().isAfter(giveUp)) {
+        if (Instant.now().isAfter(giveUp)) {
           throw e;
         }
         Thread.sleep(250);

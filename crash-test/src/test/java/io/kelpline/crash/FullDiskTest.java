@@ -78,7 +78,7 @@ class FullDiskTest {
       command.add("--once");
       run(command, 0);
     }
-    assertThat(new Expectation(written).against(new TableReader(table).read()))
+    assertThat(new Expectation(written, List.of()).against(new TableReader(table).read()))
         .isEqualTo(new Expectation.Difference(FILES * ROWS, 0, 0, 0));
   }
 

@@ -25,6 +25,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The crash test's own checks can fail. */
 class JudgementTest {
   private static final Reason BROKEN = new Reason(Cause.UNREADABLE, "broken");
+  private static final Span FIRST = new Span(0, 3);
+  private static final Span CORRECTED = new Span(1, 4);
 
   private final Writings writings = new Writings();
   private final WrittenFile file = writings.begin(Kind.PLAIN);
@@ -68,7 +70,7 @@ class JudgementTest {
 
   @Test
   void aDoubledRowDoesNotMakeUpForALostOne() {
-    var expectation = new Expectation(List.of(new Expectation.Rows(file, 4, 4, true)));
+    var expectation = new Expectation(List.of(new Expectation.Rows(file, 4, 4, true)), List.of());
 
     assertThat(expectation.against(rows(0, 1, 2, 2))).isEqualTo(new Difference(4, 1, 1, 0));
   }
@@ -79,7 +81,9 @@ class JudgementTest {
     table.add(7, 0);
     table.addGarbled();
 
-    assertThat(new Expectation(List.of(new Expectation.Rows(file, 2, 2, true))).against(table))
+    assertThat(
+            new Expectation(List.of(new Expectation.Rows(file, 2, 2, true)), List.of())
+                .against(table))
         .isEqualTo(new Difference(2, 0, 0, 3));
   }
 
@@ -129,6 +133,84 @@ class JudgementTest {
   }
 
   @Test
+  void aScenarioMayBeSeenInEachStateThatItsStepsLeadToAndOneMayBeMissed() {
+    RowStates scenario = loaded(Scenario.TWO_CORRECTIONS_APPENDED);
+    scenario.expect(FIRST, CORRECTED);
+    scenario.expect(FIRST, CORRECTED, CORRECTED);
+    assertThat(scenario.isLastSeen()).isFalse();
+
+    watcher.judge(rows(scenario, FIRST));
+    watcher.judge(rows(scenario, FIRST, CORRECTED, CORRECTED));
+
+    assertThat(scenario.isLastSeen()).isTrue();
+    assertThat(report.problems()).isEmpty();
+  }
+
+  @Test
+  void aHeldFileMayGiveNoRowBeforeItIsSettled() {
+    watcher.judge(rows(loaded(Scenario.CORRECTION_REPLACES), CORRECTED));
+
+    assertThat(report.problems()).singleElement().asString().endsWith("leads to: [1, 2, 3]");
+  }
+
+  @Test
+  void aReplacementMustBeOneCommit() {
+    RowStates removedFirst = loaded(Scenario.JOB_CORRECTED);
+    removedFirst.expect(CORRECTED);
+    watcher.judge(rows(removedFirst));
+    RowStates addedFirst = loaded(Scenario.JOB_CORRECTED);
+    addedFirst.expect(CORRECTED);
+    watcher.judge(rows(addedFirst, FIRST, CORRECTED));
+
+    assertThat(report.problems())
+        .satisfiesExactly(
+            first -> assertThat(first).endsWith("leads to: []"),
+            second -> assertThat(second).endsWith("leads to: [0, 1 x 2, 2 x 2, 3]"));
+  }
+
+  @Test
+  void unloadedRowsMayNotComeBack() {
+    RowStates scenario = loaded(Scenario.UNLOAD);
+    scenario.expect();
+    watcher.judge(rows(scenario));
+    assertThat(report.problems()).isEmpty();
+
+    watcher.judge(rows(scenario, FIRST));
+
+    assertThat(report.problems()).singleElement().asString().endsWith("leads to: [0, 1, 2]");
+  }
+
+  @Test
+  void atTheEndAScenarioHasJustTheRowsOfItsLastStep() {
+    RowStates scenario = loaded(Scenario.CORRECTION_REPLACES);
+    scenario.expect(CORRECTED);
+    var expectation = new Expectation(List.of(), List.of(scenario));
+
+    assertThat(expectation.against(rows(scenario, CORRECTED)).isNone()).isTrue();
+    assertThat(expectation.against(rows(scenario, FIRST))).isEqualTo(new Difference(3, 1, 0, 1));
+    assertThat(expectation.against(rows(scenario, FIRST, CORRECTED)))
+        .isEqualTo(new Difference(3, 0, 2, 1));
+  }
+
+  @Test
+  void noFileMayBeLeftHeldAndAScenariosFileMayNotFail() {
+    RowStates scenario = loaded(Scenario.EXPORT);
+    String name = "deliveries/" + scenario.id() + "-0.json";
+    var overlaps = new Reason(Cause.OVERLAPS, "it overlaps");
+
+    new Statuses(
+            new Expectation(List.of(), List.of(scenario)),
+            List.of(record(name, Status.FAILED, BROKEN), record(name, Status.HELD, overlaps)),
+            report)
+        .judge();
+
+    assertThat(report.problems())
+        .satisfiesExactly(
+            first -> assertThat(first).endsWith("was FAILED: broken"),
+            second -> assertThat(second).endsWith("is still HELD: it overlaps"));
+  }
+
+  @Test
   void filesHaveTheSizesThatTheirKindsSay() {
     for (Kind kind : List.of(Kind.LARGE, Kind.LARGE_GZIP, Kind.INVALID_TEXT)) {
       assertThat(kind.content(1, kind.rows).length).isGreaterThan(4 << 20);
@@ -150,29 +232,34 @@ class JudgementTest {
     return written;
   }
 
+  private RowStates loaded(Scenario kind) {
+    RowStates scenario = writings.begin(kind);
+    scenario.expect(FIRST);
+    watcher.judge(rows(scenario, FIRST));
+    return scenario;
+  }
+
   private Statuses statuses(WrittenFile of, FileRecord... history) {
     var rows = new Expectation.Rows(of, of.kind().rows, of.kind().rows, true);
-    return new Statuses(new Expectation(List.of(rows)), List.of(history), report);
+    return new Statuses(new Expectation(List.of(rows), List.of()), List.of(history), report);
   }
 
   private static FileRecord record(WrittenFile of, Status status, @Nullable Reason reason) {
+    return record(of.names().get(0), status, reason);
+  }
+
+  private static FileRecord record(String name, Status status, @Nullable Reason reason) {
     String version = Fingerprint.of(Fingerprint.hasher());
     Instant at = Instant.now().plus(Duration.ofHours(1));
     var times = new Times(at, at, at, at, at);
     return new FileRecord(
-        "/in/" + of.names().get(0),
-        0,
-        version,
-        version,
-        1,
-        status,
-        0,
-        0,
-        reason,
-        times,
-        1,
-        null,
-        null);
+        "/in/" + name, 0, version, version, 1, status, 0, 0, reason, times, 1, null, null);
+  }
+
+  private static TableRows rows(RowStates scenario, Span... spans) {
+    var rows = new TableRows(1);
+    Span.rows(spans).forEach(row -> rows.add(scenario.id(), row));
+    return rows;
   }
 
   private TableRows rows(int... numbers) {

@@ -46,9 +46,19 @@ class ShortRunTest {
             new Fault(Part.NOTIFIER, Blow.FROZEN, null),
             new Fault(Part.DRIVER, Blow.KILLED, Step.AFTER_COMMIT),
             new Fault(Part.DRIVER, Blow.KILLED, Step.IN_LARGE_FILE),
-            new Fault(Part.DRIVER, Blow.REPLACED, Step.AFTER_JOURNAL));
+            new Fault(Part.DRIVER, Blow.REPLACED, Step.AFTER_JOURNAL),
+            new Fault(Part.DRIVER, Blow.KILLED, Step.AFTER_REMOVAL));
+    List<Scenario> scenarios =
+        List.of(
+            Scenario.CORRECTION_REPLACES,
+            Scenario.EXPORT,
+            Scenario.MOVE,
+            Scenario.JOB_RERUN,
+            Scenario.UNLOAD);
 
-    var rows = perform(new Plan(1, Duration.ZERO, faults, /* heavyFiles= */ true, false, false));
+    var rows =
+        perform(
+            new Plan(1, Duration.ZERO, faults, /* heavyFiles= */ true, scenarios, false, false));
 
     assertThat(report.problems()).isEmpty();
     assertThat(rows.expected()).isPositive();
@@ -58,13 +68,15 @@ class ShortRunTest {
         .anyMatch(Kind::isBad)
         .anyMatch(kind -> kind.rows > 0);
     assertThat(faults).allSatisfy(fault -> assertThat(report.timesFired(fault)).isOne());
+    assertThat(scenarios).allSatisfy(each -> assertThat(report.timesPlayed(each)).isPositive());
   }
 
   @Test
   void aRunFailsWithDoubledRowsWhenDeduplicationIsSabotaged() throws Exception {
     List<Fault> faults = List.of(new Fault(Part.DRIVER, Blow.FROZEN, null));
 
-    var rows = perform(new Plan(1, Duration.ZERO, faults, false, false, /* sabotage= */ true));
+    var rows =
+        perform(new Plan(1, Duration.ZERO, faults, false, List.of(), false, /* sabotage= */ true));
 
     assertThat(rows.doubled()).isPositive();
     assertThat(rows.lost()).isZero();
