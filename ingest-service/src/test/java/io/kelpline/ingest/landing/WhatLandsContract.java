@@ -77,7 +77,7 @@ abstract class WhatLandsContract {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"append", "replace", "ignore"})
+  @ValueSource(strings = {"auto", "append", "replace", "ignore"})
   void theSameBytesSentAgainAddNothing(String onChange) throws IOException {
     start("onChange", onChange);
     driver.load("a.json", ids(1));
@@ -226,7 +226,7 @@ abstract class WhatLandsContract {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"append", "replace", "ignore"})
+  @ValueSource(strings = {"auto", "append", "replace", "ignore"})
   void aRotatedLogIsFollowedUnderEachNewName(String onChange) throws IOException {
     start("onChange", onChange, "onDelete", "remove");
     driver.load("app.json", ids(1));
@@ -245,7 +245,7 @@ abstract class WhatLandsContract {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"append", "replace", "ignore"})
+  @ValueSource(strings = {"auto", "append", "replace", "ignore"})
   void twoFilesThatSwapNamesKeepTheirRows(String onChange) throws IOException {
     start("onChange", onChange);
     driver.load("a.json", ids(1));
