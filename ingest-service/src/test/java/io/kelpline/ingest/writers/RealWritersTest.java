@@ -190,6 +190,17 @@ class RealWritersTest {
     assertRowsWithNothingHeld(11, 12, 21, 22, 31);
   }
 
+  @Test
+  void aSparkJobThatAlwaysOverwritesOnlyItsPartitionsHasEachRowOnce() throws Exception {
+    writePartitions("dynamic", 1, 11, 12, 21, 22);
+    assertThat(marker()).isEmpty();
+    assertRowsWithNothingHeld(11, 12, 21, 22);
+
+    writePartitions("dynamic", 2, 21, 22, 31);
+
+    assertRowsWithNothingHeld(11, 12, 21, 22, 31);
+  }
+
   /** Spark writes no new marker in this mode, so the partition waits for {@code maxQuietWait}. */
   @Test
   void aPartitionThatSparkOverwritesBelowAnOldMarkerHasEachRowOnce() throws Exception {
