@@ -71,7 +71,9 @@ public final class IngestMetrics implements CommitListener {
     commit = metrics.latency(stage.with("stage", "commit"));
     rows = metrics.counter(Series.named("rows_total", "Rows committed."));
     rescuedRows =
-        metrics.counter(Series.named("rescued_rows_total", "Rows committed with a value that could not be loaded."));
+        metrics.counter(
+            Series.named(
+                "rescued_rows_total", "Rows committed with a value that could not be loaded."));
     foundByScan =
         metrics.counter(
             Series.named(

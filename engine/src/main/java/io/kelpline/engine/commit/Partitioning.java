@@ -41,7 +41,7 @@ final class Partitioning {
         .filter(by -> !by.toString().equalsIgnoreCase(actual.toString()))
         .isPresent()) {
       throw new UsageException(
- "The table %s is partitioned by %s, and that cannot change. Drop partitionBy, or load into a new table."
+          "The table %s is partitioned by %s, and that cannot change. Drop partitionBy, or load into a new table."
               .formatted(spec.table(), actual.isEmpty() ? "nothing" : String.join(", ", actual)));
     }
     return layout;

@@ -36,13 +36,13 @@ public final class FolderDeliveries {
 
   // When a file was found deleted, or another version was recorded under its name.
   private final Map<FileRecord, Instant> leftAt = new HashMap<>();
-  private final Instant now;
+  private final Instant asOf;
 
   /**
    * Takes the records of the files directly in the folder that may count, each path's newest first.
    */
-  public FolderDeliveries(List<FileRecord> records, Instant now) {
-    this.now = now;
+  public FolderDeliveries(List<FileRecord> records, Instant asOf) {
+    this.asOf = asOf;
     FileRecord later = null;
     for (FileRecord record : records) {
       Instant left =
@@ -116,7 +116,7 @@ public final class FolderDeliveries {
   private List<FileRecord> lastTogether(List<FileRecord> files) {
     FileRecord newest = Collections.max(files, Comparator.comparingLong(FileRecord::tableVersion));
     Instant came = newest.times().committedAt();
-    Duration halfItsStay = Duration.between(came, leftAt.getOrDefault(newest, now)).dividedBy(2);
+    Duration halfItsStay = Duration.between(came, leftAt.getOrDefault(newest, asOf)).dividedBy(2);
 
     return files.stream()
         .filter(

@@ -2,6 +2,7 @@ package io.kelpline.engine.operate;
 
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.DamagedCheckpointException;
+import io.kelpline.core.store.VersionGoneException;
 import io.kelpline.engine.commit.StoredJson;
 import java.io.IOException;
 import java.util.Locale;
@@ -54,6 +55,9 @@ public final class DriverMark {
   public static Optional<State> read(CheckpointStorage storage, int epoch) throws IOException {
     try {
       return StoredJson.read(storage, name(epoch), FORMAT, State.class);
+    } catch (VersionGoneException e) {
+      // Its driver has just written it again.
+      return read(storage, epoch);
     } catch (DamagedCheckpointException e) {
       return Optional.empty();
     }

@@ -101,7 +101,7 @@ final class FolderGate {
       if (heldDelivery == 0 || compares) {
         return false;
       }
-    } else if (!compares || !isNewPart(inquiry, format) || !mayComeAgain(key)) {
+    } else if (!compares || !isNewPart(inquiry, format) || !mayComeAgain(key, claim.path())) {
       return false;
     }
     park(key, format, new Parked(claim, List.copyOf(claim.notices()), heldDelivery));
@@ -116,7 +116,7 @@ final class FolderGate {
         && format.refusal(inquiry.claim().path()).isEmpty();
   }
 
-  private boolean mayComeAgain(Key key) throws IOException {
+  private boolean mayComeAgain(Key key, String path) throws IOException {
     synchronized (this) {
       if (waiting.containsKey(key)) {
         return true;
@@ -124,7 +124,7 @@ final class FolderGate {
     }
     Boolean answer = seenInRound.get(key.folder);
     if (answer == null) {
-      answer = look.mayComeAgain(key.folder);
+      answer = look.mayComeAgain(path);
       seenInRound.put(key.folder, answer);
     }
     return answer;

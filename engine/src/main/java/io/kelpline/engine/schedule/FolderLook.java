@@ -2,6 +2,7 @@ package io.kelpline.engine.schedule;
 
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Streams;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
@@ -55,7 +56,8 @@ final class FolderLook {
   private final PathFilter filter;
   private final JobFolders folders;
   private final long cleanedThrough;
-  private final Duration patience;
+  private final Duration quietPeriod;
+  private final Duration maxQuietWait;
   // A loaded file that each folder was last seen to have, which spares the search for one.
   private final Map<String, String> witnesses =
       CacheBuilder.newBuilder().maximumSize(10_000).<String, String>build().asMap();
@@ -66,12 +68,14 @@ final class FolderLook {
     this.cleanedThrough = cleanedThrough;
     store = resources.store();
     filter = resources.spec().filter();
-    patience = resources.spec().options().get(NotifierOptions.MAX_QUIET_WAIT);
+    quietPeriod = resources.spec().options().get(NotifierOptions.QUIET_PERIOD);
+    maxQuietWait = resources.spec().options().get(NotifierOptions.MAX_QUIET_WAIT);
   }
 
-  /** A quick look, which errs only towards true. */
-  boolean mayComeAgain(String folder) throws IOException {
-    if (folders.has(folder)) {
+  /** A quick look at a new file's folder, which errs only towards true. */
+  boolean mayComeAgain(String path) throws IOException {
+    String folder = JobFolders.folderOf(path);
+    if (folders.has(folder) || folders.isSparks(path)) {
       return mayHaveLostItsFiles(folder);
     }
     return folders.mayLackSome()
@@ -157,11 +161,17 @@ final class FolderLook {
           && loaded.stream().map(FileRecord::path).allMatch(files::containsKey)) {
         return new Ordinary();
       }
-      if (Duration.between(newest(files, StoredFile::changedAt), Instant.now())
-                  .abs()
-                  .compareTo(patience)
-              < 0
-          && waited.compareTo(patience.multipliedBy(LONGEST_JOB)) < 0) {
+      // Where a marker is missing, one is to come. Beside an old one or none, Spark brings none.
+      boolean bringsNone =
+          (markedAt.isPresent() || !folders.has(folder))
+              && files.keySet().stream().allMatch(folders::isSparks);
+      Duration rested = Duration.between(newest(files, StoredFile::changedAt), Instant.now()).abs();
+      // A folder that is renamed into place brings its files' old times along.
+      boolean isOver =
+          bringsNone
+              ? Comparators.min(rested, waited).compareTo(quietPeriod) >= 0
+              : rested.compareTo(maxQuietWait) >= 0;
+      if (!isOver && waited.compareTo(maxQuietWait.multipliedBy(LONGEST_JOB)) < 0) {
         return new Unfinished();
       }
     }

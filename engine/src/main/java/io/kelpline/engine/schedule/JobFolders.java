@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /**
  * Remembers which folders have had a {@code _SUCCESS}, since a job that is run again deletes it
@@ -30,6 +31,8 @@ public final class JobFolders implements CommitListener {
   // Stored, so they must never change.
   private static final String MARKED = "marked";
   private static final String MISSED = "missed";
+  private static final Pattern SPARK_PART =
+      Pattern.compile("/part-\\d{5,}-\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}[^/]*$");
   private static final int MOST_WATCHED = 1_000;
   private static final int MOST_FOLDERS_A_LOOK = 25;
   private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
@@ -73,6 +76,11 @@ public final class JobFolders implements CommitListener {
   /** Whether it is, or was, at or below a marker. */
   boolean has(String folder) {
     return isOn && upFrom(folder).stream().anyMatch(this::isKnown);
+  }
+
+  /** Spark writes no marker when it overwrites only some partitions, but its names give it away. */
+  boolean isSparks(String path) {
+    return isOn && SPARK_PART.matcher(path).find();
   }
 
   private boolean isKnown(String folder) {

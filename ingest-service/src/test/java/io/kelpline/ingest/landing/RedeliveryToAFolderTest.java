@@ -289,10 +289,12 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
 
     driver.sync("a.json", "archive/1/a.json", "archive/2/a.json");
 
-    assertThat(rig.history().stream().mapToLong(FileRecord::rows).sum()).isEqualTo(rig.tableIds().size());
+    assertThat(rig.history().stream().mapToLong(FileRecord::rows).sum())
+        .isEqualTo(rig.tableIds().size());
   }
 
-  @Test void aMoverIsGivenTheQuietPeriod() throws IOException {
+  @Test
+  void aMoverIsGivenTheQuietPeriod() throws IOException {
     start("quietPeriod", "1h");
     driver.load("a.json", ids(1));
     zone.put("archive/a.json", ids(1));

@@ -201,7 +201,6 @@ class RealWritersTest {
     assertRowsWithNothingHeld(11, 12, 21, 22, 31);
   }
 
-  /** Spark writes no new marker in this mode, so the partition waits for {@code maxQuietWait}. */
   @Test
   void aPartitionThatSparkOverwritesBelowAnOldMarkerHasEachRowOnce() throws Exception {
     writePartitions("static", 1, 11, 12, 21, 22);
