@@ -95,7 +95,9 @@ public record FileRecord(
     return with(status, rows, rescuedRows, reason, tableVersion, content, goneAt);
   }
 
-  public FileRecord withoutRows(Status status, @Nullable Reason reason) {
+  public FileRecord withRows(long rows) { return with(status, rows, rescuedRows, reason, tableVersion, content, goneAt); }
+
+ public FileRecord withoutRows(Status status, @Nullable Reason reason) {
     return with(status, 0, 0, reason, tableVersion, content, goneAt);
   }
 

@@ -1,5 +1,6 @@
 package io.kelpline.cli.command;
 
+import com.google.common.collect.Comparators;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.cli.output.Printer;
 import io.kelpline.cli.process.Exit;
@@ -105,7 +106,9 @@ public abstract class FileOrderCommand extends RequestCommand {
       description = "Lists the files, and asks for nothing.")
   boolean dryRun;
 
-  abstract Request request();
+  private Instant newestFound = Instant.EPOCH;
+
+ abstract Request request();
 
   Map<String, String> optionsFor(Request.Kind kind) {
     return RequestOptions.forFiles(
@@ -139,7 +142,7 @@ public abstract class FileOrderCommand extends RequestCommand {
     String verb = Option.spelling(request.kind());
     long found = list(request, copy, options);
     String files = count(found, "file");
-    if (found == 0 || dryRun) {
+    if (dryRun || (found == 0 && (request.kind() != Request.Kind.UNLOAD || !othersWait(copy)))) {
       sayNothingWasAskedFor(found, request);
     } else if (request.kind() != Request.Kind.UNLOAD) {
       request.submit(copy.storage());
@@ -147,13 +150,21 @@ public abstract class FileOrderCommand extends RequestCommand {
           .printf(
               "Asked to %s %s. A running pipeline does so within seconds; otherwise the next run does.%n",
               verb, files);
-    } else if (carryOut(request, copy, options, scratch)) {
-      err().printf("Unloaded %s. The rows stay out until `retry --path` names them.%n", files);
+    } else if (carryOut(bounded(request, copy), copy, options, scratch)) {
+      err().printf("Unloaded %s. The rows stay out until `retry --path` names them.%n", found == 0 ? "what earlier requests had loaded there" : files);
     }
     return Exit.DONE;
   }
 
-  private void sayNothingWasAskedFor(long files, Request request) {
+  /** An earlier request may bring files that this one is meant for. */
+ private static boolean othersWait(TableCopy copy) throws IOException { return !Request.waiting(copy.storage()).isEmpty(); }
+
+ /** So that it spares a file which is sent while it waits. The time is the driver's own. */
+ private Request bounded(Request request, TableCopy copy) throws IOException { return othersWait(copy) ? request : request.upTo(newestFound); }
+
+ private void found(FileRecord record) { newestFound = Comparators.max(newestFound, record.times().committedAt()); }
+
+ private void sayNothingWasAskedFor(long files, Request request) {
     err()
         .printf(
             "%s to %s. Nothing was asked for.%n",
@@ -172,7 +183,8 @@ public abstract class FileOrderCommand extends RequestCommand {
               copy.ledger(),
               store,
               (FileRecord record, boolean possible) -> {
-                files.addAndGet(possible ? 1 : 0);
+                found(record);
+ files.addAndGet(possible ? 1 : 0);
                 printer.printValues(
                     record.path(),
                     Option.spelling(record.status()),
@@ -188,13 +200,13 @@ public abstract class FileOrderCommand extends RequestCommand {
       throws IOException, InterruptedException {
     var outcomes = new FileOutcomes();
     try (FileStore store = pipeline(copy, options).openStore()) {
-      request.order(Instant.MAX).forEach(copy.ledger(), store, outcomes::expect);
+      request.order(Instant.MAX).forEach(copy.ledger(), store, (record, possible) -> { found(record); outcomes.expect(record, possible); });
     }
     if (!outcomes.anyIsPossible()) {
       sayNothingWasAskedFor(list(request, copy, options), request);
       return Exit.DONE;
     }
-    if (!carryOut(request, copy, options, scratch)) {
+    if (!carryOut(bounded(request, copy), copy, options, scratch)) {
       return Exit.DONE;
     }
     try (TableCopy after = open(options, scratch);

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,8 @@ public final class Consequences {
   private static final String HOW_TO_RESTORE =
       "it was unloaded. To load it, name it in `kelpline retry --path`.";
   private static final Reason UNLOADED = new Reason(Cause.UNLOADED, HOW_TO_RESTORE);
-  private static final Reason UNLOADED_UNSEEN = new Reason(Cause.LEFT_OUT, HOW_TO_RESTORE);
+  private static final Reason UNLOADED_IN_PART = new Reason(Cause.UNLOADED, "its latest rows were unloaded. To load it whole, name it in `kelpline retry --path`.");
+ private static final Reason UNLOADED_UNSEEN = new Reason(Cause.LEFT_OUT, HOW_TO_RESTORE);
 
   private Consequences() {}
 
@@ -68,10 +70,20 @@ public final class Consequences {
    *
    * @param notice of that record's version
    */
-  public static void ofUnload(Notice.File notice, FileRecord record, LedgerUpdate update) {
-    update.remove(RecordRules.rowSets(record));
-    update.add(notice, keptOut(record, UNLOADED));
-  }
+  public static void ofUnload(Notice.File notice, Unloading unloading, LedgerUpdate update) {
+ FileRecord record = unloading.record();
+ update.remove(unloading.rowSets());
+ Content rest = without(record, unloading.rowSets());
+ update.add(notice, rest == null ? keptOut(record, UNLOADED) : record.withoutRows(Status.SKIPPED, UNLOADED_IN_PART).withContent(rest));
+ }
+
+ /** A record's content without some of its rows; null if none are left. */
+ private static @Nullable Content without(FileRecord record, List<RowSet> rows) {
+   Content content = record.content();
+   List<RowSet> rest = new ArrayList<>(RecordRules.rowSets(record));
+   rest.removeAll(Set.copyOf(rows));
+   return content == null || rest.isEmpty() ? null : new Content(content.digest(), content.lastBlockSeed(), content.resumable(), rest);
+ }
 
   /** The record keeps its digest, so that the rows stay out when the file is touched or moved. */
   private static FileRecord keptOut(FileRecord record, Reason reason) {
@@ -128,15 +140,12 @@ public final class Consequences {
 
   private static void displace(Displacement rows, Load load, LedgerUpdate update) {
     FileRecord holder = rows.holder();
-    Content content = requireNonNull(holder.content());
-    List<RowSet> rest = new ArrayList<>(content.rowSets());
-    rest.removeAll(rows.rowSets());
+    Content rest = without(holder, rows.rowSets());
     update.remove(rows.rowSets());
     String path = load.file().path();
-    if (!rest.isEmpty()) {
+    if (rest != null) {
       update.amend(
-          holder.withContent(
-              new Content(content.digest(), content.lastBlockSeed(), content.resumable(), rest)));
+          holder.withContent(rest));
     } else if (holder.path().equals(path) || load.terms().folderDelivery() != 0) {
       update.amend(holder.withContent(null));
     } else {

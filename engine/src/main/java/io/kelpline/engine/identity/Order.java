@@ -2,8 +2,8 @@ package io.kelpline.engine.identity;
 
 import com.google.common.collect.Maps;
 import io.kelpline.checkpoint.FileRecord;
-import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.options.Glob;
+import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.IngestOptions;
 import java.time.Instant;
 import java.util.Map;
@@ -53,18 +53,15 @@ public record Order(
         Instant.MAX);
   }
 
-  public Predicate<String> paths() {
-    return glob == null ? any -> true : Glob.pathsEndingWith(glob);
-  }
-
-  /** The table shows a renamed file under the name that it was loaded with, so that counts too. */
-  public Predicate<FileRecord> unloads() {
-    Predicate<String> named = paths();
-    return record ->
-        (RecordRules.hasRows(record) || record.hold() != null)
-            && covers(record)
-            && (named.test(record.path())
-                || RecordRules.rowSets(record).stream().map(RowSet::path).anyMatch(named));
+  /** A glob that takes rows out never matches a part of SOURCE's own path, unless it is absolute. */
+  public Predicate<String> paths(Location source) {
+    if (glob == null) {
+      return any -> true;
+    }
+    Predicate<String> matches = Glob.pathsEndingWith(glob);
+    return glob.startsWith("/") || (occasion != Occasion.UNLOAD && occasion != Occasion.SETTLE)
+        ? matches
+        : path -> source.contains(path) && matches.test("/" + source.relative(path));
   }
 
   public boolean covers(FileRecord record) {

@@ -1,5 +1,6 @@
 package io.kelpline.engine.operate;
 
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Status;
@@ -10,6 +11,7 @@ import io.kelpline.engine.identity.Lineage;
 import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.identity.Order;
 import io.kelpline.engine.identity.RecordRules;
+import io.kelpline.engine.identity.Unloading;
 import io.kelpline.engine.read.Presence;
 import io.kelpline.engine.schedule.Handover;
 import io.kelpline.engine.schedule.Scheduler;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +48,7 @@ public record FileOrder(
     UNLOAD
   }
 
-  /** Sees the versions that an order is for. */
+  /** Sees the versions that an order is for; for an unload, with the count of the rows that go. */
   public interface Visitor {
     /** It is not possible if the version has to be read, and the store no longer has it. */
     void visit(FileRecord record, boolean possible) throws IOException;
@@ -90,27 +93,27 @@ public record FileOrder(
   }
 
   private void find(LedgerView ledger, FileStore store, Found found) throws IOException {
-    Predicate<String> named = order(Occasion.RETRY).paths();
+    
     if (kind == Kind.UNLOAD) {
       findUnloads(ledger, store.source(), found);
       return;
     }
     if (kind == Kind.RETRY) {
-      findHeld(ledger, store.source(), named, found);
+      findHeld(ledger, store.source(), found);
     }
     if (!heldOnly) {
-      findRereads(ledger, store, named, found);
+      findRereads(ledger, store, found);
     }
   }
 
   private void findUnloads(LedgerView ledger, Location source, Found found) throws IOException {
-    Predicate<FileRecord> unloads = order(Occasion.UNLOAD).unloads();
+    Order order = order(Occasion.UNLOAD);
+ Predicate<String> named = order.paths(source);
     try (var records = ledger.all()) {
       while (records.hasNext()) {
         FileRecord record = records.next();
-        if (unloads.test(record)) {
-          found.accept(
-              record,
+        Optional<Unloading> unloading = Unloading.of(record, order, named, ledger);
+ if (unloading.isPresent()) { found.accept(record.withRows(unloading.get().rows()),
               Occasion.UNLOAD,
               new Notice.Deleted(source.store(), record.path(), Instant.now()));
         }
@@ -118,9 +121,10 @@ public record FileOrder(
     }
   }
 
-  private void findHeld(LedgerView ledger, Location source, Predicate<String> named, Found found)
+  private void findHeld(LedgerView ledger, Location source, Found found)
       throws IOException {
     Order order = order(Occasion.SETTLE);
+ Predicate<String> named = order.paths(source);
     try (var records = ledger.held()) {
       while (records.hasNext()) {
         FileRecord held = records.next();
@@ -132,11 +136,12 @@ public record FileOrder(
     }
   }
 
-  private void findRereads(LedgerView ledger, FileStore store, Predicate<String> named, Found found)
+  private void findRereads(LedgerView ledger, FileStore store, Found found)
       throws IOException {
     Occasion occasion = kind == Kind.RETRY ? Occasion.RETRY : Occasion.RELOAD;
     Order order = order(occasion);
     Location source = store.source();
+ Predicate<String> named = order.paths(source);
     try (var records = ledger.latestUnder(source.prefix(), "")) {
       while (records.hasNext()) {
         FileRecord latest = records.next();
@@ -163,10 +168,10 @@ public record FileOrder(
       // The latest record may be that of a reload that failed.
       return Lineage.contentAt(ledger, latest)
           .filter(
-              loaded -> RecordRules.hasRows(loaded) && loaded.version().equals(latest.version()))
+              loaded -> !RecordRules.isLeftOutOnPurpose(loaded) && loaded.version().equals(latest.version()))
           .isPresent();
     }
-    // Files that were left out on purpose are taken only by name.
-    return isWorthARetry(latest) || (path != null && latest.status() == Status.SKIPPED);
+    // Files that were left out on purpose are taken only by name, and none whose copy has its rows.
+    return isWorthARetry(latest) || (path != null && latest.status() == Status.SKIPPED && !RecordRules.hasCause(latest, Cause.DISPLACED));
   }
 }

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path a glob for the end of a file's path; null for all files
  * @param since in epoch milliseconds: only files committed from then on
+ * @param until the same: the commit of the newest file that the operator was shown, or 0
  * @param options those that hold for these files alone
  * @param heldOnly whether a retry leaves failed and skipped files as they are
  * @param columns for a retype, their names and new types as DDL
@@ -38,7 +39,7 @@ public record Request(
     Kind kind,
     @Nullable String path,
     long since,
-    @JsonInclude(Include.NON_EMPTY) Map<String, String> options,
+ @JsonInclude(Include.NON_DEFAULT) long until, @JsonInclude(Include.NON_EMPTY) Map<String, String> options,
     @JsonInclude(Include.NON_DEFAULT) boolean heldOnly,
     @JsonInclude(Include.NON_NULL) @Nullable String columns) {
   static final String FOLDER = "requests";
@@ -76,11 +77,11 @@ public record Request(
       boolean heldOnly) {
     boolean plain = kind != Kind.UNLOAD && options.isEmpty() && !heldOnly;
     return new Request(
-        plain ? PLAIN_FORMAT : FORMAT, kind, path, since.toEpochMilli(), options, heldOnly, null);
+        plain ? PLAIN_FORMAT : FORMAT, kind, path, since.toEpochMilli(), 0, options, heldOnly, null);
   }
 
   public static Request retype(String columns) {
-    return new Request(FORMAT, Kind.RETYPE, null, 0, Map.of(), /* heldOnly= */ false, columns);
+    return new Request(FORMAT, Kind.RETYPE, null, 0, 0, Map.of(), /* heldOnly= */ false, columns);
   }
 
   /** Puts it behind those that wait, and gives its name. */
@@ -117,16 +118,17 @@ public record Request(
     }
   }
 
-  /** For any kind but a retype. It spares the versions that are committed after {@code until}. */
-  public FileOrder order(Instant until) {
+  /** For any kind but a retype. It spares later versions: unless it says which, those after its beginning. */
+ public FileOrder order(Instant begunAt) {
     return new FileOrder(
         FileOrder.Kind.valueOf(kind.name()),
         path,
         Instant.ofEpochMilli(since),
         options,
-        heldOnly,
-        until);
-  }
+        heldOnly, until == 0 ? begunAt : Instant.ofEpochMilli(until)); }
+
+ /** Only for files that were committed by then, however long it waits. */
+ public Request upTo(Instant commit) { return new Request(FORMAT, kind, path, since, commit.toEpochMilli(), options, heldOnly, columns); }
 
   /** Whether it takes files' rows out, which a table may forbid. */
   public boolean removesRows() {

@@ -20,6 +20,7 @@ import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.identity.Order;
 import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.identity.Terms;
+import io.kelpline.engine.identity.Unloading;
 import io.kelpline.engine.identity.Verdict;
 import io.kelpline.engine.identity.VersionChoice;
 import io.kelpline.engine.read.Presence;
@@ -27,6 +28,7 @@ import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -261,14 +263,17 @@ final class Admission {
   }
 
   private Decision unload(String path, Order order, Instant now, LedgerUpdate update) {
-    Predicate<FileRecord> unloads = order.unloads();
+    Predicate<String> named = order.paths(store.source());
     boolean mayRemove = around.removalRefusal().isEmpty();
-    List<FileRecord> records =
-        Deliveries.at(ledger, path).history().stream()
-            .filter(record -> unloads.test(record))
-            .filter(record -> mayRemove || record.hold() != null)
-            .toList();
-    records.forEach(record -> Consequences.ofUnload(noticeOf(record, now), record, update));
+    List<FileRecord> records = new ArrayList<>();
+    for (FileRecord record : Deliveries.at(ledger, path).history()) {
+      Unloading.of(record, order, named, ledger)
+          .filter(unloading -> mayRemove || unloading.rowSets().isEmpty())
+          .ifPresent(unloading -> {
+            records.add(record);
+            Consequences.ofUnload(noticeOf(record, now), unloading, update);
+          });
+    }
     return new Decision(update, () -> Lineage.areAsTheyWere(ledger, records));
   }
 

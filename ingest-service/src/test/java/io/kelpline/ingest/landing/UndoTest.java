@@ -104,7 +104,39 @@ class UndoTest {
   }
 
   @Test
-  void anOptionOfARetryStaysWithThatContentAndReachesNoOther() throws IOException {
+  void anUnloadSinceATimeLeavesTheRowsThatACumulativeExportHadBefore() throws IOException {
+    try (Driver driver = rig.driver()) {
+      driver.load("a.json", ids(1));
+      driver.load("a.json", ids(2, 1));
+      Instant second = rig.history().get(1).times().committedAt();
+      rig.zone.append("a.json", ids(3));
+      driver.sync("a.json");
+
+      driver.order(new FileOrder(UNLOAD, "a.json", second, Map.of(), false, second));
+      driver.order(RETRY, null);
+      assertThat(driver.sync("a.json")).isEmpty();
+      assertThat(rig.tableIds()).containsExactly(1);
+
+      driver.order(RETRY, "a.json");
+      assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3);
+    }
+  }
+
+  @Test
+  void theGlobOfAnUnloadDoesNotMatchTheSourcesOwnName() throws IOException {
+    try (Driver driver = rig.driver()) {
+      driver.load("a.json", ids(1));
+      driver.load("in/b.json", ids(2));
+      driver.load("c.json", ids(3));
+
+      driver.order(UNLOAD, "in/**");
+      driver.order(UNLOAD, rig.zone.path("c.json"));
+
+      assertThat(rig.tableIds()).containsExactly(1);
+    }
+  }
+
+  @Test void anOptionOfARetryStaysWithThatContentAndReachesNoOther() throws IOException {
     try (Driver driver = rig.driver()) {
       driver.load("a.csv", "w\nx\n");
       rig.zone.put("b.csv", "w\ncafé\n".getBytes(StandardCharsets.ISO_8859_1));

@@ -1,5 +1,10 @@
 package io.kelpline.tables.parquet;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.collect.Lists;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.store.Fingerprint;
@@ -13,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -36,8 +42,8 @@ import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * 64 bits for each row of some loaded files, equal for rows with equal data. A null counts like a
- * column that is not there, and a number by its value, so a wider layout changes nothing.
+ * 64 bits for each row of some loaded files, equal for rows with equal data. A null or an empty
+ * container counts like a column that is not there, and a number by its value, so a wider layout changes nothing.
  */
 public final class RowHashes {
   /** Sees a row. */
@@ -45,16 +51,20 @@ public final class RowHashes {
     void row(RowSet set, int position, long hash, boolean rescued) throws IOException;
   }
 
-  private interface Hasher {
+  private static final ObjectMapper JSON = JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).build();
+
+ private interface Hasher {
     long of(SpecializedGetters values, int index);
   }
 
-  private record Column(int index, long name, Hasher hasher) {}
+  /** A container without content hashes to 0. */
+ private record Column(int index, long name, Hasher hasher, boolean isContainer) {}
 
   private final DataFiles files;
   private final long seed;
   private final List<Column> columns = new ArrayList<>();
-  private final int path;
+  private final List<String> names;
+ private final int path;
   private final int version;
   private final int rescued;
 
@@ -66,11 +76,12 @@ public final class RowHashes {
     List<StructField> stored =
         Arrays.stream(layout.filePositions()).mapToObj(i -> layout.schema().apply(i)).toList();
     columns.addAll(columns(stored));
-    columns.removeIf(column -> leftOut.contains(stored.get(column.index).name()));
-    List<String> names = Lists.transform(stored, StructField::name);
+    
+    names = Lists.transform(stored, StructField::name);
     path = names.indexOf(OwnColumns.FILE_PATH);
     version = names.indexOf(OwnColumns.FILE_VERSION);
     rescued = names.indexOf(OwnColumns.RESCUED_DATA);
+ columns.removeIf(column -> column.index == rescued || leftOut.contains(names.get(column.index)));
   }
 
   /** Visits a data file's rows that are wanted, and not marked as deleted. */
@@ -99,10 +110,33 @@ public final class RowHashes {
         }
         int position = Math.toIntExact(rows.getCurrentRowIndex());
         if (set != null && !deleted.get(position)) {
-          visitor.row(set, position, partition + sum(columns, row), !row.isNullAt(rescued));
+          visitor.row(set, position, partition + sum(columns, row) + ofRescued(row), !row.isNullAt(rescued));
         }
       }
     }
+  }
+
+  /** Entry by entry. Release 0.1.0 also kept the text of an amount in dollars that had loaded. */
+  private long ofRescued(InternalRow row) {
+    if (row.isNullAt(rescued)) {
+      return 0;
+    }
+    String text = row.getString(rescued);
+    JsonNode entries;
+    try {
+      entries = JSON.readTree(text);
+    } catch (JsonProcessingException e) {
+      return ofText(text);
+    }
+    long sum = 0;
+    for (Map.Entry<String, JsonNode> entry : entries.properties()) {
+      String value = entry.getValue().isTextual() ? entry.getValue().asText() : entry.getValue().toString();
+      int column = value.contains("$") ? names.indexOf(entry.getKey()) : -1;
+      if (column < 0 || row.isNullAt(column)) {
+        sum += XXH64.hashLong(ofText(value), ~ofText(entry.getKey()));
+      }
+    }
+    return sum;
   }
 
   private long ofPartition(DataFile file) {
@@ -117,15 +151,18 @@ public final class RowHashes {
   private List<Column> columns(List<StructField> fields) {
     return IntStream.range(0, fields.size())
         .mapToObj(
-            i -> new Column(i, ofText(fields.get(i).name()), hasher(fields.get(i).dataType())))
+            i -> new Column(i, ofText(fields.get(i).name()), hasher(fields.get(i).dataType()), isContainer(fields.get(i).dataType())))
         .toList();
   }
 
-  private static long sum(List<Column> columns, InternalRow row) {
+  private static boolean isContainer(DataType type) { return type instanceof StructType || type instanceof ArrayType || type instanceof MapType; }
+
+ private static long sum(List<Column> columns, InternalRow row) {
     long sum = 0;
     for (Column column : columns) {
       if (!row.isNullAt(column.index)) {
-        sum += XXH64.hashLong(column.hasher.of(row, column.index), column.name);
+        long hash = column.hasher.of(row, column.index);
+ sum += hash == 0 && column.isContainer ? 0 : XXH64.hashLong(hash, column.name);
       }
     }
     return sum;
@@ -165,8 +202,7 @@ public final class RowHashes {
   }
 
   private long ofArray(ArrayData array, Hasher element) {
-    long hash = seed;
-    for (int i = 0; i < array.numElements(); i++) {
+    long hash = array.numElements() == 0 ? 0 : seed; for (int i = 0; i < array.numElements(); i++) {
       hash = XXH64.hashLong(array.isNullAt(i) ? seed : element.of(array, i), hash);
     }
     return hash;
@@ -177,7 +213,7 @@ public final class RowHashes {
     ArrayData values = map.valueArray();
     long sum = 0;
     for (int i = 0; i < map.numElements(); i++) {
-      sum += XXH64.hashLong(values.isNullAt(i) ? seed : value.of(values, i), key.of(keys, i));
+      sum += values.isNullAt(i) ? 0 : XXH64.hashLong(value.of(values, i), key.of(keys, i));
     }
     return sum;
   }
