@@ -95,9 +95,11 @@ public record FileRecord(
     return with(status, rows, rescuedRows, reason, tableVersion, content, goneAt);
   }
 
-  public FileRecord withRows(long rows) { return with(status, rows, rescuedRows, reason, tableVersion, content, goneAt); }
+  public FileRecord withRows(long rows) {
+    return with(status, rows, rescuedRows, reason, tableVersion, content, goneAt);
+  }
 
- public FileRecord withoutRows(Status status, @Nullable Reason reason) {
+  public FileRecord withoutRows(Status status, @Nullable Reason reason) {
     return with(status, 0, 0, reason, tableVersion, content, goneAt);
   }
 

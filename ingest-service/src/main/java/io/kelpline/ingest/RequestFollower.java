@@ -27,7 +27,7 @@ public final class RequestFollower {
   private static final Logger LOG = LoggerFactory.getLogger(RequestFollower.class);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(200);
   private static final Duration SLOW_LOOK = Duration.ofSeconds(5);
- private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
   // A driver without a mark may still be restoring a large ledger.
   private static final int TIMES_AS_LONG_FOR_A_START = 4;
 
@@ -93,11 +93,13 @@ public final class RequestFollower {
     }
     // A driver ends its requests before it marks its stop, so the request is looked at last.
     long lookedAt = heardAt;
- while (isWaiting(request)) {
- // An outage that kept this command waiting has kept the driver silent too.
- if (System.nanoTime() - lookedAt > SLOW_LOOK.toNanos()) { heardAt = System.nanoTime(); }
- lookedAt = System.nanoTime();
- if (hasStopped(last) || System.nanoTime() - heardAt > patienceWith(last).toNanos()) {
+    while (isWaiting(request)) {
+      // An outage that kept this command waiting has kept the driver silent too.
+      if (System.nanoTime() - lookedAt > SLOW_LOOK.toNanos()) {
+        heardAt = System.nanoTime();
+      }
+      lookedAt = System.nanoTime();
+      if (hasStopped(last) || System.nanoTime() - heardAt > patienceWith(last).toNanos()) {
         return true;
       }
       Thread.sleep(BETWEEN_LOOKS.toMillis());

@@ -108,7 +108,7 @@ public abstract class FileOrderCommand extends RequestCommand {
 
   private Instant newestFound = Instant.EPOCH;
 
- abstract Request request();
+  abstract Request request();
 
   Map<String, String> optionsFor(Request.Kind kind) {
     return RequestOptions.forFiles(
@@ -151,20 +151,29 @@ public abstract class FileOrderCommand extends RequestCommand {
               "Asked to %s %s. A running pipeline does so within seconds; otherwise the next run does.%n",
               verb, files);
     } else if (carryOut(bounded(request, copy), copy, options, scratch)) {
-      err().printf("Unloaded %s. The rows stay out until `retry --path` names them.%n", found == 0 ? "what earlier requests had loaded there" : files);
+      err()
+          .printf(
+              "Unloaded %s. The rows stay out until `retry --path` names them.%n",
+              found == 0 ? "what earlier requests had loaded there" : files);
     }
     return Exit.DONE;
   }
 
   /** An earlier request may bring files that this one is meant for. */
- private static boolean othersWait(TableCopy copy) throws IOException { return !Request.waiting(copy.storage()).isEmpty(); }
+  private static boolean othersWait(TableCopy copy) throws IOException {
+    return !Request.waiting(copy.storage()).isEmpty();
+  }
 
- /** So that it spares a file which is sent while it waits. The time is the driver's own. */
- private Request bounded(Request request, TableCopy copy) throws IOException { return othersWait(copy) ? request : request.upTo(newestFound); }
+  /** So that it spares a file which is sent while it waits. The time is the driver's own. */
+  private Request bounded(Request request, TableCopy copy) throws IOException {
+    return othersWait(copy) ? request : request.upTo(newestFound);
+  }
 
- private void found(FileRecord record) { newestFound = Comparators.max(newestFound, record.times().committedAt()); }
+  private void found(FileRecord record) {
+    newestFound = Comparators.max(newestFound, record.times().committedAt());
+  }
 
- private void sayNothingWasAskedFor(long files, Request request) {
+  private void sayNothingWasAskedFor(long files, Request request) {
     err()
         .printf(
             "%s to %s. Nothing was asked for.%n",
@@ -184,7 +193,7 @@ public abstract class FileOrderCommand extends RequestCommand {
               store,
               (FileRecord record, boolean possible) -> {
                 found(record);
- files.addAndGet(possible ? 1 : 0);
+                files.addAndGet(possible ? 1 : 0);
                 printer.printValues(
                     record.path(),
                     Option.spelling(record.status()),
@@ -200,7 +209,15 @@ public abstract class FileOrderCommand extends RequestCommand {
       throws IOException, InterruptedException {
     var outcomes = new FileOutcomes();
     try (FileStore store = pipeline(copy, options).openStore()) {
-      request.order(Instant.MAX).forEach(copy.ledger(), store, (record, possible) -> { found(record); outcomes.expect(record, possible); });
+      request
+          .order(Instant.MAX)
+          .forEach(
+              copy.ledger(),
+              store,
+              (record, possible) -> {
+                found(record);
+                outcomes.expect(record, possible);
+              });
     }
     if (!outcomes.anyIsPossible()) {
       sayNothingWasAskedFor(list(request, copy, options), request);

@@ -30,8 +30,11 @@ public final class Consequences {
   private static final String HOW_TO_RESTORE =
       "it was unloaded. To load it, name it in `kelpline retry --path`.";
   private static final Reason UNLOADED = new Reason(Cause.UNLOADED, HOW_TO_RESTORE);
-  private static final Reason UNLOADED_IN_PART = new Reason(Cause.UNLOADED, "its latest rows were unloaded. To load it whole, name it in `kelpline retry --path`.");
- private static final Reason UNLOADED_UNSEEN = new Reason(Cause.LEFT_OUT, HOW_TO_RESTORE);
+  private static final Reason UNLOADED_IN_PART =
+      new Reason(
+          Cause.UNLOADED,
+          "its latest rows were unloaded. To load it whole, name it in `kelpline retry --path`.");
+  private static final Reason UNLOADED_UNSEEN = new Reason(Cause.LEFT_OUT, HOW_TO_RESTORE);
 
   private Consequences() {}
 
@@ -71,19 +74,25 @@ public final class Consequences {
    * @param notice of that record's version
    */
   public static void ofUnload(Notice.File notice, Unloading unloading, LedgerUpdate update) {
- FileRecord record = unloading.record();
- update.remove(unloading.rowSets());
- Content rest = without(record, unloading.rowSets());
- update.add(notice, rest == null ? keptOut(record, UNLOADED) : record.withoutRows(Status.SKIPPED, UNLOADED_IN_PART).withContent(rest));
- }
+    FileRecord record = unloading.record();
+    update.remove(unloading.rowSets());
+    Content rest = without(record, unloading.rowSets());
+    update.add(
+        notice,
+        rest == null
+            ? keptOut(record, UNLOADED)
+            : record.withoutRows(Status.SKIPPED, UNLOADED_IN_PART).withContent(rest));
+  }
 
- /** A record's content without some of its rows; null if none are left. */
- private static @Nullable Content without(FileRecord record, List<RowSet> rows) {
-   Content content = record.content();
-   List<RowSet> rest = new ArrayList<>(RecordRules.rowSets(record));
-   rest.removeAll(Set.copyOf(rows));
-   return content == null || rest.isEmpty() ? null : new Content(content.digest(), content.lastBlockSeed(), content.resumable(), rest);
- }
+  /** A record's content without some of its rows; null if none are left. */
+  private static @Nullable Content without(FileRecord record, List<RowSet> rows) {
+    Content content = record.content();
+    List<RowSet> rest = new ArrayList<>(RecordRules.rowSets(record));
+    rest.removeAll(Set.copyOf(rows));
+    return content == null || rest.isEmpty()
+        ? null
+        : new Content(content.digest(), content.lastBlockSeed(), content.resumable(), rest);
+  }
 
   /** The record keeps its digest, so that the rows stay out when the file is touched or moved. */
   private static FileRecord keptOut(FileRecord record, Reason reason) {
@@ -144,8 +153,7 @@ public final class Consequences {
     update.remove(rows.rowSets());
     String path = load.file().path();
     if (rest != null) {
-      update.amend(
-          holder.withContent(rest));
+      update.amend(holder.withContent(rest));
     } else if (holder.path().equals(path) || load.terms().folderDelivery() != 0) {
       update.amend(holder.withContent(null));
     } else {

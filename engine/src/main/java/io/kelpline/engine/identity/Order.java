@@ -53,7 +53,9 @@ public record Order(
         Instant.MAX);
   }
 
-  /** A glob that takes rows out never matches a part of SOURCE's own path, unless it is absolute. */
+  /**
+   * A glob that takes rows out never matches a part of SOURCE's own path, unless it is absolute.
+   */
   public Predicate<String> paths(Location source) {
     if (glob == null) {
       return any -> true;

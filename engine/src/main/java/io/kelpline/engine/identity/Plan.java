@@ -106,8 +106,12 @@ public record Plan(
 
   /** This version as one that begins with all of an earlier one's bytes. */
   public Plan continuing(Load load, FileRecord earlier) {
-    if (load.intent() == Load.Intent.RETRY && RecordRules.hasCause(earlier, Cause.UNLOADED)) { return as(Kind.REDO, earlier); }
- if (RecordRules.isKeptOut(earlier)) { return displacing(List.of()).as(Kind.KEPT_OUT, earlier); }
+    if (load.intent() == Load.Intent.RETRY && RecordRules.hasCause(earlier, Cause.UNLOADED)) {
+      return as(Kind.REDO, earlier);
+    }
+    if (RecordRules.isKeptOut(earlier)) {
+      return displacing(List.of()).as(Kind.KEPT_OUT, earlier);
+    }
     Kind grown = requireNonNull(earlier.content()).resumable() ? Kind.TAIL : Kind.REDO;
     return as(earlier.size() == load.file().size() ? Kind.SAME : grown, earlier);
   }

@@ -61,7 +61,9 @@ public final class RecordRules {
   }
 
   public static boolean isLeftOutOnPurpose(FileRecord record) {
-    return hasCause(record, Cause.LEFT_OUT) || hasCause(record, Cause.UNLOADED) || isKeptOut(record);
+    return hasCause(record, Cause.LEFT_OUT)
+        || hasCause(record, Cause.UNLOADED)
+        || isKeptOut(record);
   }
 
   /** Whether it stands for these bytes, loaded or held. */

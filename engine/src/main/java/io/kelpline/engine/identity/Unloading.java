@@ -34,12 +34,14 @@ public record Unloading(FileRecord record, List<RowSet> rowSets, long rows) {
           .filter(held -> record.hold() != null && order.covers(record));
     }
     boolean isRenamed = RecordRules.hasCause(record, Cause.RENAMED_FROM);
- // Most records brought their rows themselves, and a long history need not be read for each.
- boolean isPlain = !isRenamed && record.rows() > 0 && all.size() == 1;
- Map<RowSet, FileRecord> loads = isPlain ? Map.of() : loadsOf(all, ledger);
+    // Most records brought their rows themselves, and a long history need not be read for each.
+    boolean isPlain = !isRenamed && record.rows() > 0 && all.size() == 1;
+    Map<RowSet, FileRecord> loads = isPlain ? Map.of() : loadsOf(all, ledger);
     List<RowSet> since =
         all.stream()
-            .filter(set -> !loads.getOrDefault(set, record).times().committedAt().isBefore(order.since()))
+            .filter(
+                set ->
+                    !loads.getOrDefault(set, record).times().committedAt().isBefore(order.since()))
             .toList();
     // What it has grown by since the order was given goes too.
     if (since.stream().noneMatch(set -> order.covers(loads.getOrDefault(set, record)))) {

@@ -93,7 +93,7 @@ public record FileOrder(
   }
 
   private void find(LedgerView ledger, FileStore store, Found found) throws IOException {
-    
+
     if (kind == Kind.UNLOAD) {
       findUnloads(ledger, store.source(), found);
       return;
@@ -108,12 +108,14 @@ public record FileOrder(
 
   private void findUnloads(LedgerView ledger, Location source, Found found) throws IOException {
     Order order = order(Occasion.UNLOAD);
- Predicate<String> named = order.paths(source);
+    Predicate<String> named = order.paths(source);
     try (var records = ledger.all()) {
       while (records.hasNext()) {
         FileRecord record = records.next();
         Optional<Unloading> unloading = Unloading.of(record, order, named, ledger);
- if (unloading.isPresent()) { found.accept(record.withRows(unloading.get().rows()),
+        if (unloading.isPresent()) {
+          found.accept(
+              record.withRows(unloading.get().rows()),
               Occasion.UNLOAD,
               new Notice.Deleted(source.store(), record.path(), Instant.now()));
         }
@@ -121,10 +123,9 @@ public record FileOrder(
     }
   }
 
-  private void findHeld(LedgerView ledger, Location source, Found found)
-      throws IOException {
+  private void findHeld(LedgerView ledger, Location source, Found found) throws IOException {
     Order order = order(Occasion.SETTLE);
- Predicate<String> named = order.paths(source);
+    Predicate<String> named = order.paths(source);
     try (var records = ledger.held()) {
       while (records.hasNext()) {
         FileRecord held = records.next();
@@ -136,12 +137,11 @@ public record FileOrder(
     }
   }
 
-  private void findRereads(LedgerView ledger, FileStore store, Found found)
-      throws IOException {
+  private void findRereads(LedgerView ledger, FileStore store, Found found) throws IOException {
     Occasion occasion = kind == Kind.RETRY ? Occasion.RETRY : Occasion.RELOAD;
     Order order = order(occasion);
     Location source = store.source();
- Predicate<String> named = order.paths(source);
+    Predicate<String> named = order.paths(source);
     try (var records = ledger.latestUnder(source.prefix(), "")) {
       while (records.hasNext()) {
         FileRecord latest = records.next();
@@ -168,10 +168,15 @@ public record FileOrder(
       // The latest record may be that of a reload that failed.
       return Lineage.contentAt(ledger, latest)
           .filter(
-              loaded -> !RecordRules.isLeftOutOnPurpose(loaded) && loaded.version().equals(latest.version()))
+              loaded ->
+                  !RecordRules.isLeftOutOnPurpose(loaded)
+                      && loaded.version().equals(latest.version()))
           .isPresent();
     }
     // Files that were left out on purpose are taken only by name, and none whose copy has its rows.
-    return isWorthARetry(latest) || (path != null && latest.status() == Status.SKIPPED && !RecordRules.hasCause(latest, Cause.DISPLACED));
+    return isWorthARetry(latest)
+        || (path != null
+            && latest.status() == Status.SKIPPED
+            && !RecordRules.hasCause(latest, Cause.DISPLACED));
   }
 }

@@ -39,7 +39,8 @@ public record Request(
     Kind kind,
     @Nullable String path,
     long since,
- @JsonInclude(Include.NON_DEFAULT) long until, @JsonInclude(Include.NON_EMPTY) Map<String, String> options,
+    @JsonInclude(Include.NON_DEFAULT) long until,
+    @JsonInclude(Include.NON_EMPTY) Map<String, String> options,
     @JsonInclude(Include.NON_DEFAULT) boolean heldOnly,
     @JsonInclude(Include.NON_NULL) @Nullable String columns) {
   static final String FOLDER = "requests";
@@ -77,7 +78,14 @@ public record Request(
       boolean heldOnly) {
     boolean plain = kind != Kind.UNLOAD && options.isEmpty() && !heldOnly;
     return new Request(
-        plain ? PLAIN_FORMAT : FORMAT, kind, path, since.toEpochMilli(), 0, options, heldOnly, null);
+        plain ? PLAIN_FORMAT : FORMAT,
+        kind,
+        path,
+        since.toEpochMilli(),
+        0,
+        options,
+        heldOnly,
+        null);
   }
 
   public static Request retype(String columns) {
@@ -118,17 +126,25 @@ public record Request(
     }
   }
 
-  /** For any kind but a retype. It spares later versions: unless it says which, those after its beginning. */
- public FileOrder order(Instant begunAt) {
+  /**
+   * For any kind but a retype. It spares later versions: unless it says which, those after its
+   * beginning.
+   */
+  public FileOrder order(Instant begunAt) {
     return new FileOrder(
         FileOrder.Kind.valueOf(kind.name()),
         path,
         Instant.ofEpochMilli(since),
         options,
-        heldOnly, until == 0 ? begunAt : Instant.ofEpochMilli(until)); }
+        heldOnly,
+        until == 0 ? begunAt : Instant.ofEpochMilli(until));
+  }
 
- /** Only for files that were committed by then, however long it waits. */
- public Request upTo(Instant commit) { return new Request(FORMAT, kind, path, since, commit.toEpochMilli(), options, heldOnly, columns); }
+  /** Only for files that were committed by then, however long it waits. */
+  public Request upTo(Instant commit) {
+    return new Request(
+        FORMAT, kind, path, since, commit.toEpochMilli(), options, heldOnly, columns);
+  }
 
   /** Whether it takes files' rows out, which a table may forbid. */
   public boolean removesRows() {

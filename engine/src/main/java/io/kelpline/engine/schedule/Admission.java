@@ -269,10 +269,11 @@ final class Admission {
     for (FileRecord record : Deliveries.at(ledger, path).history()) {
       Unloading.of(record, order, named, ledger)
           .filter(unloading -> mayRemove || unloading.rowSets().isEmpty())
-          .ifPresent(unloading -> {
-            records.add(record);
-            Consequences.ofUnload(noticeOf(record, now), unloading, update);
-          });
+          .ifPresent(
+              unloading -> {
+                records.add(record);
+                Consequences.ofUnload(noticeOf(record, now), unloading, update);
+              });
     }
     return new Decision(update, () -> Lineage.areAsTheyWere(ledger, records));
   }

@@ -294,17 +294,23 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
   }
 
   @Test
-  void rowsStillMatchWhenAnEmptyArrayGetsItsFirstValueAndWhenTheyHaveRescuedData() throws IOException {
+  void rowsStillMatchWhenAnEmptyArrayGetsItsFirstValueAndWhenTheyHaveRescuedData()
+      throws IOException {
     start("schemaHints", "n INT");
     String earlier = "{\"id\":1,\"tags\":[],\"o\":{}}\n{\"id\":2,\"n\":\"x\"}\n";
     driver.load("a.json", earlier);
 
     driver.load("a.json", "{\"id\":3,\"tags\":[\"a\"],\"o\":{\"k\":1}}\n" + earlier);
     assertIds(1, 2, 3);
-    assertThat(driver.load("a.json", earlier.replace("x", "y") + "{\"id\":3,\"tags\":[\"a\"],\"o\":{\"k\":1}}\n")).containsExactly("a.json held");
+    assertThat(
+            driver.load(
+                "a.json",
+                earlier.replace("x", "y") + "{\"id\":3,\"tags\":[\"a\"],\"o\":{\"k\":1}}\n"))
+        .containsExactly("a.json held");
   }
 
-  @Test void aMoverIsGivenTheQuietPeriod() throws IOException {
+  @Test
+  void aMoverIsGivenTheQuietPeriod() throws IOException {
     start("quietPeriod", "1h");
     driver.load("a.json", ids(1));
     zone.put("archive/a.json", ids(1));

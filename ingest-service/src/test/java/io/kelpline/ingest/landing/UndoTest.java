@@ -136,7 +136,8 @@ class UndoTest {
     }
   }
 
-  @Test void anOptionOfARetryStaysWithThatContentAndReachesNoOther() throws IOException {
+  @Test
+  void anOptionOfARetryStaysWithThatContentAndReachesNoOther() throws IOException {
     try (Driver driver = rig.driver()) {
       driver.load("a.csv", "w\nx\n");
       rig.zone.put("b.csv", "w\ncafé\n".getBytes(StandardCharsets.ISO_8859_1));

@@ -43,7 +43,8 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /**
  * 64 bits for each row of some loaded files, equal for rows with equal data. A null or an empty
- * container counts like a column that is not there, and a number by its value, so a wider layout changes nothing.
+ * container counts like a column that is not there, and a number by its value, so a wider layout
+ * changes nothing.
  */
 public final class RowHashes {
   /** Sees a row. */
@@ -51,20 +52,21 @@ public final class RowHashes {
     void row(RowSet set, int position, long hash, boolean rescued) throws IOException;
   }
 
-  private static final ObjectMapper JSON = JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).build();
+  private static final ObjectMapper JSON =
+      JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).build();
 
- private interface Hasher {
+  private interface Hasher {
     long of(SpecializedGetters values, int index);
   }
 
   /** A container without content hashes to 0. */
- private record Column(int index, long name, Hasher hasher, boolean isContainer) {}
+  private record Column(int index, long name, Hasher hasher, boolean isContainer) {}
 
   private final DataFiles files;
   private final long seed;
   private final List<Column> columns = new ArrayList<>();
   private final List<String> names;
- private final int path;
+  private final int path;
   private final int version;
   private final int rescued;
 
@@ -76,12 +78,13 @@ public final class RowHashes {
     List<StructField> stored =
         Arrays.stream(layout.filePositions()).mapToObj(i -> layout.schema().apply(i)).toList();
     columns.addAll(columns(stored));
-    
+
     names = Lists.transform(stored, StructField::name);
     path = names.indexOf(OwnColumns.FILE_PATH);
     version = names.indexOf(OwnColumns.FILE_VERSION);
     rescued = names.indexOf(OwnColumns.RESCUED_DATA);
- columns.removeIf(column -> column.index == rescued || leftOut.contains(names.get(column.index)));
+    columns.removeIf(
+        column -> column.index == rescued || leftOut.contains(names.get(column.index)));
   }
 
   /** Visits a data file's rows that are wanted, and not marked as deleted. */
@@ -110,7 +113,11 @@ public final class RowHashes {
         }
         int position = Math.toIntExact(rows.getCurrentRowIndex());
         if (set != null && !deleted.get(position)) {
-          visitor.row(set, position, partition + sum(columns, row) + ofRescued(row), !row.isNullAt(rescued));
+          visitor.row(
+              set,
+              position,
+              partition + sum(columns, row) + ofRescued(row),
+              !row.isNullAt(rescued));
         }
       }
     }
@@ -130,7 +137,8 @@ public final class RowHashes {
     }
     long sum = 0;
     for (Map.Entry<String, JsonNode> entry : entries.properties()) {
-      String value = entry.getValue().isTextual() ? entry.getValue().asText() : entry.getValue().toString();
+      String value =
+          entry.getValue().isTextual() ? entry.getValue().asText() : entry.getValue().toString();
       int column = value.contains("$") ? names.indexOf(entry.getKey()) : -1;
       if (column < 0 || row.isNullAt(column)) {
         sum += XXH64.hashLong(ofText(value), ~ofText(entry.getKey()));
@@ -151,18 +159,25 @@ public final class RowHashes {
   private List<Column> columns(List<StructField> fields) {
     return IntStream.range(0, fields.size())
         .mapToObj(
-            i -> new Column(i, ofText(fields.get(i).name()), hasher(fields.get(i).dataType()), isContainer(fields.get(i).dataType())))
+            i ->
+                new Column(
+                    i,
+                    ofText(fields.get(i).name()),
+                    hasher(fields.get(i).dataType()),
+                    isContainer(fields.get(i).dataType())))
         .toList();
   }
 
-  private static boolean isContainer(DataType type) { return type instanceof StructType || type instanceof ArrayType || type instanceof MapType; }
+  private static boolean isContainer(DataType type) {
+    return type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
+  }
 
- private static long sum(List<Column> columns, InternalRow row) {
+  private static long sum(List<Column> columns, InternalRow row) {
     long sum = 0;
     for (Column column : columns) {
       if (!row.isNullAt(column.index)) {
         long hash = column.hasher.of(row, column.index);
- sum += hash == 0 && column.isContainer ? 0 : XXH64.hashLong(hash, column.name);
+        sum += hash == 0 && column.isContainer ? 0 : XXH64.hashLong(hash, column.name);
       }
     }
     return sum;
@@ -202,7 +217,8 @@ public final class RowHashes {
   }
 
   private long ofArray(ArrayData array, Hasher element) {
-    long hash = array.numElements() == 0 ? 0 : seed; for (int i = 0; i < array.numElements(); i++) {
+    long hash = array.numElements() == 0 ? 0 : seed;
+    for (int i = 0; i < array.numElements(); i++) {
       hash = XXH64.hashLong(array.isNullAt(i) ? seed : element.of(array, i), hash);
     }
     return hash;
