@@ -42,4 +42,9 @@ public final class ColumnRetyper {
   public @Nullable Object[] convert(InternalRow row) {
     return converter.convert(row);
   }
+
+  /** Of the rows so far. None may be kept if those of the whole table leave a doubt. */
+  public DecimalMarks marks() {
+    return converter.marks();
+  }
 }

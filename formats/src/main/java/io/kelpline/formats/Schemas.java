@@ -1,6 +1,7 @@
 package io.kelpline.formats;
 
 import io.kelpline.core.options.Options;
+import io.kelpline.formats.row.FolderColumns;
 import io.kelpline.formats.schema.Column;
 import io.kelpline.formats.schema.ColumnTree;
 import io.kelpline.formats.schema.Conflicts;
@@ -38,6 +39,11 @@ public final class Schemas {
   /** Each place, at any depth, where the options declare another type than the table has. */
   public static List<Conflict> conflicts(StructType table, Options options) {
     return Conflicts.between(table, SchemaRules.of(options));
+  }
+
+  /** Whether the files in a folder, given relative to SOURCE, get the column from its path. */
+  public static boolean folderGives(String folder, String column) {
+    return FolderColumns.gives(folder + "/", column);
   }
 
   /** The schema of a new table. */

@@ -98,6 +98,34 @@ class ColumnRetyperTest {
     assertThat(Stored.of(columns, json).retype(ddl).shown()).containsExactly(row);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          1.234   | 12,50     | true
+          -1.000  | 1.234,56  | true
+          1.234 € | 1.234.567 | true
+          1.234   | 12.50     | false
+          1.234   | 1,234.56  | false
+          1.234   | 1,234     | false
+          1.234   | no, never | false
+          0.234   | 12,50     | false
+          1.23    | 12,50     | false
+          """)
+  void aDecimalCommaInAnyTaskCastsDoubtOnAPointThatMayGroup(String one, String other, boolean doubt)
+      throws IOException {
+    assertThat(marksOf(one).plus(marksOf(other)).doubt().isPresent()).isEqualTo(doubt);
+  }
+
+  private static DecimalMarks marksOf(String text) throws IOException {
+    Stored stored = Stored.of("a STRING", "{'a':'%s'}".formatted(text));
+    StructType to = ColumnRetyper.retyped(stored.schema, "a DECIMAL(12,3)");
+    var retyper = new ColumnRetyper(stored.options, stored.schema, to);
+    stored.rows.forEach(retyper::convert);
+    return retyper.marks();
+  }
+
   @Test
   void anyTypeGoesToAnyOtherAndComesBack() throws IOException {
     String[][] samples = {

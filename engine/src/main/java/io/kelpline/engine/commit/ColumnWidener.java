@@ -50,13 +50,13 @@ final class ColumnWidener {
     }
     if (ways.contains(Widening.IN_PLACE)) {
       LOG.info("Widening {} in {}.", wanted.describe(), table.location());
-      commit(base, base.layout().widenedTo(wanted.granted()));
+      commit(base.layout(), base.layout().widenedTo(wanted.granted()));
     } else {
       LOG.warn(
           "Cannot widen {} in {}, so values that do not fit are rescued from now on. `kelpline retype` changes the type and takes them in.",
           wanted.describe(),
           table.location());
-      commit(base, table.draftLayout(base.layout(), wanted.refused()));
+      commit(base.layout(), table.draftLayout(base.layout(), wanted.refused()));
     }
   }
 
@@ -82,12 +82,21 @@ final class ColumnWidener {
     return new WiderTypes(current.schema(), layout.schema());
   }
 
-  /** After a conflict the work still does not fit, and so comes back here. */
-  private void commit(TableState base, TableLayout layout) {
+  /**
+   * Commits past any rows that have arrived. If the layout has changed, the work still does not
+   * fit, and so comes back here.
+   */
+  private void commit(TableLayout from, TableLayout to) {
     var unused =
         committer.locked(
-            () ->
-                committer.commit(
-                    new TableChange(base, layout, List.of(), List.of()), version -> List.of()));
+            () -> {
+              for (var now = table.current(); now.layout().equals(from); now = table.current()) {
+                var change = new TableChange(now, to, List.of(), List.of());
+                if (committer.commit(change, version -> List.of())) {
+                  return true;
+                }
+              }
+              return false;
+            });
   }
 }

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.types.StructType;
 
 /** A table follows {@code partitionBy} at each start, until its first rows bind it. */
@@ -58,10 +59,14 @@ final class Partitioning {
         layout.partitionColumns().stream()
             .filter(column -> declared.stream().noneMatch(column::equalsIgnoreCase))
             .filter(column -> isNullInAll(change.adds(), layout.physicalName(column)))
-            .toList();
+            .collect(Collectors.toCollection(ArrayList::new));
+    if (!missing.isEmpty()) {
+      // The files that have the column may only be slower to read.
+      SourceFolders.removeFound(spec, missing);
+    }
     if (!missing.isEmpty()) {
       throw new UsageException(
-          "partitionBy names %s, for which no file has a value, so nothing was loaded. The files have: %s. Start again with one of those in partitionBy, or with -o partitionBy= for no partitions. If later files will have the column, declare it in schemaHints."
+          "partitionBy names %s, for which the files that were read first have no value, so nothing was loaded. They have: %s. Start again with one of those in partitionBy, or with -o partitionBy= for no partitions. If other files have the column, or will, declare it in schemaHints."
               .formatted(String.join(", ", missing), otherColumns(layout, missing)));
     }
     return new TableChange(change.base(), layout.withFirstRows(), change.adds(), change.removes());

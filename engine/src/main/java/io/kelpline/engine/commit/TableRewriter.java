@@ -8,6 +8,7 @@ import io.kelpline.engine.read.RowRetyper.Retyped;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.formats.ColumnRetyper;
+import io.kelpline.formats.DecimalMarks;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
@@ -16,8 +17,10 @@ import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -25,6 +28,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -87,7 +91,7 @@ public final class TableRewriter {
   /**
    * As {@link #retype}, and says whether there was anything to do.
    *
-   * @param wanted asked again in each round, since the table may gain columns meanwhile
+   * @param wanted asked again if the table gains columns meanwhile
    */
   boolean rewrite(Function<TableLayout, StructType> wanted) throws InterruptedException {
     Lock turn = table.rewriteLock().writeLock();
@@ -136,6 +140,7 @@ public final class TableRewriter {
   private final class Rewrite implements AutoCloseable {
     private final Function<TableLayout, StructType> wanted;
     private final List<Retyped> done = new ArrayList<>();
+    private final Map<TableLayout, Optional<TableLayout>> targets = new HashMap<>();
     private long leastBacklog = Long.MAX_VALUE;
     private int roundsBehind;
 
@@ -167,7 +172,9 @@ public final class TableRewriter {
 
     /** Empty if nothing is wanted. Gives up the work that others' commits have outdated. */
     private Optional<Backlog> backlogOf(TableState base) {
-      return target(table, base.layout(), wanted)
+      // Made anew, a target would give new mapped fields other names, and fit no finished file.
+      return targets
+          .computeIfAbsent(base.layout(), layout -> target(table, layout, wanted))
           .map(
               target -> {
                 Set<LiveFile> files = outages.get("read " + table.location(), () -> filesOf(base));
@@ -190,12 +197,18 @@ public final class TableRewriter {
 
     private void catchUp(Backlog backlog) {
       done.addAll(outages.get("rewrite " + table.location(), () -> rewritten(backlog)));
+      DecimalMarks marks = DecimalMarks.NONE;
       for (Retyped part : done) {
-        if (part.problem() != null) {
-          throw new UsageException(
-              "Cannot rewrite %s, which stays as it was: %s"
-                  .formatted(table.location(), part.problem()));
-        }
+        refuseFor(part.problem());
+        marks = marks.plus(part.marks());
+      }
+      refuseFor(marks.doubt().orElse(null));
+    }
+
+    private void refuseFor(@Nullable String problem) {
+      if (problem != null) {
+        throw new UsageException(
+            "Cannot rewrite %s, which stays as it was: %s".formatted(table.location(), problem));
       }
     }
 

@@ -2,6 +2,7 @@ package io.kelpline.engine.read;
 
 import io.kelpline.core.Outages;
 import io.kelpline.formats.ColumnRetyper;
+import io.kelpline.formats.DecimalMarks;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.RowRefusedException;
@@ -38,6 +39,7 @@ public final class RowRetyper {
       List<LiveFile> sources,
       TableLayout layout,
       List<DataFile> written,
+      DecimalMarks marks,
       @Nullable String problem) {}
 
   private record Conversion(
@@ -53,10 +55,10 @@ public final class RowRetyper {
         for (LiveRows source : sources) {
           String problem = convert(source, before, retyper, rules, writer);
           if (problem != null) {
-            return new Converted(List.of(), problem, before.io());
+            return new Converted(List.of(), DecimalMarks.NONE, problem, before.io());
           }
         }
-        return new Converted(writer.finish(), null, before.io().plus(after.io()));
+        return new Converted(writer.finish(), retyper.marks(), null, before.io().plus(after.io()));
       }
     }
 
@@ -95,7 +97,8 @@ public final class RowRetyper {
     }
   }
 
-  private record Converted(List<DataFile> written, @Nullable String problem, IoCount output)
+  private record Converted(
+      List<DataFile> written, DecimalMarks marks, @Nullable String problem, IoCount output)
       implements Task.Result {
     @Override
     public IoCount input() {
@@ -134,7 +137,8 @@ public final class RowRetyper {
             isSmall ? TaskSlots.Placement.DRIVER : TaskSlots.Placement.EXECUTORS);
     List<Retyped> retyped = new ArrayList<>();
     for (int i = 0; i < groups.size(); i++) {
-      retyped.add(new Retyped(groups.get(i), to, results.get(i).written, results.get(i).problem));
+      Converted result = results.get(i);
+      retyped.add(new Retyped(groups.get(i), to, result.written, result.marks, result.problem));
     }
     return retyped;
   }

@@ -3,6 +3,7 @@ package io.kelpline.formats.retype;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.kelpline.core.options.Options;
+import io.kelpline.formats.DecimalMarks;
 import io.kelpline.formats.FormatOptions;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.formats.json.JsonFragments;
@@ -13,7 +14,9 @@ import io.kelpline.formats.row.TypedRows;
 import io.kelpline.formats.schema.Column;
 import io.kelpline.formats.schema.ColumnTree;
 import io.kelpline.formats.schema.Kind;
+import io.kelpline.formats.schema.Names;
 import io.kelpline.formats.schema.Types;
+import io.kelpline.formats.spelling.NumberSpelling;
 import io.kelpline.formats.spelling.TimeSpelling.Moment;
 import io.kelpline.formats.value.FineTime;
 import io.kelpline.formats.value.JsonText;
@@ -25,6 +28,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,6 +69,9 @@ public final class RowConverter {
   /** For values that were rescued as ambiguous, perhaps by what only their file showed. */
   private final JsonFragments doubtfulFragments;
 
+  private final NumberSpelling numbers;
+  private final Map<String, String> guessed = new HashMap<>();
+  private final Map<String, String> commas = new HashMap<>();
   private final int rescuedFrom;
   private final int rescuedTo;
   private final Fit row;
@@ -75,6 +82,7 @@ public final class RowConverter {
     rescuedTo = Types.indexOf(to, OwnColumns.RESCUED_DATA);
     checkArgument(rescuedTo >= 0, "The schema lacks %s", OwnColumns.RESCUED_DATA);
     scalars = new Scalars(options);
+    numbers = NumberSpelling.of(options.find(FormatOptions.LOCALE));
     zone = options.get(FormatOptions.TIME_ZONE);
     ColumnTree tree = ColumnTree.exactly(to);
     fragments = new JsonFragments(tree, scalars);
@@ -89,6 +97,10 @@ public final class RowConverter {
         ((GenericInternalRow) Objects.requireNonNull(row.apply(stored))).values();
     values[rescuedTo] = rescued.finish();
     return values;
+  }
+
+  public DecimalMarks marks() {
+    return new DecimalMarks(guessed, commas);
   }
 
   /**
@@ -171,6 +183,8 @@ public final class RowConverter {
       // A text column holds objects and arrays as JSON.
       return value ->
           Objects.requireNonNullElse(fragments.fit(column, value.toString()), Misfit.PLAIN);
+    } else if (Kind.of(from) == Kind.STRING && kind.isNumber()) {
+      return textToNumber(column);
     } else if (Kind.of(from) == Kind.TIMESTAMP && kind.isTime() && kind != Kind.TIMESTAMP) {
       return value -> onTheClock(column, (Long) value);
     } else if (Kind.of(from) == Kind.FLOAT && kind == Kind.DOUBLE && retyped) {
@@ -181,6 +195,22 @@ public final class RowConverter {
     }
     Kind fromKind = Kind.of(from);
     return value -> TypedRows.convert(column, copy(value), from, fromKind, scalars, Limits.NONE);
+  }
+
+  private Fit textToNumber(Column column) {
+    // Before any row, the path is the same for all items of an array or a map.
+    String key = column.path();
+    return value -> {
+      String text = Names.SPACE.trimFrom(value.toString());
+      if (text.length() <= Numbers.MAX_LENGTH) {
+        if (!guessed.containsKey(key) && numbers.isGuessed(text)) {
+          guessed.put(key, text + " in " + column.path());
+        } else if (!commas.containsKey(key) && numbers.showsDecimalComma(text)) {
+          commas.put(key, text);
+        }
+      }
+      return scalars.string(column, text);
+    };
   }
 
   private static Object copy(Object value) {

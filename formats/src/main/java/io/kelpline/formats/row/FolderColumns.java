@@ -35,6 +35,15 @@ public final class FolderColumns {
 
   public FolderColumns(String relativePath, Scalars scalars) {
     this.scalars = scalars;
+    folders = byKey(relativePath).values().toArray(Folder[]::new);
+  }
+
+  /** Whether a file at this path gets a value for the column. */
+  public static boolean gives(String relativePath, String column) {
+    return byKey(relativePath).containsKey(Names.key(column));
+  }
+
+  private static Map<String, Folder> byKey(String relativePath) {
     Map<String, Folder> byKey = new LinkedHashMap<>();
     for (String segment :
         Splitter.on('/').split(relativePath.substring(0, relativePath.lastIndexOf('/') + 1))) {
@@ -44,7 +53,7 @@ public final class FolderColumns {
         byKey.put(Names.key(name), new Folder(name, unescape(segment.substring(equals + 1))));
       }
     }
-    folders = byKey.values().toArray(Folder[]::new);
+    return byKey;
   }
 
   /** Hive, Spark and Arrow write some characters as %XX. Other percent signs are text. */

@@ -157,6 +157,26 @@ public final class NumberSpelling {
     return this;
   }
 
+  /** Whether the text is taken for a fraction only by default, as 1.234 is without a locale. */
+  public boolean isGuessed(String text) {
+    if (decimalMark != null || text.indexOf('.') < 0) {
+      return false;
+    }
+    NumberSpelling wary = distrustingPoint();
+    return !wary.isPlain(text)
+        && wary.read(text) == NoAmount.AMBIGUOUS
+        && read(text) instanceof Amount;
+  }
+
+  /**
+   * Whether the text by itself shows that the comma is the decimal mark, where nothing else has.
+   */
+  public boolean showsDecimalComma(String text) {
+    return decimalMark == null
+        && !isPlain(text)
+        && Objects.equals(learningFrom(List.of(text)).decimalMark, ',');
+  }
+
   public Reading read(String text) {
     String tidy =
         Normalizer.normalize(text, Normalizer.Form.NFKC)

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Puts numbers into columns without losing a digit. Each result is a value or a {@link Misfit}. */
 public final class Numbers {
   /** No number type holds more, and parsing longer text takes quadratic time. */
-  static final int MAX_LENGTH = 400;
+  public static final int MAX_LENGTH = 400;
 
   private static final long DOUBLE_INTEGERS = 1L << 53;
 

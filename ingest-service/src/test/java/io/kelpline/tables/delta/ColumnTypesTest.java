@@ -49,8 +49,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A column changes its type: because a user says so, or because a file needs a wider one. */
 class ColumnTypesTest {
-  // A rewrite asks the sink for its new layout at the start of each round.
-  private static final String EACH_ROUND = "rewrittenLayout";
+  // A rewrite asks the sink this at the start of each round.
+  private static final String EACH_ROUND = "requireRowsRemovable";
 
   // What happens before and after calls of the sink, by the method's name.
   private final Map<String, Executable> before = new ConcurrentHashMap<>();
@@ -113,7 +113,14 @@ class ColumnTypesTest {
                   return true;
                 });
           };
-      before.put(EACH_ROUND, () -> unlessLocked(driver, traffic));
+      Thread rewriting = Thread.currentThread();
+      before.put(
+          EACH_ROUND,
+          () -> {
+            if (Thread.currentThread().equals(rewriting)) {
+              unlessLocked(driver, traffic);
+            }
+          });
 
       retype(driver, "n STRING");
 
@@ -386,6 +393,77 @@ class ColumnTypesTest {
     assertThat(tip().snapshot().getProtocol().getMinReaderVersion()).isEqualTo(1);
     assertThat(rig.sql("SELECT n[0], _rescued_data FROM t"))
         .containsExactlyInAnyOrder("10.0|null", "10.5|null");
+  }
+
+  @Test
+  void aWideningIsCommittedThoughRowsArriveWhileItIsPlanned() throws IOException {
+    var turns = new AtomicInteger();
+    try (Driver driver = driver()) {
+      driver.load("a.json", row(0, "10"));
+      setProperty("delta.appendOnly", true);
+      var unused = driver.committer.table().refresh();
+      after.put(
+          "waysToWiden",
+          () -> {
+            int turn = turns.incrementAndGet();
+            if (turn < 3) {
+              driver.load(turn + ".json", row(turn, "10"));
+            }
+          });
+
+      driver.load("b.json", row(-1, "10.5"));
+    }
+
+    assertThat(turns).hasValue(1);
+    assertThat(rig.sql("SELECT id, double(n) FROM t"))
+        .containsExactlyInAnyOrder("0|10.0", "1|10.0", "-1|10.5");
+  }
+
+  @Test
+  void newMappedFieldsAreNotWrittenAgainUnderTheCommitLock() throws Exception {
+    List<Path> atLastLock = new ArrayList<>();
+    try (Driver driver = driver("columnMapping", "true")) {
+      driver.load("a.json", row(1, "\"{\\\"a\\\":7}\""));
+      before.put(
+          "refresh",
+          () -> {
+            atLastLock.clear();
+            try (var files = Files.walk(Path.of(rig.table.path()))) {
+              files.forEach(atLastLock::add);
+            }
+          });
+
+      retype(driver, "n STRUCT<a: INT>");
+    }
+
+    assertThat(atLastLock).contains(Path.of(rig.table.path(), rig.files().get(0).file().path()));
+    assertThat(rig.sql("SELECT n.a FROM t")).containsExactly("7");
+  }
+
+  @Test
+  void aPointAmongDecimalCommasNeedsALocale() throws Exception {
+    try (Driver driver = driver()) {
+      driver.load("a.csv", "id;n\n1.234;1.234\n2;12,50\n3;1.234,56\n");
+      requireRefused(driver, "n DECIMAL(12,3)", "1.234 in n is ambiguous beside 12,50");
+      retype(driver, "id DECIMAL(12,3)");
+    }
+    try (Driver driver = driver("locale", "de-DE")) {
+      retype(driver, "n DECIMAL(12,3)");
+    }
+
+    assertThat(rig.sql("SELECT id, n FROM t"))
+        .containsExactlyInAnyOrder("1.234|1234.000", "2.000|12.500", "3.000|1234.560");
+  }
+
+  @Test
+  void firstRowsMayLackAPartitionColumnThatFoldersGive() throws IOException {
+    rig.zone.put("sales/DT=2026-01-02/b.json", row(2, "2"));
+    try (Driver driver = driver("partitionBy", "dt")) {
+      driver.load("a.json", row(1, "1"));
+      driver.sync("sales/DT=2026-01-02/b.json");
+    }
+
+    assertThat(rig.sql("SELECT id, dt FROM t")).containsExactlyInAnyOrder("1|null", "2|2026-01-02");
   }
 
   private static String row(int id, String n) {
