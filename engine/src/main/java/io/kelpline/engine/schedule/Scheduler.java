@@ -8,7 +8,6 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Ints;
 import io.kelpline.checkpoint.Cause;
-import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Reason;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
@@ -16,14 +15,10 @@ import io.kelpline.core.notice.Notice;
 import io.kelpline.core.options.Options;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
-import io.kelpline.engine.commit.GroupCommit;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.commit.Work;
 import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.identity.Order;
-import io.kelpline.engine.read.BatchReader;
-import io.kelpline.engine.read.DeliveryComparer;
-import io.kelpline.engine.read.SchemaDrafts;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.engine.spec.IngestOptions;
@@ -100,14 +95,8 @@ public final class Scheduler {
 
   private final Surroundings around;
   private final int filesPerCommit;
-  private final Admission admission;
+  private final Stages stages;
   private final FormatGate formats;
-  private final Twins twins;
-  private final HeldFiles held;
-  private final JobFolders jobFolders;
-  private final FolderGate folders;
-  private final GroupCommit commits;
-  private final Lanes lanes;
   private final RetryQueue retries;
   private final Semaphore announcedRoom = new Semaphore(MOST_ANNOUNCED);
   private final Semaphore backlogRoom;
@@ -124,73 +113,31 @@ public final class Scheduler {
 
   public Scheduler(Surroundings around) {
     this.around = around;
-    TaskResources resources = around.resources();
-    PipelineSpec spec = resources.spec();
-    LedgerView ledger = around.committer().ledger();
+    PipelineSpec spec = around.resources().spec();
     filesPerCommit = spec.options().get(IngestOptions.MAX_FILES_PER_TRIGGER);
     backlogRoom = new Semaphore(Ints.saturatedCast(2L * filesPerCommit));
     retries = new RetryQueue(MOST_PUT_OFF);
-    long cleanedThrough = Settings.noteCleaning(around.committer(), around.cleansSource());
-    twins = new Twins(ledger, resources.store(), cleanedThrough);
-    held = new HeldFiles(ledger, resources, twins);
-    // Where a deleted file loses its rows, or Kelpline deletes it, no folder comes again.
-    jobFolders =
-        new JobFolders(
-            around.committer(),
-            resources.store(),
-            spec.options().get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.AUTO
-                && !spec.removesDeletedRows()
-                && !around.cleansSource());
-    admission = new Admission(around, twins);
-    formats = new FormatGate(spec.options(), ledger);
-    var drafts = new SchemaDrafts(spec.options(), around.committer().table());
-    commits =
-        new GroupCommit(
-            around.committer(),
-            resources,
-            drafts,
-            around.slots(),
-            around.outages(),
-            around.interval(),
-            held.andThen(jobFolders).andThen(around.listener()));
-    var reader = new BatchReader(around.slots(), resources, drafts);
-    var tools =
-        new Tools(
-            reader,
-            new DeliveryComparer(
-                around.committer().table(), around.slots(), resources, reader, around.outages()),
-            commits);
-    lanes = new Lanes(around, tools, new Triage(ledger, twins, held, spec), inbox::release);
-    var look = new FolderLook(ledger, resources, jobFolders, cleanedThrough);
-    folders =
-        new FolderGate(
-            around, look, new FolderJob(around, look, admission, twins, tools), inbox::release);
+    formats = new FormatGate(spec.options(), around.committer().ledger());
+    stages = new Stages(around, inbox::release);
   }
 
   public void start() {
     around.workers().start("admit", this::run);
-    around.workers().start("commit", commits::runAppends);
-    around.workers().start("replace", commits::runReplacements);
-    lanes.start();
-    folders.start();
+    stages.start();
     if (!around.once()) {
-      around.workers().repeat("markers", Duration.ofMillis(500), jobFolders::look);
-      around
-          .workers()
-          .repeat(
-              "held",
-              Duration.ofSeconds(2),
-              () -> {
-                long began = System.nanoTime();
-                settleCopies();
-                // With very many held files, it takes a tenth of the time at most.
-                TimeUnit.NANOSECONDS.sleep(9 * (System.nanoTime() - began));
-              });
+      around.workers().repeat("held", Duration.ofSeconds(2), this::settleCopiesAtLeisure);
     }
   }
 
+  /** With very many held files, it takes a tenth of the time at most. */
+  private void settleCopiesAtLeisure() throws InterruptedException {
+    long began = System.nanoTime();
+    settleCopies();
+    TimeUnit.NANOSECONDS.sleep(9 * (System.nanoTime() - began));
+  }
+
   public JobFolders jobFolders() {
-    return jobFolders;
+    return stages.jobFolders;
   }
 
   /** Takes a notice from the topic, unless too many wait. It never blocks. */
@@ -221,9 +168,9 @@ public final class Scheduler {
   /** Looks again at held copies whose original has gone, and waits for what becomes of them. */
   public void settleCopies() throws InterruptedException {
     var handover = new Handover(this);
-    handover.submit(held.copiesToLookAt(), Order.toLookAgain());
+    handover.submit(stages.held.copiesToLookAt(), Order.toLookAgain());
     handover.awaitEnd();
-    held.clearUp();
+    stages.held.clearUp();
   }
 
   /** How many files a scan should hand over at once. Those for a new table choose its columns. */
@@ -298,14 +245,14 @@ public final class Scheduler {
 
   private void admit(List<Claim> claims) {
     List<Admission.Inquiry> inquiries = new ArrayList<>(claims.size());
-    claims.forEach(claim -> inquiries.add(admission.inquire(claim)));
+    claims.forEach(claim -> inquiries.add(stages.admission.inquire(claim)));
     FormatChoice format =
         formats.choose(
             inquiries.stream()
                 .flatMap(each -> each.open().keySet().stream())
                 .map(Notice.File::file));
     boolean isFirstBatch = awaitsFirstBatch();
-    folders.beginRound();
+    stages.folders.beginRound();
     Instant now = Instant.now();
     List<Lanes.Read> reads = new ArrayList<>();
     List<Admission.Admitted> unread = new ArrayList<>();
@@ -343,7 +290,7 @@ public final class Scheduler {
       }
     }
     commitUnread(unread);
-    lanes.add(reads);
+    stages.lanes.add(reads);
   }
 
   private static FormatChoice formatFor(Claim claim, FormatChoice tables) {
@@ -361,13 +308,13 @@ public final class Scheduler {
     inbox.noteProgress();
     Claim claim = inquiry.claim();
     try {
-      if (folders.holds(inquiry, format)) {
+      if (stages.folders.holds(inquiry, format)) {
         turns.release(claim);
         // A folder may have more parts than there is room for.
         claim.arrivals().forEach(Arrival::freeRoom);
         return null;
       }
-      return admission.decide(inquiry, format, now);
+      return stages.admission.decide(inquiry, format, now);
     } catch (IOException e) {
       release(Release.unavailable(claim, Outages.describe(e)));
       return null;
@@ -390,14 +337,14 @@ public final class Scheduler {
                             some.stream()
                                 .map(each -> Release.after(each.claim(), committed))
                                 .toList()));
-        commits.submit(work);
+        stages.commits.submit(work);
       }
     }
   }
 
   private void release(Release release) {
     Claim claim = release.claim();
-    twins.leave(claim);
+    stages.twins.leave(claim);
     if (release.kind() == Release.Kind.SETTLED) {
       end(claim, true);
     } else if (release.kind() == Release.Kind.OUTDATED) {
@@ -465,10 +412,10 @@ public final class Scheduler {
   /** Starts no more reads, and lets those in progress be committed, for a while at most. */
   public void finish(Duration patience) throws InterruptedException {
     stopping = true;
-    commits.stopPacing();
-    lanes.finish(patience);
+    stages.commits.stopPacing();
+    stages.lanes.finish(patience);
     if (!patience.isZero()) {
-      held.clearUp();
+      stages.held.clearUp();
     }
   }
 }

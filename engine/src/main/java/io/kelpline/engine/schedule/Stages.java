@@ -1,0 +1,78 @@
+package io.kelpline.engine.schedule;
+
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.engine.commit.GroupCommit;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.read.BatchReader;
+import io.kelpline.engine.read.DeliveryComparer;
+import io.kelpline.engine.read.SchemaDrafts;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.PipelineSpec;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Puts together all that a claim passes through once it has its turn. */
+final class Stages {
+  final Admission admission;
+  final FolderGate folders;
+  final Lanes lanes;
+  final GroupCommit commits;
+  final Twins twins;
+  final HeldFiles held;
+  final JobFolders jobFolders;
+  private final Scheduler.Surroundings around;
+
+  /** Each claim that goes on from admission comes back through {@code release}. */
+  Stages(Scheduler.Surroundings around, Consumer<List<Release>> release) {
+    this.around = around;
+    TaskResources resources = around.resources();
+    PipelineSpec spec = resources.spec();
+    LedgerView ledger = around.committer().ledger();
+    long cleanedThrough = Settings.noteCleaning(around.committer(), around.cleansSource());
+    twins = new Twins(ledger, resources.store(), cleanedThrough);
+    held = new HeldFiles(ledger, resources, twins);
+    // Where a deleted file loses its rows, or Kelpline deletes it, no folder comes again.
+    jobFolders =
+        new JobFolders(
+            around.committer(),
+            resources.store(),
+            spec.options().get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.AUTO
+                && !spec.removesDeletedRows()
+                && !around.cleansSource());
+    admission = new Admission(around, twins);
+    var drafts = new SchemaDrafts(spec.options(), around.committer().table());
+    commits =
+        new GroupCommit(
+            around.committer(),
+            resources,
+            drafts,
+            around.slots(),
+            around.outages(),
+            around.interval(),
+            held.andThen(jobFolders).andThen(around.listener()));
+    var reader = new BatchReader(around.slots(), resources, drafts);
+    var tools =
+        new Tools(
+            reader,
+            new DeliveryComparer(
+                around.committer().table(), around.slots(), resources, reader, around.outages()),
+            commits);
+    lanes = new Lanes(around, tools, new Triage(ledger, twins, held, spec), release);
+    var look = new FolderLook(ledger, resources, jobFolders, cleanedThrough);
+    folders =
+        new FolderGate(around, look, new FolderJob(around, look, admission, twins, tools), release);
+  }
+
+  void start() {
+    Workers workers = around.workers();
+    workers.start("commit", commits::runAppends);
+    workers.start("replace", commits::runReplacements);
+    lanes.start();
+    folders.start();
+    if (!around.once()) {
+      workers.repeat("markers", Duration.ofMillis(500), jobFolders::look);
+    }
+  }
+}
