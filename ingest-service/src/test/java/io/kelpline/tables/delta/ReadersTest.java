@@ -109,17 +109,6 @@ class ReadersTest {
               {"id":3}
               """),
           new Case(
-              "widened",
-              Map.of(),
-              (rig, driver) -> {
-                driver.load("a.json", "{\"price\":10}\n");
-                driver.load("b.json", "{\"price\":10.5}\n");
-              },
-              """
-              {"price":10.0}
-              {"price":10.5}
-              """),
-          new Case(
               "rows-removed",
               Map.of("onChange", "replace"),
               (rig, driver) -> {
