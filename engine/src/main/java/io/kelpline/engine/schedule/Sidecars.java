@@ -12,14 +12,14 @@ final class Sidecars {
       Pattern.compile(
           "(?<!\\p{L})(?:manifests?|read[-_ ]?me|checksums?|(?:md5|sha\\d+)sums?|datapackage|data[-_ ]?dictionary|codebook)(?!\\p{L})");
 
-  /** These tell only between dots, since {@code price_index.csv} is data. */
+  /** These tell only between dots, since {@code product_metadata.csv} is data. */
   private static final Pattern TELLING_PART =
-      Pattern.compile(
-          "(?:^|\\.)[_\\d-]*(?:meta(?:data)?|schemas?|index|toc|license|success|done|dataset_info|md5|sha\\d+)\\.");
+      Pattern.compile("(?:^|\\.)[_\\d-]*(?:meta(?:data)?|schemas?|dataset_info|md5|sha\\d+)\\.");
 
   /** JSON is what descriptions are written in, so there less will do. */
   private static final Pattern TELLING_IN_JSON =
-      Pattern.compile("(?<!\\p{L})(?:meta(?:data)?|schemas?)(?!\\p{L})");
+      Pattern.compile(
+          "(?<!\\p{L})(?:meta(?:data)?|schemas?)(?!\\p{L})|(?:^|\\.)[_\\d-]*(?:index|toc|license|success|done)\\.");
 
   private Sidecars() {}
 

@@ -49,6 +49,7 @@ class FormatChoiceTest {
   @ValueSource(
       strings = {
         "price_index.csv",
+        "done.csv",
         "product_metadata.csv",
         "metals.json",
         "manifesto.json",

@@ -158,7 +158,7 @@ abstract class RedeliveryContract {
 
     assertIds(1, 2, 3, 4);
     assertThat(rig.history())
-        .filteredOn(record -> record.path().contains("-bb"))
+        .filteredOn(record -> record.path().endsWith("-bb.json"))
         .extracting(FileRecord::tableVersion)
         .hasSize(3)
         .containsOnly(rig.version().number())
