@@ -104,7 +104,7 @@ public record FileRecord(
   }
 
   public FileRecord withFolderDelivery(long folderDelivery) {
-    return with(folderDelivery, hold, options);
+    return folderDelivery == this.folderDelivery ? this : with(folderDelivery, hold, options);
   }
 
   public FileRecord withHold(@Nullable Hold hold) {
@@ -112,7 +112,7 @@ public record FileRecord(
   }
 
   public FileRecord withOptions(Map<String, String> options) {
-    return with(folderDelivery, hold, options);
+    return options.equals(this.options) ? this : with(folderDelivery, hold, options);
   }
 
   private FileRecord with(long folderDelivery, @Nullable Hold hold, Map<String, String> options) {

@@ -78,6 +78,7 @@ final class Rocks implements AutoCloseable {
   private final Map<Family, ColumnFamilyHandle> handles = new EnumMap<>(Family.class);
   private final WriteOptions unlogged = own(new WriteOptions());
   private final ReadOptions withinPrefix = own(new ReadOptions());
+  private final ReadOptions glance = own(new ReadOptions());
   private final Path folder;
   private final List<String> foundFamilies;
   private final RocksDB db;
@@ -88,6 +89,7 @@ final class Rocks implements AutoCloseable {
       // The journal is the log.
       unlogged.setDisableWAL(true);
       withinPrefix.setPrefixSameAsStart(true);
+      glance.setPrefixSameAsStart(true).setMaxSkippableInternalKeys(64);
       LRUCache cache = own(new LRUCache(options.get(CheckpointOptions.CACHE_SIZE), 2, false, 0.8));
       List<ColumnFamilyDescriptor> families = new ArrayList<>();
       for (Family family : Family.values()) {
@@ -131,6 +133,20 @@ final class Rocks implements AutoCloseable {
     try (RocksIterator entries = db.newIterator(handles.get(Family.ORIGINS), withinPrefix)) {
       entries.seek(origin);
       visit(entries, entries::next, visitor);
+    }
+  }
+
+  /** In one seek, which gives up among many deleted keys. */
+  boolean mayHavePrefix(Family family, byte[] prefix) throws RocksDBException {
+    try (RocksIterator entries = db.newIterator(handles.get(family), glance)) {
+      entries.seek(prefix);
+      entries.status();
+      return entries.isValid();
+    } catch (RocksDBException e) {
+      if (e.getStatus() != null && e.getStatus().getCode() == org.rocksdb.Status.Code.Incomplete) {
+        return true;
+      }
+      throw e;
     }
   }
 

@@ -1,5 +1,6 @@
 package io.kelpline.checkpoint;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
@@ -9,8 +10,7 @@ import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.MatchResult;
-import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
@@ -31,6 +31,8 @@ final class TwinIndex {
   /** Above each byte that can follow the hash or a shape in a key. */
   private static final byte[] END = {(byte) 0xFF};
 
+  private static final CharMatcher NOT_DIGITS = Likeness.DIGITS.negate();
+  private static final Pattern ZERO = Pattern.compile("0");
   private static final int SAME_SHAPE = 0;
   private static final int OTHER_SHAPE = 1;
 
@@ -59,16 +61,14 @@ final class TwinIndex {
       String path = record.path();
       String loaded = content.rowSets().isEmpty() ? path : content.rowSets().get(0).path();
       // With a base name of another shape, the path as loaded never rules a twin out.
-      boolean counts = Likeness.shape(name(loaded)).equals(Likeness.shape(name(path)));
+      String shape = Likeness.shape(folder(path));
+      boolean counts =
+          !loaded.equals(path) && Likeness.shape(name(loaded)).equals(Likeness.shape(name(path)));
       return new Entry(
-          Likeness.shape(folder(counts ? loaded : path)),
-          Likeness.shape(folder(path)),
+          counts ? Likeness.shape(folder(loaded)) : shape,
+          shape,
           record.sequence(),
-          Likeness.DIGITS
-              .matcher(folder(path))
-              .results()
-              .map(MatchResult::group)
-              .collect(Collectors.joining(",")));
+          NOT_DIGITS.trimAndCollapseFrom(folder(path), ','));
     }
 
     static Entry parse(byte[] key) {
@@ -89,7 +89,7 @@ final class TwinIndex {
 
     String pathOf(String baseName) {
       Iterator<String> runs = Splitter.on(',').split(digits).iterator();
-      return Likeness.DIGITS.matcher(shape).replaceAll(zero -> runs.next()) + baseName;
+      return ZERO.matcher(shape).replaceAll(zero -> runs.next()) + baseName;
     }
 
     private Encoder shapes() {
@@ -121,8 +121,12 @@ final class TwinIndex {
   }
 
   List<FileRecord> twinsOf(String path, long size, long digest, int most) throws RocksDBException {
-    Search search = new Search(Likeness.of(path, size, digest), Likeness.shape(folder(path)), most);
-    byte[] hash = hash(search.likeness);
+    Likeness likeness = Likeness.of(path, size, digest);
+    byte[] hash = hash(likeness);
+    if (!rocks.mayHavePrefix(Rocks.Family.TWINS, hash)) {
+      return List.of();
+    }
+    Search search = new Search(likeness, Likeness.shape(folder(path)), most);
     // Two bounded scans, since a seek alone would step through the deleted entries of this shape.
     byte[] own = Bytes.concat(hash, new Encoder().text(search.shape).toBytes());
     search.scan(hash, hash, own);

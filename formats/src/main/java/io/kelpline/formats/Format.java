@@ -3,8 +3,10 @@ package io.kelpline.formats;
 import io.kelpline.formats.codec.Codec;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The kinds of file that can be read. */
 public enum Format {
@@ -23,6 +25,11 @@ public enum Format {
           "sha256", "sha512", "sql", "svg", "tar", "tgz", "xls", "xlsx", "xml", "yaml", "yml",
           "zip");
 
+  private static final Map<String, Format> BY_EXTENSION =
+      Arrays.stream(values())
+          .flatMap(format -> format.extensions.stream().map(name -> Map.entry(name, format)))
+          .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
+
   @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
   private final Set<String> extensions;
 
@@ -32,8 +39,7 @@ public enum Format {
 
   /** The format that a name stands for, in any letter case and under any codec's extension. */
   public static Optional<Format> byExtension(String path) {
-    String extension = extension(path);
-    return Arrays.stream(values()).filter(f -> f.extensions.contains(extension)).findFirst();
+    return Optional.ofNullable(BY_EXTENSION.get(extension(path)));
   }
 
   /** Whether a pipeline whose user named this format reads the file: not if plainly of another. */

@@ -1,11 +1,14 @@
 package io.kelpline.core.store;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import java.util.HexFormat;
 
 /** Versions and origins: 64 bits of a hash, as 16 hex digits. Stored, so it must never change. */
 public final class Fingerprint {
+  private static final CharMatcher HEX_DIGIT = CharMatcher.anyOf("0123456789abcdef").precomputed();
+
   private Fingerprint() {}
 
   public static Hasher hasher() {
@@ -25,7 +28,6 @@ public final class Fingerprint {
   }
 
   public static boolean isValid(String text) {
-    return text.length() == 16
-        && text.chars().allMatch(c -> (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f'));
+    return text.length() == 16 && HEX_DIGIT.matchesAllOf(text);
   }
 }

@@ -19,9 +19,7 @@ public record Decision(LedgerUpdate update, BooleanSupplier stillHolds) {
   /** Adds what reading a version came to, and the records that this rests on. */
   public Decision after(Load load, Outcome outcome, LedgerView ledger) {
     Consequences.ofRead(load, outcome, path -> Lineage.holdersAt(ledger, path), update);
-    return outcome instanceof Outcome.Read read
-        ? restingOn(read.plan().restsOn().toList(), ledger)
-        : this;
+    return outcome instanceof Outcome.Read read ? restingOn(read.plan().restsOn(), ledger) : this;
   }
 
   /** It holds only while these records are as they are now, too. */

@@ -108,8 +108,10 @@ public record Load(
   /** How many bytes will have to be parsed, as far as is known before reading. */
   public long newBytes() {
     long size = needsBytes() ? file().size() : 0;
+    if (!prefixProven) {
+      return size;
+    }
     return provablePrefix()
-        .filter(earlier -> prefixProven)
         .filter(earlier -> earlier.size() == size || requireNonNull(earlier.content()).resumable())
         .map(earlier -> size - earlier.size())
         .orElse(size);

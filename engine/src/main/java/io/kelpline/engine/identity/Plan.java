@@ -2,6 +2,7 @@ package io.kelpline.engine.identity;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.Content;
 import io.kelpline.checkpoint.FileRecord;
@@ -10,9 +11,9 @@ import io.kelpline.checkpoint.Reason;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.engine.spec.IngestOptions.OnChange;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -166,9 +167,12 @@ public record Plan(
   }
 
   /** The records that carrying it out changes, which must be as they are here. */
-  public Stream<FileRecord> restsOn() {
-    return Stream.concat(
-        Stream.ofNullable(continued), displaced.stream().map(Displacement::holder));
+  public List<FileRecord> restsOn() {
+    List<FileRecord> records = new ArrayList<>(Lists.transform(displaced, Displacement::holder));
+    if (continued != null) {
+      records.add(continued);
+    }
+    return records;
   }
 
   Content content(boolean resumable, List<RowSet> rowSets) {

@@ -101,7 +101,7 @@ final class FolderGate {
       if (heldDelivery == 0 || compares) {
         return false;
       }
-    } else if (!compares || !isNewPart(inquiry, format) || !mayComeAgain(key, claim.path())) {
+    } else if (!compares || !mayComeAgain(key, claim.path()) || !isNewPart(inquiry, format)) {
       return false;
     }
     park(key, format, new Parked(claim, List.copyOf(claim.notices()), heldDelivery));
@@ -118,7 +118,7 @@ final class FolderGate {
 
   private boolean mayComeAgain(Key key, String path) throws IOException {
     synchronized (this) {
-      if (waiting.containsKey(key)) {
+      if (!waiting.isEmpty() && waiting.containsKey(key)) {
         return true;
       }
     }

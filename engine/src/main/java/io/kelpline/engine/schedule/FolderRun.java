@@ -207,7 +207,9 @@ final class FolderRun {
         });
     outcomes.keySet().removeAll(plans.keySet());
     Set<FileRecord> continued =
-        plans.values().stream().flatMap(Plan::restsOn).collect(Collectors.toSet());
+        plans.values().stream()
+            .flatMap(plan -> plan.restsOn().stream())
+            .collect(Collectors.toSet());
     Set<FileRecord> here =
         records.stream().map(record -> record.withGoneAt(null)).collect(Collectors.toSet());
     boolean allContinued =

@@ -1,10 +1,6 @@
 package io.kelpline.engine.schedule;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Strings;
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Likeness;
@@ -28,13 +24,14 @@ final class Twins {
   private static final int MOST_LISTED = 256;
   private static final int MOST_LOOKED_UP = 8;
 
-  private record Entry(Likeness likeness, String shape) {}
+  /** Files in flight that are alike, and whose paths differ only in digits. */
+  private record Alike(String shape, int count) {}
 
   private final LedgerView ledger;
   private final FileStore store;
   private final long cleanedThrough;
-  private final Map<Object, Entry> inFlight = new HashMap<>();
-  private final Map<Likeness, Multiset<String>> shapesInFlight = new HashMap<>();
+  private final Map<Object, Likeness> inFlight = new HashMap<>();
+  private final Map<Likeness, Alike> alikeInFlight = new HashMap<>();
 
   /**
    * Files loaded up to that table version were {@code cleanSource}'s to remove, and do not count.
@@ -50,26 +47,22 @@ final class Twins {
    */
   synchronized boolean enter(Object owner, StoredFile file, long digest) {
     leave(owner);
-    var entry =
-        new Entry(Likeness.of(file.path(), file.size(), digest), Likeness.shape(file.path()));
-    Multiset<String> shapes =
-        shapesInFlight.computeIfAbsent(entry.likeness, first -> HashMultiset.create(1));
-    if (shapes.size() > shapes.count(entry.shape)) {
+    Likeness likeness = Likeness.of(file.path(), file.size(), digest);
+    String shape = Likeness.shape(file.path());
+    Alike others = alikeInFlight.get(likeness);
+    if (others != null && !others.shape.equals(shape)) {
       return false;
     }
-    shapes.add(entry.shape);
-    inFlight.put(owner, entry);
+    alikeInFlight.put(likeness, new Alike(shape, others == null ? 1 : others.count + 1));
+    inFlight.put(owner, likeness);
     return true;
   }
 
   synchronized void leave(Object owner) {
-    Entry entry = inFlight.remove(owner);
-    if (entry != null) {
-      Multiset<String> shapes = requireNonNull(shapesInFlight.get(entry.likeness));
-      shapes.remove(entry.shape);
-      if (shapes.isEmpty()) {
-        shapesInFlight.remove(entry.likeness);
-      }
+    Likeness likeness = inFlight.remove(owner);
+    if (likeness != null) {
+      alikeInFlight.computeIfPresent(
+          likeness, (same, all) -> all.count == 1 ? null : new Alike(all.shape, all.count - 1));
     }
   }
 
@@ -78,11 +71,15 @@ final class Twins {
     if (cleanedThrough == Long.MAX_VALUE) {
       return List.of();
     }
-    return ledger.twinsOf(file.path(), file.size(), digest, MOST_LISTED).stream()
-        .filter(twin -> twin.tableVersion() > cleanedThrough)
-        .sorted(
-            Comparator.comparing(twin -> -Strings.commonSuffix(twin.path(), file.path()).length()))
-        .toList();
+    List<FileRecord> all = ledger.twinsOf(file.path(), file.size(), digest, MOST_LISTED);
+    return all.isEmpty()
+        ? all
+        : all.stream()
+            .filter(twin -> twin.tableVersion() > cleanedThrough)
+            .sorted(
+                Comparator.comparing(
+                    twin -> -Strings.commonSuffix(twin.path(), file.path()).length()))
+            .toList();
   }
 
   /** One that has gone from its path, and so has moved. */
