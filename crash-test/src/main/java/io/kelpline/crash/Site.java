@@ -15,7 +15,7 @@ enum Site {
   CLAIM_COMMIT("tables.delta.DeltaSink", "fence"),
   LEDGER_OPEN("checkpoint.Ledger", "open"),
   KEEP_BYTES("engine.read.KeptFiles", "keep"),
-  FOLDER_COMMIT("engine.schedule.FolderJob$Run", "commit"),
+  FOLDER_COMMIT("engine.schedule.FolderRun", "commit"),
   REQUEST_END("engine.operate.RequestNotes", "end"),
   REWRITE_END("engine.commit.TableRewriter$Rewrite", "tryFinish"),
   COMES_AGAIN("engine.identity.Terms", "comesAgain"),
