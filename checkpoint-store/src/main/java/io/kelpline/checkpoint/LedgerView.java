@@ -35,7 +35,7 @@ public interface LedgerView {
    * key=value} folders in the same order.
    *
    * <p>A record is left out if its path, or that of its first row set, is {@code path} or differs
-   * from it only in runs of digits. Stand-ins, which have size 0, are left out too.
+   * from it only in runs of digits. Stand-ins have size 0 and digest 0.
    */
   List<FileRecord> twinsOf(String path, long size, long digest, int most);
 

@@ -169,7 +169,6 @@ final class TwinIndex {
     private void consider(@Nullable FileRecord record, Entry entry) {
       if (record != null
           && record.content() != null
-          && record.size() > 0
           && Likeness.of(record.path(), record.size(), record.content().digest()).equals(likeness)
           && Entry.of(record, record.content()).equals(entry)) {
         twins.add(record);
@@ -178,7 +177,7 @@ final class TwinIndex {
   }
 
   private static byte @Nullable [] keyOf(@Nullable FileRecord record) {
-    if (record == null || record.content() == null || record.size() == 0) {
+    if (record == null || record.content() == null) {
       return null;
     }
     Likeness likeness = Likeness.of(record.path(), record.size(), record.content().digest());

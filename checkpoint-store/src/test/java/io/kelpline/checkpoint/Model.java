@@ -100,7 +100,7 @@ final class Model {
     for (Bytes bytes : contents) {
       List<FileRecord> same =
           records.stream()
-              .filter(record -> record.content() != null && record.size() > 0)
+              .filter(record -> record.content() != null)
               .filter(record -> bytes.equals(new Bytes(record.size(), record.content().digest())))
               .toList();
       Set<String> asked = new HashSet<>(paths.size() < FEW_PATHS ? paths : Set.of());

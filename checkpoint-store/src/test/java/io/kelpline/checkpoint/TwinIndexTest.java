@@ -127,10 +127,11 @@ class TwinIndexTest {
   }
 
   @Test
-  void aStandInIsNoTwin() throws IOException {
+  void aStandInIsFoundByItsSizeOfZeroAlone() throws IOException {
     FileRecord file = file("/in/a.csv");
     commit(List.of(Samples.withSize(file, 0)));
-    assertThat(driver.ledger.twinsOf("/copy/a.csv", 0, DIGEST, 9)).isEmpty();
+    assertThat(driver.ledger.twinsOf("/copy/a.csv", 0, DIGEST, 9)).hasSize(1);
+    assertThat(driver.ledger.twinsOf("/copy/a.csv", SIZE, DIGEST, 9)).isEmpty();
   }
 
   private static List<String> namesWithOneHash() {

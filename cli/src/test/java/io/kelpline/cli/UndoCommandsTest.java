@@ -3,6 +3,7 @@ package io.kelpline.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.MoreFiles;
 import io.kelpline.testkit.LandingZone;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -157,6 +158,19 @@ class UndoCommandsTest {
 
   @Test
   @Order(8)
+  void aYamlFileIsAllThatACommandNeedsToStandIn() throws IOException {
+    for (Path request : MoreFiles.listFiles(checkpoint("requests"))) {
+      Files.delete(request);
+    }
+    Path yaml = Files.writeString(folder.resolve("kelpline.yaml"), "options:\n  nullValue: b1\n");
+
+    Cli.Result reloaded = json("reload", "-c", yaml, "--path", "b.csv", "-o", "sep=,");
+    assertThat(reloaded.field("status")).containsExactly("loaded");
+    assertThat(orders()).hasSize(3).contains("b2").doesNotContain("b1");
+  }
+
+  @Test
+  @Order(9)
   void unloadIsRefusedWhereRowsMayNotBeRemoved() {
     Path other = folder.resolve("append-only");
     String create =

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableList;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.engine.commit.Settings;
-import io.kelpline.engine.schedule.JobFolders;
+import io.kelpline.notifier.MarkerPaths;
 import java.util.List;
 
 /**
@@ -20,7 +20,7 @@ record History(List<FileRecord> records, List<String> jobFolders) {
       return new History(
           records,
           records.stream()
-              .map(record -> JobFolders.folderOf(record.path()))
+              .map(record -> MarkerPaths.folderOf(record.path()))
               .distinct()
               .filter(folder -> ledger.setting(Settings.jobFolder(folder)).isPresent())
               .toList());

@@ -8,6 +8,7 @@ import io.kelpline.core.metrics.Series;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Rebuild;
+import io.kelpline.engine.commit.RightOfWay;
 import io.kelpline.engine.commit.TableRewriter;
 import io.kelpline.engine.operate.DriverMark;
 import io.kelpline.engine.operate.RequestDesk;
@@ -35,6 +36,8 @@ public final class Engine {
   static final Duration BETWEEN_PROBES = Duration.ofSeconds(1);
   private static final Duration BETWEEN_LOOKS_FOR_REQUESTS = Duration.ofSeconds(2);
   private static final Duration LAST_BATCH_PATIENCE = Duration.ofSeconds(60);
+  // Well over the longest back-off of the driver that is starting.
+  private static final Duration LONGEST_PAUSE_FOR_A_START = Duration.ofSeconds(30);
 
   /**
    * What an engine uses and does not own.
@@ -117,6 +120,7 @@ public final class Engine {
             new Scheduler.Surroundings(
                 resources,
                 committer,
+                around.storage(),
                 around.slots(),
                 suspects,
                 outages,
@@ -157,6 +161,9 @@ public final class Engine {
     scheduler.start();
     workers.repeat("note", Duration.ofMillis(250), suspects::updateNote);
     workers.repeat("probe", BETWEEN_PROBES, liveness::probe);
+    var rightOfWay =
+        new RightOfWay(around.storage(), committer, outages, LONGEST_PAUSE_FOR_A_START);
+    workers.repeat("give-way", BETWEEN_LOOKS_FOR_REQUESTS, rightOfWay::giveIfAsked);
   }
 
   private void addGauges(Metrics metrics) {

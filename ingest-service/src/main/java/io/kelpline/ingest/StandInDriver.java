@@ -66,7 +66,6 @@ final class StandInDriver {
   private final Workers workers = new Workers(ended::completeExceptionally);
   private volatile @Nullable Committer committer;
   private volatile @Nullable Engine engine;
-  private volatile int ownEpoch;
 
   /** It runs once, and then closes the resources. */
   StandInDriver(TaskResources resources, ScratchFolder scratch, Outages outages) {
@@ -87,7 +86,6 @@ final class StandInDriver {
    * when it is asked to stop.
    */
   void run(int epoch, CompletableFuture<?> stop) throws InterruptedException {
-    ownEpoch = epoch + 1;
     workers.start("requests", () -> serve(epoch));
     Throwable failure = null;
     try {
@@ -97,20 +95,19 @@ final class StandInDriver {
     } finally {
       close(failure);
     }
-    if (failure != null && !(failure instanceof KelplineException && wasFenced())) {
+    if (failure != null && !(failure instanceof KelplineException && wasFenced(epoch + 1))) {
       Throwables.throwIfUnchecked(failure);
       throw new IllegalStateException(failure);
     }
   }
 
   private void serve(int epoch) throws InterruptedException {
-    var takeover = new Takeover(spec, sink, storage);
-    // The slow first look goes before the last one, so that the fence follows that at once.
-    var unused = outages.get("open the table " + spec.table(), takeover::check);
-    if (latestEpoch() == epoch) {
-      Committer claimed = takeover.claim(scratch.shared("ledgers"), outages, metrics);
+    Committer claimed =
+        new Takeover(spec, sink, storage)
+            .claimFrom(epoch, scratch.shared("ledgers"), outages, metrics)
+            .orElse(null);
+    if (claimed != null) {
       committer = claimed;
-      ownEpoch = sink.current().lastRecord().epoch();
       Engine started = Engine.forRequests(claimed, surroundings());
       engine = started;
       started.serveRequests();
@@ -133,12 +130,8 @@ final class StandInDriver {
         (files, at) -> {});
   }
 
-  private int latestEpoch() {
-    return epochOf(outages.get("open the table " + spec.table(), sink::latest));
-  }
-
-  private boolean wasFenced() {
-    return latestEpoch() > ownEpoch;
+  private boolean wasFenced(int ownEpoch) {
+    return epochOf(outages.get("open the table " + spec.table(), sink::latest)) > ownEpoch;
   }
 
   private void close(@Nullable Throwable failure) throws InterruptedException {

@@ -25,7 +25,6 @@ import io.kelpline.ingest.spark.SparkTasks;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableUpkeep;
 import io.kelpline.tables.catalog.Tables;
-import io.kelpline.tables.storage.CountedStorage;
 import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
 import java.time.Duration;
@@ -58,8 +57,7 @@ public final class Driver implements AutoCloseable {
     PipelineSpec spec = rig.spec();
     resources = rig.resources();
     Outages outages = Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE));
-    CheckpointStorage storage =
-        faults.apply(new CountedStorage(spec.checkpoint(), resources.hadoop(), rig.metrics));
+    CheckpointStorage storage = faults.apply(rig.storage());
     var output = new IoCounters(rig.metrics, spec.table().scheme(), IoCounters.Purpose.OUTPUT);
     var input = new IoCounters(rig.metrics, spec.source().scheme(), IoCounters.Purpose.INPUT);
     committer =
@@ -76,6 +74,7 @@ public final class Driver implements AutoCloseable {
             new Scheduler.Surroundings(
                 resources,
                 committer,
+                storage,
                 slots,
                 suspects,
                 outages,

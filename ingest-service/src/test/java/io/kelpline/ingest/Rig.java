@@ -28,6 +28,7 @@ import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.storage.CountedStorage;
 import io.kelpline.tables.storage.HadoopSettings;
 import io.kelpline.testkit.LandingZone;
 import java.io.File;
@@ -118,6 +119,10 @@ public final class Rig {
 
   public Configuration hadoop() {
     return HadoopSettings.of(options);
+  }
+
+  public CheckpointStorage storage() {
+    return new CountedStorage(checkpoint, hadoop(), metrics);
   }
 
   public TableSink sink() {

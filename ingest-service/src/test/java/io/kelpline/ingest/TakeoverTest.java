@@ -1,5 +1,6 @@
 package io.kelpline.ingest;
 
+import static com.google.common.base.Preconditions.checkState;
 import static io.kelpline.ingest.Rig.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,10 +12,13 @@ import com.google.common.reflect.Reflection;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.LocalCheckpointStorage;
 import io.kelpline.core.KelplineException;
+import io.kelpline.core.Outages;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
+import io.kelpline.engine.commit.RightOfWay;
 import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.schedule.Workers;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.CommitResult;
 import io.kelpline.tables.TableSink;
@@ -28,8 +32,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -178,6 +185,96 @@ class TakeoverTest {
           .withThrowableThat()
           .withMessageContaining("has taken over");
     }
+  }
+
+  @Test
+  void aDriverThatCommitsWheneverItCanPausesForAStarter() throws Exception {
+    try (Driver busy = rig.driver()) {
+      var way =
+          new RightOfWay(rig.storage(), busy.committer, Outages.waitedOut(), Duration.ofDays(1));
+      var ended = new CompletableFuture<Throwable>();
+      var workers = new Workers(ended::complete);
+      workers.repeat("give-way", Duration.ofMillis(10), way::giveIfAsked);
+      var races = new AtomicInteger();
+      Runnable commitFirst =
+          () -> {
+            if (!ended.isDone() && busy.committer.lock().tryLock()) {
+              try {
+                busy.committer.commitToLedger(List::of);
+                races.incrementAndGet();
+              } finally {
+                busy.committer.lock().unlock();
+              }
+            }
+          };
+      UnaryOperator<TableSink> slowToFence = sink -> beforeEachFence(sink, commitFirst);
+
+      try (Driver starter = rig.driver(storage -> storage, slowToFence)) {
+        assertThat(races).hasPositiveValue();
+        assertThat(starter.load("c.json", ids(3))).containsExactly("c.json loaded");
+        assertThat(ended.get(60, TimeUnit.SECONDS)).hasMessageContaining("has taken over");
+      } finally {
+        workers.stop();
+      }
+    }
+  }
+
+  @Test
+  void aDriverGoesOnIfTheStarterThatItPausedForHasDied() throws Exception {
+    Path note = Path.of(rig.checkpoint.path(), "pipeline/give-way.json");
+    try (Driver busy = rig.driver()) {
+      var way = new RightOfWay(rig.storage(), busy.committer, Outages.waitedOut(), Duration.ZERO);
+      Runnable loseOnceAndDie =
+          () -> {
+            checkState(!Files.exists(note), "crash");
+            busy.committer.commitToLedger(List::of);
+          };
+      assertThatThrownBy(
+              () -> rig.driver(storage -> storage, sink -> beforeEachFence(sink, loseOnceAndDie)))
+          .hasMessage("crash");
+
+      way.giveIfAsked();
+
+      assertThat(note).doesNotExist();
+      assertThat(busy.load("c.json", ids(3))).containsExactly("c.json loaded");
+    }
+  }
+
+  @Test
+  void aStandInThatLosesTheRaceToAPipelineLeavesItTheTable() throws IOException {
+    List<Driver> started = new ArrayList<>();
+    TableSink sink = beforeEachFence(rig.sink(), () -> started.add(rig.driver()));
+
+    assertThat(
+            new Takeover(rig.spec(), sink, rig.storage())
+                .claimFrom(
+                    rig.version().lastRecord().epoch(),
+                    folder.resolve("ledgers"),
+                    Outages.waitedOut(),
+                    rig.metrics))
+        .isEmpty();
+    try (Driver pipeline = Iterables.getOnlyElement(started)) {
+      assertThat(pipeline.load("c.json", ids(3))).containsExactly("c.json loaded");
+    }
+  }
+
+  @Test
+  void aRebuiltLedgerDoesNotLoadAgainWhatMayHaveMovedByACopy() throws IOException {
+    try (Driver driver = rig.driver()) {
+      rig.zone.put("archive/a.json", ids(1));
+      rig.zone.delete("a.json");
+      driver.sync("archive/a.json", "a.json");
+    }
+    delete(rig.checkpoint);
+    rig.zone.put("another/b.json", ids(30));
+
+    assertThat(rig.with("rebuildLedger", "true").once())
+        .containsExactlyInAnyOrder(
+            "archive/a.json skipped", "another/b.json loaded", "b.json unchanged");
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 30);
+
+    rig.zone.put("later/a.json", ids(4));
+    assertThat(rig.once()).containsExactly("later/a.json loaded");
   }
 
   @Test
@@ -369,5 +466,20 @@ class TakeoverTest {
                 throw e.getCause();
               }
             });
+  }
+
+  private static TableSink beforeEachFence(TableSink sink, Runnable action) {
+    return Reflection.newProxy(
+        TableSink.class,
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("fence")) {
+            action.run();
+          }
+          try {
+            return method.invoke(sink, arguments);
+          } catch (InvocationTargetException e) {
+            throw e.getCause();
+          }
+        });
   }
 }

@@ -25,7 +25,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Markers {
   private static final Logger LOG = LoggerFactory.getLogger(Markers.class);
-  private static final String NAME = "/_SUCCESS";
   private static final Duration MEMORY = Duration.ofSeconds(1);
 
   private final FileStore store;
@@ -45,7 +44,7 @@ final class Markers {
   }
 
   boolean isMarker(String path) {
-    return path.endsWith(NAME) && modes.usesMarkers() && filter.enters(folderOf(path));
+    return MarkerPaths.isMarker(path) && modes.usesMarkers() && filter.enters(folderOf(path));
   }
 
   boolean areNeededBy(String path) {
@@ -54,11 +53,9 @@ final class Markers {
 
   /** The file with its completion time, if a marker completes it. */
   Optional<StoredFile> complete(StoredFile file) throws IOException {
-    String path = file.path();
-    int root = store.source().prefix().length() - 1;
-    for (int end = path.lastIndexOf('/'); end >= root; end = path.lastIndexOf('/', end - 1)) {
+    for (String folder : MarkerPaths.upFrom(MarkerPaths.folderOf(file.path()), store.source())) {
       Optional<StoredFile> completed =
-          lookUp(path.substring(0, end) + NAME).flatMap(marker -> completeBy(marker, file));
+          lookUp(MarkerPaths.in(folder)).flatMap(marker -> completeBy(marker, file));
       if (completed.isPresent()) {
         return completed;
       }

@@ -34,8 +34,10 @@ abstract class RequestCommand extends TableCommand {
    */
   boolean carryOut(Request request, TableCopy copy, Options options, ScratchFolder scratch)
       throws IOException, InterruptedException {
-    Optional<Map<String, String>> remembered = StoredOptions.read(copy.storage());
-    if (remembered.isEmpty()) {
+    Optional<Options> inFile = config.fileOptions();
+    Optional<Map<String, String>> pipelines =
+        inFile.isPresent() ? inFile.map(StoredOptions::partOf) : StoredOptions.read(copy.storage());
+    if (pipelines.isEmpty()) {
       request.submit(copy.storage());
       err()
           .println(
@@ -44,7 +46,7 @@ abstract class RequestCommand extends TableCommand {
     }
     var follower =
         new RequestFollower(
-            pipeline(copy, RequestOptions.ofStandIn(remembered.get(), options)),
+            pipeline(copy, RequestOptions.ofStandIn(pipelines.get(), options)),
             copy.storage(),
             scratch,
             Signals.stopRequested());

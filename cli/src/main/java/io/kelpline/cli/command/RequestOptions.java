@@ -53,9 +53,9 @@ final class RequestOptions {
     return options.stream().anyMatch(option -> option.name().equals(name));
   }
 
-  /** What a command stands in for the pipeline with: the remembered options, and its own. */
-  static Options ofStandIn(Map<String, String> remembered, Options command) {
-    Map<String, String> all = new TreeMap<>(remembered);
+  /** What a command stands in for the pipeline with: that one's options, and its own. */
+  static Options ofStandIn(Map<String, String> pipelines, Options command) {
+    Map<String, String> all = new TreeMap<>(pipelines);
     OWN.forEach(option -> command.text(option).ifPresent(text -> all.put(option.name(), text)));
     command.under(HADOOP).forEach((name, value) -> all.put(HADOOP + name, value));
     return Options.of(all);

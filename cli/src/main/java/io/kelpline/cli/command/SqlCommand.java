@@ -71,7 +71,7 @@ public final class SqlCommand extends TableCommand {
                 record -> List.of(History.json(record)))
             .createOrReplaceTempView("files");
       }
-      print(statement.run(copy.table(), copy.version()));
+      print(statement.run(copy.table(), copy.version(), copy.storage()));
       if (statement.mayChangeRowCounts() && output.isForPeople()) {
         err().println("`kelpline audit --accept` takes the new row counts as the truth.");
       }

@@ -61,6 +61,11 @@ public final class Config {
     return flags;
   }
 
+  /** Just the file's options, if there is a file. */
+  public Optional<Options> fileOptions() {
+    return hasFile() ? Optional.of(OptionTable.checked(fromFile.options())) : Optional.empty();
+  }
+
   boolean hasFile() {
     return file != null;
   }

@@ -58,6 +58,7 @@ public final class Rebuild {
             });
     List<Change> last = standIns(rows, committer);
     last.add(new Change.Setting(Settings.REBUILT, Settings.DONE));
+    last.add(new Change.Setting(Settings.REBUILT_AT, Instant.now().toString()));
     last.add(new Change.Setting(Settings.BASELINE, Settings.DONE));
     committer.commitToLedger(() -> last);
   }

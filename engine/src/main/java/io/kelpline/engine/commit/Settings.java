@@ -22,6 +22,9 @@ public final class Settings {
   /** Set on a ledger that was rebuilt from the table: {@link #PENDING} until that is done. */
   public static final String REBUILT = "rebuilt";
 
+  /** When that was done. */
+  public static final String REBUILT_AT = "rebuiltAt";
+
   /** The last table version whose files were {@code cleanSource}'s to remove. */
   public static final String CLEANED_THROUGH = "cleanedThrough";
 

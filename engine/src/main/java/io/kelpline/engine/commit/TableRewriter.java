@@ -27,6 +27,9 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -82,6 +85,27 @@ public final class TableRewriter {
     if (rewrite(retyping(ddl))) {
       LOG.info("Rewrote {} with {}.", table.location(), ddl);
     }
+  }
+
+  /** The dotted paths that a {@link #retype} turns into text, which a file may spell otherwise. */
+  public static List<String> becomingText(TableLayout layout, String ddl) {
+    return becomingText("", layout.schema(), retyping(ddl).apply(layout)).toList();
+  }
+
+  private static Stream<String> becomingText(String path, DataType was, DataType is) {
+    if (was instanceof StructType before && is instanceof StructType after) {
+      return Stream.of(before.fields())
+          .filter(field -> after.getFieldIndex(field.name()).isDefined())
+          .flatMap(
+              field ->
+                  becomingText(
+                      (path.isEmpty() ? "" : path + ".") + field.name(),
+                      field.dataType(),
+                      after.apply(field.name()).dataType()));
+    }
+    return !was.equals(is) && is.existsRecursively(StringType.class::isInstance)
+        ? Stream.of(path)
+        : Stream.empty();
   }
 
   private static Function<TableLayout, StructType> retyping(String ddl) {

@@ -44,6 +44,7 @@ public final class Takeover {
   private final TableSink sink;
   private final CheckpointStorage storage;
   private final Partitioning partitioning;
+  private final Journal journal;
   private boolean rebuilding;
 
   public Takeover(PipelineSpec spec, TableSink sink, CheckpointStorage storage) {
@@ -51,6 +52,7 @@ public final class Takeover {
     this.sink = sink;
     this.storage = storage;
     partitioning = new Partitioning(spec);
+    journal = new Journal(storage, spec.options());
   }
 
   /**
@@ -92,8 +94,18 @@ public final class Takeover {
 
   /** Takes the table over. From then on, no older driver can commit. */
   public Committer claim(Path scratch, Outages outages, Metrics metrics) {
-    var journal = new Journal(storage, spec.options());
-    outages.run("open the table " + spec.table(), () -> fence(journal));
+    outages.run("open the table " + spec.table(), this::fenceAnyDriver);
+    return restore(scratch, outages, metrics);
+  }
+
+  /** As {@link #claim}, from one epoch's driver alone. Empty if another has followed that one. */
+  public Optional<Committer> claimFrom(int epoch, Path scratch, Outages outages, Metrics metrics) {
+    return outages.get("open the table " + spec.table(), () -> fenceDriverOf(epoch))
+        ? Optional.of(restore(scratch, outages, metrics))
+        : Optional.empty();
+  }
+
+  private Committer restore(Path scratch, Outages outages, Metrics metrics) {
     try {
       Ledger ledger =
           outages.get(
@@ -109,9 +121,35 @@ public final class Takeover {
     }
   }
 
-  private void fence(Journal journal) throws IOException {
+  private void fenceAnyDriver() throws IOException {
+    TableState tip = checkedTip();
+    try {
+      fence(tip);
+    } catch (IOException e) {
+      TableState now = sink.latest().orElseThrow(() -> e);
+      if (now.number() == tip.number()) {
+        throw e;
+      }
+      RightOfWay.ask(storage, now.lastRecord().epoch());
+      throw new IOException("another commit came first, and its driver has been asked to pause", e);
+    }
+  }
+
+  private boolean fenceDriverOf(int epoch) throws IOException {
+    TableState tip = checkedTip();
+    boolean isThatDriver = tip.lastRecord().epoch() == epoch;
+    if (isThatDriver) {
+      fence(tip);
+    }
+    return isThatDriver;
+  }
+
+  private TableState checkedTip() throws IOException {
     Optional<TableState> existing = check();
-    TableState tip = existing.isPresent() ? existing.get() : sink.create(newLayout());
+    return existing.isPresent() ? existing.get() : sink.create(newLayout());
+  }
+
+  private void fence(TableState tip) throws IOException {
     CheckpointOwner.of(tip.tableId(), spec.source()).write(storage);
     var first = new RecordId(tip.lastRecord().epoch() + 1, 0);
     RecordId parent = rebuilding ? RecordId.NONE : tip.lastRecord();

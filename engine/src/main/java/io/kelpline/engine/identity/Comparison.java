@@ -14,8 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param loaded beside the last delivery that was loaded there
  * @param held beside a held one from which it is not apart, if there is one
  * @param heldAge which of the held ones that is, counting from the newest
+ * @param leftOut columns that {@code loaded} was counted without, as no whole rows matched
  */
-public record Comparison(Overlap loaded, @Nullable Overlap held, int heldAge) {
+public record Comparison(
+    Overlap loaded, @Nullable Overlap held, int heldAge, List<String> leftOut) {
+  private static final int MOST_COLUMNS_NAMED = 3;
+
   /** What becomes of its rows. */
   public enum Result {
     /** It holds every earlier row, and each is to be in the table once. */
@@ -24,8 +28,20 @@ public record Comparison(Overlap loaded, @Nullable Overlap held, int heldAge) {
     HELD
   }
 
+  public static Comparison of(Overlap loaded) {
+    return without(List.of(), loaded);
+  }
+
+  public static Comparison without(List<String> columns, Overlap loaded) {
+    return new Comparison(loaded, null, 0, columns);
+  }
+
+  public Comparison withHeld(Overlap overlap, int age) {
+    return new Comparison(loaded, overlap, age, leftOut);
+  }
+
   public Result result() {
-    if (loaded.holdsEveryEarlierRow()) {
+    if (loaded.holdsEveryEarlierRow() && leftOut.isEmpty()) {
       return Result.EXTENDS;
     }
     return loaded.isApart() && held == null ? Result.ADDED : Result.HELD;
@@ -52,12 +68,24 @@ public record Comparison(Overlap loaded, @Nullable Overlap held, int heldAge) {
         Cause.OVERLAPS,
         String.format(
             Locale.ROOT,
-            "%s repeats %,d of the %,d rows that %s %s, with %,d more. If it takes their place, run `kelpline retry --as replace`; to add all of its rows, `kelpline retry --as append`.",
+            "%s repeats %,d of the %,d rows that %s %s%s, with %,d more. If it takes their place, run `kelpline retry --as replace`; to add all of its rows, `kelpline retry --as append`.",
             subject,
             overlap.shared(),
             overlap.earlierRows(),
             held != null ? "are held" : "were last loaded",
             where,
+            exception(),
             overlap.rows() - overlap.shared()));
+  }
+
+  private String exception() {
+    if (leftOut.isEmpty()) {
+      return "";
+    }
+    int named = Math.min(leftOut.size(), MOST_COLUMNS_NAMED);
+    return " (in all columns but %s%s)"
+        .formatted(
+            String.join(", ", leftOut.subList(0, named)),
+            named < leftOut.size() ? " and %d others".formatted(leftOut.size() - named) : "");
   }
 }

@@ -105,6 +105,15 @@ public sealed interface Verdict {
             null));
   }
 
+  /** For a file that may be the one whose rows a stand-in has. */
+  static Verdict mayComeFrom(FileRecord standIn) {
+    return new Skipped(
+        new Reason(
+            Cause.UNEXPLAINED,
+            "the table has rows of %s, and the rebuilt ledger cannot tell whether this is that file, moved or copied. If it is not, name it in `kelpline retry --path`."
+                .formatted(standIn.path())));
+  }
+
   private static boolean isRepeated(StoredFile file, Lineage lineage, Occasion occasion) {
     return occasion == Occasion.ANNOUNCED
         && lineage.latest() != null

@@ -11,6 +11,7 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.commit.EditedColumns;
 import io.kelpline.engine.commit.TableRewriter;
 import io.kelpline.engine.schedule.Handover;
 import io.kelpline.engine.schedule.Scheduler;
@@ -109,7 +110,11 @@ public final class RequestDesk {
 
   private void retype(String name, String columns) throws InterruptedException {
     try {
+      List<String> asText =
+          TableRewriter.becomingText(committer.table().current().layout(), columns);
+      outages.run(SERVE, () -> EditedColumns.note(storage, asText));
       rewriter.retype(columns);
+      outages.run(SERVE, () -> EditedColumns.note(storage, asText));
     } catch (CancellationException e) {
       throw e;
     } catch (RuntimeException e) {

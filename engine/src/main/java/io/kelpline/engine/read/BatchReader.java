@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a batch in as many rounds as it takes: a file that brings new columns is read again under a
@@ -152,7 +151,7 @@ public final class BatchReader {
 
     /** If that changes the layout, the files that were written under it are read again. */
     private void dropColumnsOfFilesThatDidNotLoad() {
-      if (!wantedBy.keySet().removeIf(path -> !hasRows(ended.get(path)))) {
+      if (!wantedBy.keySet().removeIf(path -> !Progress.hasRows(ended.get(path)))) {
         return;
       }
       TableLayout needed =
@@ -173,7 +172,7 @@ public final class BatchReader {
       appended.clear();
       replacing.clear();
       for (Load load : batch.loads()) {
-        if (hasRows(ended.get(load.file().path()))) {
+        if (Progress.hasRows(ended.get(load.file().path()))) {
           ended.remove(load.file().path());
           pending.add(Piece.first(load));
         }
@@ -256,7 +255,7 @@ public final class BatchReader {
       for (LargeFile file : large.values()) {
         Progress progress = file.progress();
         for (ReadTask.Result part : file.results()) {
-          if (hasRows(progress)) {
+          if (Progress.hasRows(progress)) {
             keep(part);
           } else {
             discard(part.appended());
@@ -276,7 +275,7 @@ public final class BatchReader {
       for (int p = 0; p < pieces.size(); p++) {
         Progress progress = result.progress().get(p);
         screened.add(screen(pieces.get(p).load(), progress));
-        spoilt |= hasRows(progress) && !hasRows(screened.get(p));
+        spoilt |= Progress.hasRows(progress) && !Progress.hasRows(screened.get(p));
       }
       if (spoilt) {
         discard(result.appended());
@@ -285,7 +284,7 @@ public final class BatchReader {
         keep(result);
       }
       for (int p = 0; p < pieces.size(); p++) {
-        if (spoilt && hasRows(screened.get(p))) {
+        if (spoilt && Progress.hasRows(screened.get(p))) {
           pending.add(pieces.get(p));
         } else {
           advance(List.of(pieces.get(p)), screened.get(p));
@@ -326,11 +325,5 @@ public final class BatchReader {
         ended.put(load.file().path(), progress);
       }
     }
-  }
-
-  private static boolean hasRows(@Nullable Progress progress) {
-    return progress instanceof Progress.Done done
-        && done.outcome() instanceof Outcome.Read read
-        && read.rows() > 0;
   }
 }

@@ -2,6 +2,7 @@ package io.kelpline.engine.read;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.engine.identity.Overlap;
@@ -11,11 +12,15 @@ import io.kelpline.tables.DataFile;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowHashes;
+import io.kelpline.tables.parquet.RowHashes.Profile;
 import io.kelpline.tables.storage.IoCount;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -27,8 +32,16 @@ import org.apache.spark.sql.catalyst.expressions.XXH64;
 
 /**
  * Compares the rows of some deliveries, each with its own earlier one, in one look at both sides.
+ *
+ * @param leftOut columns that play no part, beside those that come from a file's metadata
  */
-record CompareTask(TaskResources resources, Format format, int deliveries, Side fresh, Side earlier)
+record CompareTask(
+    TaskResources resources,
+    Format format,
+    int deliveries,
+    Side fresh,
+    Side earlier,
+    Set<String> leftOut)
     implements Task<CompareTask.Result> {
 
   private static final Set<String> OWN =
@@ -53,6 +66,13 @@ record CompareTask(TaskResources resources, Format format, int deliveries, Side 
           deliveryOf);
     }
 
+    Side only(Collection<Integer> deliveries) {
+      return new Side(
+          layout,
+          sources,
+          new HashMap<>(Maps.filterValues(deliveryOf, Set.copyOf(deliveries)::contains)));
+    }
+
     long bytes() {
       return sources.stream().mapToLong(source -> source.file.size()).sum();
     }
@@ -61,16 +81,16 @@ record CompareTask(TaskResources resources, Format format, int deliveries, Side 
   /**
    * What was found.
    *
-   * @param overlaps for each delivery
+   * @param overlaps for each delivery, as are the profiles of its two sides
    * @param shared for each of the fresh side's files, the rows that the earlier side has
    */
-  record Result(List<Overlap> overlaps, List<BitSet> shared, IoCount output)
-      implements Task.Result {
-    @Override
-    public IoCount input() {
-      return IoCount.NONE;
-    }
-  }
+  record Result(
+      List<Overlap> overlaps,
+      List<Profile> fresh,
+      List<Profile> earlier,
+      List<BitSet> shared,
+      IoCount output)
+      implements Task.Result {}
 
   private interface Visitor {
     void row(int delivery, int position, long hash, boolean rescued) throws IOException;
@@ -84,6 +104,8 @@ record CompareTask(TaskResources resources, Format format, int deliveries, Side 
     long[] freshRows = new long[deliveries];
     long[] shared = new long[deliveries];
     long[] sharedRescued = new long[deliveries];
+    List<Profile> earlierProfiles = new ArrayList<>(Collections.nCopies(deliveries, Profile.NONE));
+    List<Profile> freshProfiles = new ArrayList<>(earlierProfiles);
     // By the number of each file's first row among all.
     NavigableMap<Long, BitSet> sharedFrom = new TreeMap<>();
     List<BitSet> sharedByFile = new ArrayList<>();
@@ -96,6 +118,7 @@ record CompareTask(TaskResources resources, Format format, int deliveries, Side 
             earlier,
             source,
             seed,
+            earlierProfiles,
             (delivery, position, hash, rescued) -> {
               earlierRows[delivery]++;
               rows.addEarlier(hash);
@@ -110,6 +133,7 @@ record CompareTask(TaskResources resources, Format format, int deliveries, Side 
             fresh,
             source,
             seed,
+            freshProfiles,
             (delivery, position, hash, rescued) -> {
               freshRows[delivery]++;
               rows.addFresh(hash, (long) delivery << 33 | (rescued ? 1L << 32 : 0) | position);
@@ -127,20 +151,32 @@ record CompareTask(TaskResources resources, Format format, int deliveries, Side 
         IntStream.range(0, deliveries)
             .mapToObj(i -> new Overlap(freshRows[i], earlierRows[i], shared[i], sharedRescued[i]))
             .toList(),
+        freshProfiles,
+        earlierProfiles,
         sharedByFile,
         earlierFiles.io().plus(freshFiles.io()));
   }
 
-  private void visit(DataFiles files, Side side, Source source, long seed, Visitor visitor)
+  private void visit(
+      DataFiles files, Side side, Source source, long seed, List<Profile> profiles, Visitor visitor)
       throws IOException {
-    new RowHashes(files, format == Format.BINARY_FILE ? OF_A_BINARY_FILE : OWN, seed)
-        .forEach(
-            source.file,
-            side.deliveryOf.keySet(),
-            source.deletedRows,
-            (set, position, hash, rescued) -> {
-              int delivery = requireNonNull(side.deliveryOf.get(set));
-              visitor.row(delivery, position, XXH64.hashLong(hash, delivery), rescued);
-            });
+    Map<RowSet, Profile> found =
+        new RowHashes(
+                files,
+                Sets.union(format == Format.BINARY_FILE ? OF_A_BINARY_FILE : OWN, leftOut),
+                seed)
+            .forEach(
+                source.file,
+                side.deliveryOf.keySet(),
+                source.deletedRows,
+                (set, position, hash, rescued) -> {
+                  int delivery = requireNonNull(side.deliveryOf.get(set));
+                  visitor.row(delivery, position, XXH64.hashLong(hash, delivery), rescued);
+                });
+    found.forEach(
+        (set, profile) -> {
+          int delivery = requireNonNull(side.deliveryOf.get(set));
+          profiles.set(delivery, profiles.get(delivery).plus(profile));
+        });
   }
 }

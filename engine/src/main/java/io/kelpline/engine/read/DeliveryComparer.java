@@ -2,7 +2,10 @@ package io.kelpline.engine.read;
 
 import static java.util.function.Predicate.not;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimap;
 import com.google.common.collect.Streams;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.Outages;
@@ -14,13 +17,17 @@ import io.kelpline.tables.DataFile;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Compares deliveries that come again with earlier ones. The new rows are in data files by then, so
@@ -51,18 +58,22 @@ public final class DeliveryComparer {
   private final TaskResources resources;
   private final BatchReader reader;
   private final Outages outages;
+  private final Outages.Call<Map<String, Instant>> editedAt;
 
+  /** {@code editedAt} reads when an operator last changed each column. */
   public DeliveryComparer(
       TableSink table,
       TaskSlots slots,
       TaskResources resources,
       BatchReader reader,
-      Outages outages) {
+      Outages outages,
+      Outages.Call<Map<String, Instant>> editedAt) {
     this.table = table;
     this.slots = slots;
     this.resources = resources;
     this.reader = reader;
     this.outages = outages;
+    this.editedAt = editedAt;
   }
 
   /**
@@ -76,22 +87,53 @@ public final class DeliveryComparer {
     var fresh = CompareTask.Side.of(written, numbered(deliveries, each -> rowSets(each.parts)));
     Map<RowSet, Integer> loaded = numbered(deliveries, Delivery::loaded);
     CompareTask.Side inTable = outages.get("read " + table.location(), () -> inTable(loaded));
-    CompareTask.Result first = run(batch, deliveries.size(), fresh, inTable);
+    CompareTask.Result first = run(batch, deliveries.size(), fresh, inTable, Set.of());
     List<Comparison> comparisons =
-        new ArrayList<>(
-            Lists.transform(first.overlaps(), overlap -> new Comparison(overlap, null, 0)));
+        new ArrayList<>(Lists.transform(first.overlaps(), Comparison::of));
     for (int age = 0; ; age++) {
       List<List<Load>> held = heldAt(age, deliveries, comparisons);
       if (held.stream().allMatch(List::isEmpty)) {
-        return new Findings(comparisons, first.shared());
+        break;
       }
       List<Overlap> overlaps = compareWithHeld(batch, written, fresh, held);
       for (int i = 0; i < deliveries.size(); i++) {
         if (!overlaps.get(i).isApart()) {
-          comparisons.set(i, new Comparison(comparisons.get(i).loaded(), overlaps.get(i), age));
+          comparisons.set(i, comparisons.get(i).withHeld(overlaps.get(i), age));
         }
       }
     }
+    for (var doubt : doubts(first, comparisons).asMap().entrySet()) {
+      Collection<Integer> some = doubt.getValue();
+      List<Overlap> overlaps =
+          run(batch, deliveries.size(), fresh.only(some), inTable.only(some), doubt.getKey())
+              .overlaps();
+      some.stream()
+          .filter(i -> !overlaps.get(i).isApart())
+          .forEach(
+              i ->
+                  comparisons.set(
+                      i, Comparison.without(List.copyOf(doubt.getKey()), overlaps.get(i))));
+    }
+    return new Findings(comparisons, first.shared());
+  }
+
+  /** The deliveries that would be added, by the columns without which they are compared again. */
+  private Multimap<SortedSet<String>, Integer> doubts(
+      CompareTask.Result first, List<Comparison> comparisons) {
+    Supplier<Map<String, Instant>> edits =
+        Suppliers.memoize(() -> outages.get("read the checkpoint", editedAt));
+    Multimap<SortedSet<String>, Integer> doubts = LinkedHashMultimap.create();
+    for (int i = 0; i < comparisons.size(); i++) {
+      Comparison soFar = comparisons.get(i);
+      if (soFar.result() == Comparison.Result.ADDED && soFar.loaded().earlierRows() > 0) {
+        SortedSet<String> columns =
+            DoubtfulColumns.of(first.fresh().get(i), first.earlier().get(i), edits.get());
+        if (!columns.isEmpty()) {
+          doubts.put(columns, i);
+        }
+      }
+    }
+    return doubts;
   }
 
   /** For each delivery that would still be added, the parts of one held delivery. */
@@ -137,17 +179,21 @@ public final class DeliveryComparer {
             .appended();
     try {
       var side = CompareTask.Side.of(rows, numbered(held, DeliveryComparer::rowSets));
-      return run(batch, held.size(), fresh, side).overlaps();
+      return run(batch, held.size(), fresh, side, Set.of()).overlaps();
     } finally {
       discard(rows);
     }
   }
 
   private CompareTask.Result run(
-      BatchReader.Batch batch, int deliveries, CompareTask.Side fresh, CompareTask.Side earlier)
+      BatchReader.Batch batch,
+      int deliveries,
+      CompareTask.Side fresh,
+      CompareTask.Side earlier,
+      Set<String> leftOut)
       throws InterruptedException {
     return runOne(
-        new CompareTask(resources, batch.format(), deliveries, fresh, earlier),
+        new CompareTask(resources, batch.format(), deliveries, fresh, earlier, leftOut),
         batch,
         fresh.bytes() + earlier.bytes());
   }

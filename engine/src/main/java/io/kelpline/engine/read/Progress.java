@@ -10,9 +10,16 @@ import io.kelpline.formats.Part;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** What a task reports of one piece of work. */
 public sealed interface Progress extends Serializable {
+  static boolean hasRows(@Nullable Progress progress) {
+    return progress instanceof Done done
+        && done.outcome() instanceof Outcome.Read read
+        && read.rows() > 0;
+  }
+
   record Done(Outcome outcome) implements Progress {}
 
   /** A large file can now be read in these parts. */

@@ -39,12 +39,7 @@ public final class RowRemover {
 
   /** The paths of the data files that held such rows, and the files that take their place. */
   private record Rewritten(List<String> paths, List<DataFile> written, IoCount output)
-      implements Task.Result {
-    @Override
-    public IoCount input() {
-      return IoCount.NONE;
-    }
-  }
+      implements Task.Result {}
 
   private final TaskSlots slots;
   private final TaskResources resources;

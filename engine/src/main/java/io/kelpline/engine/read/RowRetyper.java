@@ -99,12 +99,7 @@ public final class RowRetyper {
 
   private record Converted(
       List<DataFile> written, DecimalMarks marks, @Nullable String problem, IoCount output)
-      implements Task.Result {
-    @Override
-    public IoCount input() {
-      return IoCount.NONE;
-    }
-  }
+      implements Task.Result {}
 
   private final TaskSlots slots;
   private final TaskResources resources;

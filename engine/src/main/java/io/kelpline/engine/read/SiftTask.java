@@ -30,12 +30,7 @@ record SiftTask(
     implements Task<SiftTask.Result> {
 
   /** The files that stay as they are, and those that take the others' place. */
-  record Result(List<DataFile> files, IoCount output) implements Task.Result {
-    @Override
-    public IoCount input() {
-      return IoCount.NONE;
-    }
-  }
+  record Result(List<DataFile> files, IoCount output) implements Task.Result {}
 
   @Override
   public Result run() throws IOException {

@@ -8,7 +8,10 @@ import java.io.Serializable;
 public interface Task<R extends Task.Result> extends Serializable {
   /** A result that says what was moved to get it. */
   interface Result extends Serializable {
-    IoCount input();
+    /** What was read of the source. */
+    default IoCount input() {
+      return IoCount.NONE;
+    }
 
     IoCount output();
   }

@@ -12,6 +12,7 @@ import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.read.Presence;
 import io.kelpline.engine.schedule.JobFolders;
 import io.kelpline.notifier.Completion;
+import io.kelpline.notifier.MarkerPaths;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -131,7 +132,7 @@ final class Scan implements Walk.Visitor {
                   .<Change>map(record -> new Change.Forget(record.path()))
                   .toList());
       jobFolders.forgetEmpty(
-          expired.stream().map(record -> JobFolders.folderOf(record.path())).distinct().toList());
+          expired.stream().map(record -> MarkerPaths.folderOf(record.path())).distinct().toList());
     }
     expired.clear();
   }

@@ -4,7 +4,7 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
-import io.kelpline.engine.schedule.JobFolders;
+import io.kelpline.notifier.MarkerPaths;
 import io.kelpline.notifier.PathFilter;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -139,8 +139,8 @@ public final class Walk {
             visiting = true;
             files.file(file);
             visiting = false;
-          } else if (file.path().endsWith(JobFolders.MARKER)) {
-            files.marked(JobFolders.folderOf(file.path()));
+          } else if (MarkerPaths.isMarker(file.path())) {
+            files.marked(MarkerPaths.folderOf(file.path()));
           }
         } else if (filter.enters(entry.path())
             && (step.after == null || entry.path().compareTo(step.after) > 0)

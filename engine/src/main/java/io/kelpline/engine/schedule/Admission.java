@@ -91,6 +91,7 @@ final class Admission {
   private final IngestOptions.OnChange onChange;
   private final Twins twins;
   private final Scheduler.Surroundings around;
+  private final Instant rebuiltAt;
   private @Nullable Instant roundThatSawFiles;
 
   Admission(Scheduler.Surroundings around, Twins twins) {
@@ -101,6 +102,7 @@ final class Admission {
     store = around.resources().store();
     onChange = spec.options().get(IngestOptions.ON_CHANGE);
     removesDeletedRows = spec.removesDeletedRows();
+    rebuiltAt = ledger.setting(Settings.REBUILT_AT).map(Instant::parse).orElse(Instant.MIN);
     lookup =
         new Lineage.Lookup(
             ledger,
@@ -234,11 +236,25 @@ final class Admission {
             Terms.of(order, onChange, lineage, () -> Lineage.holdersAt(ledger, file.path())),
             fit,
             isHardLink);
+    if (verdict instanceof Verdict.ToRead
+        && occasion == Occasion.ANNOUNCED
+        && mayHaveMovedUnseen(file, lineage)) {
+      verdict = twins.standInLike(file).map(Verdict::mayComeFrom).orElse(verdict);
+    }
     Consequences.ofVerdict(notice, sequence, verdict, update);
     return new Admitted(
         claim,
         new Decision(update, () -> lookup.of(file).equals(lineage)),
         verdict instanceof Verdict.ToRead toRead ? withProof(toRead.load()) : null);
+  }
+
+  /** Whether a ledger that was lost may have known it as a copy, or as moved by one. */
+  private boolean mayHaveMovedUnseen(StoredFile file, Lineage lineage) {
+    return file.changedAt().isBefore(rebuiltAt)
+        && file.size() > 0
+        && onChange == IngestOptions.OnChange.AUTO
+        && lineage.samePath() == null
+        && lineage.sameOrigin() == null;
   }
 
   /** Null if it stays held. A folder's parts are its job's to settle. */

@@ -11,6 +11,7 @@ import io.kelpline.engine.identity.Order;
 import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.identity.VersionChoice;
 import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.notifier.MarkerPaths;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -62,7 +63,6 @@ final class FolderGate {
   private final IngestOptions.OnChange onChange;
   private final Map<Key, Waiting> waiting = new HashMap<>();
   private final BlockingQueue<Waiting> due = new LinkedBlockingQueue<>();
-  private final Map<String, Boolean> seenInRound = new HashMap<>();
 
   FolderGate(
       Scheduler.Surroundings around,
@@ -83,7 +83,7 @@ final class FolderGate {
   }
 
   void beginRound() {
-    seenInRound.clear();
+    look.beginRound();
   }
 
   /** Takes a claim if it has to wait for its folder. For the scheduler's thread. */
@@ -93,7 +93,7 @@ final class FolderGate {
     if (inquiry.open().isEmpty() || claim.hasPassedFolder() || format.format() == null) {
       return false;
     }
-    var key = new Key(JobFolders.folderOf(claim.path()), order);
+    var key = new Key(MarkerPaths.folderOf(claim.path()), order);
     boolean compares = order.onChangeOr(onChange) == IngestOptions.OnChange.AUTO;
     long heldDelivery = 0;
     if (order.occasion() == Occasion.SETTLE) {
@@ -122,12 +122,7 @@ final class FolderGate {
         return true;
       }
     }
-    Boolean answer = seenInRound.get(key.folder);
-    if (answer == null) {
-      answer = look.mayComeAgain(path);
-      seenInRound.put(key.folder, answer);
-    }
-    return answer;
+    return look.mayComeAgain(path);
   }
 
   private synchronized void park(Key key, FormatChoice format, Parked claim) {

@@ -15,12 +15,14 @@ import io.kelpline.engine.identity.Lineage;
 import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.read.Presence;
 import io.kelpline.engine.read.TaskResources;
+import io.kelpline.notifier.MarkerPaths;
 import io.kelpline.notifier.NotifierOptions;
 import io.kelpline.notifier.PathFilter;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +53,9 @@ final class FolderLook {
   record Whole(List<StoredFile> files, List<FileRecord> records, boolean isMarked)
       implements State {}
 
+  private record Question(String folder, boolean isSparks) {}
+
+  private final Map<Question, Boolean> answeredInRound = new HashMap<>();
   private final LedgerView ledger;
   private final FileStore store;
   private final PathFilter filter;
@@ -72,10 +77,26 @@ final class FolderLook {
     maxQuietWait = resources.spec().options().get(NotifierOptions.MAX_QUIET_WAIT);
   }
 
-  /** A quick look at a new file's folder, which errs only towards true. */
+  void beginRound() {
+    answeredInRound.clear();
+  }
+
+  /**
+   * A quick look at a new file's folder, which errs only towards true. For the scheduler's thread.
+   */
   boolean mayComeAgain(String path) throws IOException {
-    String folder = JobFolders.folderOf(path);
-    if (folders.has(folder) || folders.isSparks(path)) {
+    var question = new Question(MarkerPaths.folderOf(path), folders.isSparks(path));
+    Boolean answer = answeredInRound.get(question);
+    if (answer == null) {
+      answer = mayComeAgain(question);
+      answeredInRound.put(question, answer);
+    }
+    return answer;
+  }
+
+  private boolean mayComeAgain(Question question) throws IOException {
+    String folder = question.folder;
+    if (question.isSparks || folders.has(folder)) {
       return mayHaveLostItsFiles(folder);
     }
     return folders.mayLackSome()
@@ -164,7 +185,7 @@ final class FolderLook {
       // Where a marker is missing, one is to come. Beside an old one or none, Spark brings none.
       boolean bringsNone =
           (markedAt.isPresent() || !folders.has(folder))
-              && files.keySet().stream().allMatch(folders::isSparks);
+              && files.keySet().stream().anyMatch(folders::isSparks);
       Duration rested = Duration.between(newest(files, StoredFile::changedAt), Instant.now()).abs();
       // A folder that is renamed into place brings its files' old times along.
       boolean isOver =

@@ -5,6 +5,7 @@ import static java.util.function.Predicate.not;
 
 import com.google.common.collect.Streams;
 import com.google.common.hash.Hasher;
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Reason;
@@ -54,6 +55,12 @@ import org.jspecify.annotations.Nullable;
  * each record that it rests on.
  */
 final class FolderRun {
+  private static final Outcome LOST =
+      new Outcome.Failed(
+          new Reason(
+              Cause.UNREADABLE,
+              "its kept bytes and the file itself are gone, so its folder cannot replace the earlier delivery whole. Run the job again, or add what is left with `kelpline retry --as append`."));
+
   private interface Steps {
     boolean take() throws IOException, InterruptedException;
   }
@@ -176,7 +183,7 @@ final class FolderRun {
       return commit(null);
     }
     List<FileRecord> last = earlier.lastLoaded();
-    Comparison comparison = compare(batch, written, withRows, earlier);
+    Comparison comparison = compare(batch, written, withRows, last, earlier);
     boolean replaces = comparison.result() == Comparison.Result.EXTENDS;
     if (comparison.result() == Comparison.Result.HELD
         || (replaces && around.removalRefusal().isPresent())) {
@@ -237,14 +244,16 @@ final class FolderRun {
   }
 
   private Comparison compare(
-      BatchReader.Batch batch, Written written, List<Load> withRows, FolderDeliveries earlier)
+      BatchReader.Batch batch,
+      Written written,
+      List<Load> withRows,
+      List<FileRecord> last,
+      FolderDeliveries earlier)
       throws InterruptedException {
     var delivery =
         new DeliveryComparer.Delivery(
             withRows,
-            earlier.lastLoaded().stream()
-                .flatMap(part -> RecordRules.rowSets(part).stream())
-                .toList(),
+            last.stream().flatMap(part -> RecordRules.rowSets(part).stream()).toList(),
             earlier.heldNewestFirst().stream()
                 .map(held -> Redeliveries.heldLoads(held, store))
                 .toList());
@@ -287,13 +296,16 @@ final class FolderRun {
       return failAll(refusal.get());
     }
     Written written = read(parts, Screen.NONE);
+    if (!replaced.isEmpty()) {
+      outcomes.replaceAll((part, outcome) -> outcome instanceof Outcome.Gone ? LOST : outcome);
+    }
+    // Bytes that someone has deleted do not come back.
+    anyGone = false;
     if (anyFailed()) {
       comparer.discard(written);
       outcomes.values().removeIf(outcome -> !(outcome instanceof Outcome.Failed));
       return commit(null);
     }
-    // Bytes that someone has deleted do not come back.
-    anyGone = false;
     if (!replaced.isEmpty()) {
       replace(parts.stream().filter(part -> rowsOf(part) > 0).toList(), replaced);
     }

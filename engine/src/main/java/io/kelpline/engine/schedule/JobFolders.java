@@ -8,6 +8,7 @@ import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.identity.Landed;
+import io.kelpline.notifier.MarkerPaths;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,7 +28,6 @@ import java.util.regex.Pattern;
  * loaded are looked at a few times.
  */
 public final class JobFolders implements CommitListener {
-  public static final String MARKER = "/_SUCCESS";
   // Stored, so they must never change.
   private static final String MARKED = "marked";
   private static final String MISSED = "missed";
@@ -60,17 +60,8 @@ public final class JobFolders implements CommitListener {
     this.isOn = isOn;
   }
 
-  public static String folderOf(String path) {
-    return path.substring(0, path.lastIndexOf('/'));
-  }
-
-  /** A folder and those above it within the source, from the nearest on. */
   private List<String> upFrom(String folder) {
-    List<String> folders = new ArrayList<>(List.of(folder));
-    for (String at = folder; at.length() >= store.source().prefix().length(); folders.add(at)) {
-      at = folderOf(at);
-    }
-    return folders;
+    return MarkerPaths.upFrom(folder, store.source());
   }
 
   /** Whether it is, or was, at or below a marker. */
@@ -112,7 +103,7 @@ public final class JobFolders implements CommitListener {
   void missedMarker(String folder) throws IOException {
     for (String at : upFrom(folder)) {
       Optional<String> state = state(at);
-      if (state.isPresent() && store.stat(at + MARKER).isEmpty()) {
+      if (state.isPresent() && store.stat(MarkerPaths.in(at)).isEmpty()) {
         committer.note(Settings.jobFolder(at), state.get().equals(MARKED) ? MISSED : null);
       }
     }
@@ -134,7 +125,7 @@ public final class JobFolders implements CommitListener {
   Optional<StoredFile> markerOver(String folder) throws IOException {
     List<StoredFile> markers = new ArrayList<>();
     for (String at : upFrom(folder)) {
-      store.stat(at + MARKER).ifPresent(markers::add);
+      store.stat(MarkerPaths.in(at)).ifPresent(markers::add);
     }
     return markers.stream().max(Comparator.comparing(StoredFile::modifiedAt));
   }
@@ -144,7 +135,7 @@ public final class JobFolders implements CommitListener {
     if (isOn) {
       files.stream()
           .filter(file -> file.effect() == Status.LOADED)
-          .map(file -> folderOf(file.record().path()))
+          .map(file -> MarkerPaths.folderOf(file.record().path()))
           .distinct()
           .forEach(folder -> watched.put(folder, new Watch(at, FIRST_PAUSE)));
     }
@@ -173,7 +164,7 @@ public final class JobFolders implements CommitListener {
             });
     try {
       for (String folder : places) {
-        store.stat(folder + MARKER).ifPresent(marker -> sawMarkerIn(folder));
+        store.stat(MarkerPaths.in(folder)).ifPresent(marker -> sawMarkerIn(folder));
       }
     } catch (IOException e) {
       // The next look, or a scan, finds it.

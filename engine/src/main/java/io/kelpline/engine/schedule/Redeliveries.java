@@ -26,7 +26,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Turns what a batch has read into what may land, for those of its files that come again. */
 final class Redeliveries {
@@ -51,14 +50,6 @@ final class Redeliveries {
         .toList();
   }
 
-  static Outcome.@Nullable Read withRows(@Nullable Progress progress) {
-    return progress instanceof Progress.Done done
-            && done.outcome() instanceof Outcome.Read read
-            && read.rows() > 0
-        ? read
-        : null;
-  }
-
   BatchReader.Result compare(
       BatchReader.Batch batch, BatchReader.Result result, Map<String, Lanes.Read> byPath)
       throws InterruptedException {
@@ -66,7 +57,7 @@ final class Redeliveries {
         result.progress().keySet().stream()
             .map(path -> requireNonNull(byPath.get(path)))
             .filter(read -> read.earlier() != null)
-            .filter(read -> withRows(result.progress().get(read.claim().path())) != null)
+            .filter(read -> Progress.hasRows(result.progress().get(read.claim().path())))
             .toList();
     if (reads.isEmpty()) {
       return result;
@@ -96,7 +87,7 @@ final class Redeliveries {
     }
     comparer.discard(written);
     comparer.discard(result.replacing());
-    progress.replaceAll((path, each) -> withRows(each) != null ? new Progress.NotTried() : each);
+    progress.replaceAll((path, each) -> Progress.hasRows(each) ? new Progress.NotTried() : each);
     return new BatchReader.Result(progress, written.with(List.of()), written.with(List.of()));
   }
 
@@ -109,7 +100,7 @@ final class Redeliveries {
   }
 
   private static Progress after(Lanes.Read read, Progress progress, Comparison comparison) {
-    Outcome.Read all = requireNonNull(withRows(progress));
+    Outcome.Read all = (Outcome.Read) ((Progress.Done) progress).outcome();
     Deliveries earlier = requireNonNull(read.earlier());
     Optional<FileRecord> last = earlier.lastLoaded();
     Overlap overlap = comparison.loaded();

@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Ints;
 import io.kelpline.checkpoint.Cause;
+import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.Reason;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
@@ -61,6 +62,7 @@ public final class Scheduler {
   public record Surroundings(
       TaskResources resources,
       Committer committer,
+      CheckpointStorage storage,
       TaskSlots slots,
       Suspects suspects,
       Outages outages,

@@ -1,6 +1,7 @@
 package io.kelpline.engine.schedule;
 
 import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.engine.commit.EditedColumns;
 import io.kelpline.engine.commit.GroupCommit;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.read.BatchReader;
@@ -57,7 +58,12 @@ final class Stages {
         new Tools(
             reader,
             new DeliveryComparer(
-                around.committer().table(), around.slots(), resources, reader, around.outages()),
+                around.committer().table(),
+                around.slots(),
+                resources,
+                reader,
+                around.outages(),
+                () -> EditedColumns.read(around.storage())),
             commits);
     lanes = new Lanes(around, tools, new Triage(ledger, twins, held, spec), release);
     var look = new FolderLook(ledger, resources, jobFolders, cleanedThrough);

@@ -68,18 +68,34 @@ final class Twins {
 
   /** A file's twins in the ledger. Those with most of its path come first. */
   List<FileRecord> of(StoredFile file, long digest) {
+    return file.size() == 0 ? List.of() : of(file.path(), file.size(), digest);
+  }
+
+  private List<FileRecord> of(String path, long size, long digest) {
     if (cleanedThrough == Long.MAX_VALUE) {
       return List.of();
     }
-    List<FileRecord> all = ledger.twinsOf(file.path(), file.size(), digest, MOST_LISTED);
+    List<FileRecord> all = ledger.twinsOf(path, size, digest, MOST_LISTED);
     return all.isEmpty()
         ? all
         : all.stream()
             .filter(twin -> twin.tableVersion() > cleanedThrough)
-            .sorted(
-                Comparator.comparing(
-                    twin -> -Strings.commonSuffix(twin.path(), file.path()).length()))
+            .sorted(Comparator.comparing(twin -> -Strings.commonSuffix(twin.path(), path).length()))
             .toList();
+  }
+
+  /** Rows that a rebuilt ledger found in the table, under a path that this file may come from. */
+  Optional<FileRecord> standInLike(StoredFile file) throws IOException {
+    int lookups = 0;
+    for (FileRecord standIn : of(file.path(), 0, 0)) {
+      if (lookups++ == MOST_LOOKED_UP
+          || Presence.ofVersion(store, standIn.path(), standIn.version())
+              .filter(other -> other.size() != file.size())
+              .isEmpty()) {
+        return Optional.of(standIn);
+      }
+    }
+    return Optional.empty();
   }
 
   /** One that has gone from its path, and so has moved. */

@@ -1,13 +1,19 @@
 package io.kelpline.ingest.sql;
 
+import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.store.Location;
+import io.kelpline.engine.commit.EditedColumns;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.catalog.Tables;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -24,6 +30,7 @@ import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -72,6 +79,17 @@ public final class Statement {
     change = onTable.stream().filter(Statement::changesRows).findFirst().orElse(null);
   }
 
+  /** The top-level columns of a table that it may give other values. */
+  private static Set<String> columnsSet(LogicalPlan change, StructType schema) {
+    Set<String> named = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (Assignment assignment : assignments(change)) {
+      if (assignment.key() instanceof UnresolvedAttribute key) {
+        named.addAll(list(key.nameParts()));
+      }
+    }
+    return Stream.of(schema.fieldNames()).filter(named::contains).collect(Collectors.toSet());
+  }
+
   public boolean mayChangeRowCounts() {
     return change instanceof DeleteFromTable || change instanceof MergeIntoTable;
   }
@@ -80,18 +98,24 @@ public final class Statement {
    * A query, and a change's subqueries, read this version. A change is made to the newest, and
    * gives the number of rows that it affected.
    */
-  public Dataset<Row> run(Location table, TableState version) {
+  public Dataset<Row> run(Location table, TableState version, CheckpointStorage checkpoint)
+      throws IOException {
     Tables.rows(spark, table, version).createOrReplaceTempView(TABLE);
     if (change == null) {
       return spark.sql(text);
     }
     LogicalPlan ready = new Subqueries(spark, plan).answeredIn(change);
-    return Tables.change(
-        table,
-        () -> {
-          Tables.liveRows(spark, table).createOrReplaceTempView(TABLE);
-          return Subqueries.execute(spark, ready);
-        });
+    Set<String> edited = columnsSet(change, version.layout().schema());
+    EditedColumns.note(checkpoint, edited);
+    Dataset<Row> affected =
+        Tables.change(
+            table,
+            () -> {
+              Tables.liveRows(spark, table).createOrReplaceTempView(TABLE);
+              return Subqueries.execute(spark, ready);
+            });
+    EditedColumns.note(checkpoint, edited);
+    return affected;
   }
 
   private static Stream<LogicalPlan> nodes(LogicalPlan plan) {
@@ -120,29 +144,34 @@ public final class Statement {
   }
 
   private static Optional<String> refusal(LogicalPlan node) {
-    if (node instanceof UpdateTable update) {
-      return refusal(list(update.assignments()));
+    if (node instanceof AlterTableCommand
+        || (node instanceof MergeIntoTable merge && merge.withSchemaEvolution())) {
+      return Optional.of(ALTERING);
     }
-    if (node instanceof MergeIntoTable merge) {
-      return merge.withSchemaEvolution()
-          ? Optional.of(ALTERING)
-          : Stream.of(merge.matchedActions(), merge.notMatchedBySourceActions())
-              .flatMap(actions -> list(actions).stream())
-              .flatMap(action -> refusal(action).stream())
-              .findFirst();
-    }
-    return node instanceof AlterTableCommand
-        ? Optional.of(ALTERING)
-        : Optional.ofNullable(REFUSED.get(node.nodeName()));
-  }
-
-  private static Optional<String> refusal(MergeAction action) {
-    if (action instanceof UpdateStarAction) {
+    if (actionsOnRows(node).anyMatch(UpdateStarAction.class::isInstance)) {
       return Optional.of(setting(OwnColumns.FILE_PATH) + " Name the columns in place of *.");
     }
-    return action instanceof UpdateAction update
-        ? refusal(list(update.assignments()))
-        : Optional.empty();
+    return refusal(assignments(node)).or(() -> Optional.ofNullable(REFUSED.get(node.nodeName())));
+  }
+
+  /** What a MERGE does to rows that the table has. */
+  private static Stream<MergeAction> actionsOnRows(LogicalPlan node) {
+    return node instanceof MergeIntoTable merge
+        ? Stream.of(merge.matchedActions(), merge.notMatchedBySourceActions())
+            .flatMap(actions -> list(actions).stream())
+        : Stream.empty();
+  }
+
+  private static List<Assignment> assignments(LogicalPlan node) {
+    return node instanceof UpdateTable update
+        ? list(update.assignments())
+        : actionsOnRows(node)
+            .flatMap(
+                action ->
+                    action instanceof UpdateAction update
+                        ? list(update.assignments()).stream()
+                        : Stream.<Assignment>empty())
+            .toList();
   }
 
   private static Optional<String> refusal(List<Assignment> assignments) {

@@ -4,11 +4,13 @@ import static io.kelpline.ingest.Rig.eventually;
 import static io.kelpline.ingest.Rig.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import com.google.common.reflect.Reflection;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.operate.FileOrder;
+import io.kelpline.engine.read.KeptFiles;
 import io.kelpline.engine.schedule.Handover;
 import io.kelpline.testkit.LandingZone;
 import java.io.IOException;
@@ -16,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -445,5 +448,40 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
     assertThat(rig.once()).noneMatch(entry -> entry.endsWith("held"));
 
     assertIds(1, 2, 7);
+  }
+
+  @Test
+  void sparksRerunIsComparedWhateverOtherNameComesWithIt() throws IOException {
+    start();
+    String part = "job/part-00000-%s-c000.json";
+    String first = part.formatted(new UUID(1, 1));
+    String second = part.formatted(new UUID(2, 2));
+    driver.load(first, ids(1, 2));
+    zone.delete(first);
+    zone.put("job/a-log.csv", "line\n");
+    zone.put(second, ids(2, 1));
+    driver.sync("job/a-log.csv", second);
+
+    assertIds(1, 2);
+  }
+
+  @Test
+  void aFolderThatHasLostAHeldPartReplacesNothing() throws IOException {
+    start();
+    runJob("aa", ids(1, 2), ids(3));
+    runJob("bb", ids(1), ids(30));
+    FileRecord lost = Iterables.getLast(rig.history());
+    driver.resources.keptFiles().delete(KeptFiles.name(lost.path(), lost.version()));
+    zone.delete("job/part-1-bb.json");
+
+    driver.settle("replace");
+    assertIds(1, 2, 3);
+    assertThat(driver.held()).hasSize(2);
+    assertThat(Iterables.getLast(rig.history()).reason().text())
+        .contains("are gone", "--as append");
+
+    driver.settle("append");
+    assertIds(1, 2, 3, 1);
+    assertThat(driver.held()).isEmpty();
   }
 }

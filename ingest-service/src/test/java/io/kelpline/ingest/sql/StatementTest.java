@@ -48,7 +48,10 @@ class StatementTest {
   }
 
   private long affected(String sql) throws Exception {
-    return new Statement(Shared.spark(), sql).run(rig.table, rig.version()).first().getLong(0);
+    return new Statement(Shared.spark(), sql)
+        .run(rig.table, rig.version(), rig.storage())
+        .first()
+        .getLong(0);
   }
 
   private static void loadSixteen(Driver driver, int first) throws IOException {

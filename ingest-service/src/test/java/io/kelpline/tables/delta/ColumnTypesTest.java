@@ -183,6 +183,24 @@ class ColumnTypesTest {
   }
 
   @Test
+  void oldDatesThatSparkWroteInItsLegacyCalendarOutlastARewrite() throws Exception {
+    rig.with("schemaHints", "day DATE");
+    try (Driver driver = driver()) {
+      driver.load("a.json", row(1, "1"));
+      String mode = "spark.sql.parquet.datetimeRebaseModeInWrite";
+      Shared.spark().conf().set(mode, "LEGACY");
+      try {
+        rig.sql("UPDATE t SET day = DATE'0001-01-01'");
+      } finally {
+        Shared.spark().conf().unset(mode);
+      }
+
+      retype(driver, "n STRING");
+    }
+    assertThat(rig.sql("SELECT string(day) FROM t")).containsExactly("0001-01-01");
+  }
+
+  @Test
   void anotherWritersAppendAndDeletionJustBeforeTheCommitAreRewrittenToo() throws Exception {
     try (Driver driver = driver()) {
       driver.load("a.json", row(1, "1") + row(2, "2"));

@@ -103,7 +103,7 @@ abstract class StorageContract {
     assertThat(rig.history()).hasSize(18);
 
     var delete = new Statement(Shared.spark(), "DELETE FROM t WHERE id < 10");
-    assertThat(delete.run(rig.table, rig.version()).first().getLong(0)).isEqualTo(8);
+    assertThat(delete.run(rig.table, rig.version(), rig.storage()).first().getLong(0)).isEqualTo(8);
     rig.zone.put("region=a b/10.json", ids(110));
     assertThat(rig.once()).containsExactly("region=a b/10.json loaded");
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(11, 12, 13, 14, 15, 16, 101, 110, 200);

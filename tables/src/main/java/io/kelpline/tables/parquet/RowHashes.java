@@ -5,18 +5,26 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.store.Fingerprint;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.TableLayout;
 import java.io.IOException;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -52,6 +60,22 @@ public final class RowHashes {
     void row(RowSet set, int position, long hash, boolean rescued) throws IOException;
   }
 
+  /**
+   * What some rows have in all.
+   *
+   * @param columns the dotted paths of those with a value
+   * @param ingestedAt when the oldest was loaded
+   */
+  public record Profile(Set<String> columns, Instant ingestedAt) implements Serializable {
+    public static final Profile NONE = new Profile(Set.of(), Instant.MAX);
+
+    public Profile plus(Profile other) {
+      return new Profile(
+          Set.copyOf(Sets.union(columns, other.columns)),
+          Comparators.min(ingestedAt, other.ingestedAt));
+    }
+  }
+
   private static final ObjectMapper JSON =
       JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).build();
 
@@ -60,43 +84,57 @@ public final class RowHashes {
   }
 
   /** A container without content hashes to 0. */
-  private record Column(int index, long name, Hasher hasher, boolean isContainer) {}
+  private record Column(int index, int number, long name, Hasher hasher, boolean isContainer) {}
 
   private final DataFiles files;
+  private final Set<String> leftOut;
   private final long seed;
-  private final List<Column> columns = new ArrayList<>();
+  private final List<Column> columns;
+  // The dotted path of each column and field, by its number.
+  private final List<String> paths = new ArrayList<>();
   private final List<String> names;
   private final int path;
   private final int version;
   private final int rescued;
+  private final int ingestedAt;
+  // By number, the columns in which the present row set has had a value.
+  private boolean[] filled = {};
 
-  /** Columns that are left out come from a file's metadata. */
+  /** Columns and fields that are left out are named by their dotted paths. */
   public RowHashes(DataFiles files, Set<String> leftOut, long seed) {
     this.files = files;
+    this.leftOut = leftOut;
     this.seed = seed;
     TableLayout layout = files.layout();
     List<StructField> stored =
         Arrays.stream(layout.filePositions()).mapToObj(i -> layout.schema().apply(i)).toList();
-    columns.addAll(columns(stored));
+    columns = columns(stored, "");
 
     names = Lists.transform(stored, StructField::name);
     path = names.indexOf(OwnColumns.FILE_PATH);
     version = names.indexOf(OwnColumns.FILE_VERSION);
     rescued = names.indexOf(OwnColumns.RESCUED_DATA);
-    columns.removeIf(
-        column -> column.index == rescued || leftOut.contains(names.get(column.index)));
+    ingestedAt = names.indexOf(OwnColumns.INGESTED_AT);
   }
 
-  /** Visits a data file's rows that are wanted, and not marked as deleted. */
-  public void forEach(DataFile file, Set<RowSet> wanted, List<Long> deletedRows, Visitor visitor)
+  /** Visits a data file's rows that are wanted and not marked as deleted, and sums them up. */
+  public Map<RowSet, Profile> forEach(
+      DataFile file, Set<RowSet> wanted, List<Long> deletedRows, Visitor visitor)
       throws IOException {
     var deleted = new BitSet();
     deletedRows.forEach(position -> deleted.set(Math.toIntExact(position)));
-    long partition = ofPartition(file);
+    Map<String, String> partitionValues = partitionValues(file);
+    long partition =
+        partitionValues.entrySet().stream()
+            .mapToLong(value -> XXH64.hashLong(ofText(value.getValue()), ofText(value.getKey())))
+            .sum();
+    boolean takesRescued = !leftOut.contains(OwnColumns.RESCUED_DATA);
+    Map<RowSet, Tally> tallies = new HashMap<>();
     try (ParquetReader<InternalRow> rows = files.readAround(file, wanted)) {
       UTF8String lastPath = null;
       UTF8String lastVersion = null;
       RowSet set = null;
+      Tally tally = null;
       for (InternalRow row = rows.read(); row != null; row = rows.read()) {
         if (row.isNullAt(path) || row.isNullAt(version)) {
           continue;
@@ -110,16 +148,41 @@ public final class RowHashes {
                   ? new RowSet(lastPath.toString(), lastVersion.toString())
                   : null;
           set = set != null && wanted.contains(set) ? set : null;
+          tally = null;
         }
         int position = Math.toIntExact(rows.getCurrentRowIndex());
         if (set != null && !deleted.get(position)) {
+          if (tally == null) {
+            tally = tallies.computeIfAbsent(set, first -> new Tally());
+            tally.ingestedAt =
+                Math.min(tally.ingestedAt, row.isNullAt(ingestedAt) ? 0 : row.getLong(ingestedAt));
+            filled = tally.columns;
+          }
+          long ofRescued = takesRescued ? ofRescued(row) : 0;
+          tally.anyRescued |= ofRescued != 0;
           visitor.row(
-              set,
-              position,
-              partition + sum(columns, row) + ofRescued(row),
-              !row.isNullAt(rescued));
+              set, position, partition + sum(columns, row) + ofRescued, !row.isNullAt(rescued));
         }
       }
+    }
+    return Map.copyOf(
+        Maps.transformValues(tallies, tally -> tally.profile(partitionValues.keySet())));
+  }
+
+  private final class Tally {
+    final boolean[] columns = new boolean[paths.size()];
+    long ingestedAt = Long.MAX_VALUE;
+    boolean anyRescued;
+
+    Profile profile(Set<String> partitions) {
+      Set<String> all = new HashSet<>(partitions);
+      IntStream.range(0, columns.length)
+          .filter(i -> columns[i])
+          .forEach(i -> all.add(paths.get(i)));
+      if (anyRescued) {
+        all.add(OwnColumns.RESCUED_DATA);
+      }
+      return new Profile(all, Instant.EPOCH.plus(ingestedAt, ChronoUnit.MICROS));
     }
   }
 
@@ -147,54 +210,63 @@ public final class RowHashes {
     return sum;
   }
 
-  private long ofPartition(DataFile file) {
-    long sum = 0;
+  /** Those that count and are not null. */
+  private Map<String, String> partitionValues(DataFile file) {
+    Map<String, String> values = new HashMap<>();
     for (String column : files.layout().partitionColumns()) {
       String value = file.partition().getOrDefault(files.layout().physicalName(column), "");
-      sum += value.isEmpty() ? 0 : XXH64.hashLong(ofText(value), ofText(column));
+      if (!value.isEmpty() && !leftOut.contains(column)) {
+        values.put(column, value);
+      }
     }
-    return sum;
+    return values;
   }
 
-  private List<Column> columns(List<StructField> fields) {
-    return IntStream.range(0, fields.size())
-        .mapToObj(
-            i ->
-                new Column(
-                    i,
-                    ofText(fields.get(i).name()),
-                    hasher(fields.get(i).dataType()),
-                    isContainer(fields.get(i).dataType())))
-        .toList();
+  private List<Column> columns(List<StructField> fields, String prefix) {
+    List<Column> counted = new ArrayList<>();
+    for (int i = 0; i < fields.size(); i++) {
+      String name = fields.get(i).name();
+      DataType type = fields.get(i).dataType();
+      String path = prefix + name;
+      if (!leftOut.contains(path) && !path.equals(OwnColumns.RESCUED_DATA)) {
+        paths.add(path);
+        counted.add(
+            new Column(i, paths.size() - 1, ofText(name), hasher(type, path), isContainer(type)));
+      }
+    }
+    return counted;
   }
 
   private static boolean isContainer(DataType type) {
     return type instanceof StructType || type instanceof ArrayType || type instanceof MapType;
   }
 
-  private static long sum(List<Column> columns, InternalRow row) {
+  private long sum(List<Column> columns, InternalRow row) {
     long sum = 0;
     for (Column column : columns) {
       if (!row.isNullAt(column.index)) {
         long hash = column.hasher.of(row, column.index);
-        sum += hash == 0 && column.isContainer ? 0 : XXH64.hashLong(hash, column.name);
+        if (hash != 0 || !column.isContainer) {
+          sum += XXH64.hashLong(hash, column.name);
+          filled[column.number] = true;
+        }
       }
     }
     return sum;
   }
 
-  private Hasher hasher(DataType type) {
+  private Hasher hasher(DataType type, String path) {
     if (type instanceof StructType struct) {
-      List<Column> fields = columns(List.of(struct.fields()));
+      List<Column> fields = columns(List.of(struct.fields()), path + ".");
       return (values, i) -> sum(fields, values.getStruct(i, struct.size()));
     }
     if (type instanceof ArrayType array) {
-      Hasher element = hasher(array.elementType());
+      Hasher element = hasher(array.elementType(), path);
       return (values, i) -> ofArray(values.getArray(i), element);
     }
     if (type instanceof MapType map) {
-      Hasher key = hasher(map.keyType());
-      Hasher value = hasher(map.valueType());
+      Hasher key = hasher(map.keyType(), path);
+      Hasher value = hasher(map.valueType(), path);
       return (values, i) -> ofMap(values.getMap(i), key, value);
     }
     if (type instanceof StringType) {

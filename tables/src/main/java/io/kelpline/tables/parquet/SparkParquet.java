@@ -1,19 +1,29 @@
 package io.kelpline.tables.parquet;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
 import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.conf.HadoopParquetConfiguration;
 import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.hadoop.ParquetReader;
+import org.apache.parquet.hadoop.api.InitContext;
 import org.apache.parquet.hadoop.api.ReadSupport;
 import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.api.RecordMaterializer;
+import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.util.RebaseDateTime.RebaseSpec;
+import org.apache.spark.sql.execution.datasources.DataSourceUtils;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetWriteSupport;
 import org.apache.spark.sql.internal.LegacyBehaviorPolicy;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Function1;
 
 /** Spark's own conversion between its rows and Parquet, without the cost of planning a query. */
 final class SparkParquet {
@@ -59,9 +69,41 @@ final class SparkParquet {
     return new ParquetReader.Builder<InternalRow>(file, new HadoopParquetConfiguration(settings)) {
       @Override
       protected ReadSupport<InternalRow> getReadSupport() {
-        var asWritten = new RebaseSpec(LegacyBehaviorPolicy.CORRECTED(), scala.Option.empty());
-        return new ParquetReadSupport(scala.Option.empty(), false, asWritten, asWritten);
+        return new InItsCalendar();
       }
     }.withFilter(filter).useRecordFilter(false).build();
+  }
+
+  /**
+   * Spark 2, and later ones if asked, write old dates in the Julian calendar and say so in the
+   * footer.
+   */
+  private static final class InItsCalendar extends ReadSupport<InternalRow> {
+    private static final String AS_WRITTEN = LegacyBehaviorPolicy.CORRECTED().toString();
+
+    private @Nullable ParquetReadSupport spark;
+
+    @Override
+    public ReadContext init(InitContext context) {
+      Function1<String, @Nullable String> footer =
+          key ->
+              Iterables.getFirst(context.getKeyValueMetadata().getOrDefault(key, Set.of()), null);
+      spark =
+          new ParquetReadSupport(
+              scala.Option.empty(),
+              false,
+              DataSourceUtils.datetimeRebaseSpec(footer, AS_WRITTEN),
+              DataSourceUtils.int96RebaseSpec(footer, AS_WRITTEN));
+      return spark.init(context);
+    }
+
+    @Override
+    public RecordMaterializer<InternalRow> prepareForRead(
+        Configuration settings,
+        Map<String, String> footer,
+        MessageType fileSchema,
+        ReadContext context) {
+      return requireNonNull(spark).prepareForRead(settings, footer, fileSchema, context);
+    }
   }
 }
