@@ -120,9 +120,16 @@ class UndoCommandsTest {
   @Test
   @Order(5)
   void unloadedRowsGoAndTheAuditAgrees() {
+    zone.put("a.csv", "Order ID,amount\na4,1\n");
+    assertThat(once().exit()).isZero();
+    assertThat(
+            json("reload", "--path", "a.csv", "-o", "onChange=replace", "--dry-run")
+                .field("action"))
+        .containsExactly("reload", "remove: an earlier version");
+
     assertThat(json("unload", "--path", "a.csv", "--dry-run").field("action"))
-        .containsExactly("unload");
-    assertThat(json("unload", "--path", "a.csv").err()).contains("Unloaded 1 file.");
+        .containsExactly("unload", "unload");
+    assertThat(json("unload", "--path", "a.csv").err()).contains("Unloaded 2 files.");
 
     assertThat(orders()).containsExactlyInAnyOrder("b2", "Köln");
     assertThat(json("audit").exit()).isZero();

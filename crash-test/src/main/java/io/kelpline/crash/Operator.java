@@ -2,6 +2,7 @@ package io.kelpline.crash;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Splitter;
 import io.kelpline.engine.read.Progress;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -10,22 +11,22 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
 
 /** Gives orders for scenarios' files. A start is costly, so those that wait share one command. */
 final class Operator {
   enum Order {
-    REPLACE("retry", "replace"),
-    APPEND("retry", "append"),
-    UNLOAD("unload", null),
-    RETRY("retry", null);
+    REPLACE("retry", "--as replace"),
+    APPEND("retry", "--as append"),
+    RELOAD("reload", "-o onChange=replace"),
+    UNLOAD("unload", ""),
+    RETRY("retry", "");
 
     private final String command;
-    private final @Nullable String settlement;
+    private final String flags;
 
-    Order(String command, @Nullable String settlement) {
+    Order(String command, String flags) {
       this.command = command;
-      this.settlement = settlement;
+      this.flags = flags;
     }
   }
 
@@ -63,9 +64,7 @@ final class Operator {
 
   private void run(Order order, String glob) throws IOException, InterruptedException {
     List<String> arguments = new ArrayList<>(List.of("--path", glob));
-    if (order.settlement != null) {
-      arguments.addAll(List.of("--as", order.settlement));
-    }
+    arguments.addAll(Splitter.on(' ').omitEmptyStrings().splitToList(order.flags));
     Jvm ended;
     do {
       ended = commands.attempt(order.command, arguments.toArray(String[]::new));

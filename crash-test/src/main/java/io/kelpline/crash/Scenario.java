@@ -4,6 +4,7 @@ package io.kelpline.crash;
 enum Scenario {
   CORRECTION_REPLACES("corrected file, held, then `retry --as replace`"),
   CORRECTION_APPENDED("corrected file, held, then `retry --as append`"),
+  CORRECTION_RELOADED("corrected file, appended, then `reload -o onChange=replace`"),
   TWO_CORRECTIONS_REPLACE("held file overwritten, then `retry --as replace`"),
   TWO_CORRECTIONS_APPENDED("held file overwritten, then `retry --as append`"),
   EXPORT("cumulative export, sent three times"),

@@ -48,6 +48,7 @@ final class ScenarioRun {
     switch (rows.scenario()) {
       case CORRECTION_REPLACES -> correct(Order.REPLACE, CORRECTED);
       case CORRECTION_APPENDED -> correct(Order.APPEND, CORRECTED);
+      case CORRECTION_RELOADED -> appendAndReload();
       case TWO_CORRECTIONS_REPLACE -> correct(Order.REPLACE, CORRECTED, CORRECTED_AGAIN);
       case TWO_CORRECTIONS_APPENDED -> correct(Order.APPEND, CORRECTED, CORRECTED_AGAIN);
       case EXPORT -> exportTwiceMore();
@@ -89,6 +90,11 @@ final class ScenarioRun {
             rows.expect(loaded.toArray(Span[]::new));
           }
         });
+  }
+
+  private void appendAndReload() throws IOException, InterruptedException {
+    correct(Order.APPEND, CORRECTED);
+    carryOut(Order.RELOAD, () -> rows.expect(CORRECTED));
   }
 
   private void exportTwiceMore() throws IOException, InterruptedException {

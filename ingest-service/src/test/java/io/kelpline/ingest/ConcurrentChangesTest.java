@@ -93,7 +93,7 @@ class ConcurrentChangesTest extends OnAFaultyStore {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"append", "replace", "ignore"})
+  @ValueSource(strings = {"auto", "append", "replace", "ignore"})
   void aLogThatIsRotatedWhileItIsCommittedIsFollowed(String onChange) throws IOException {
     try (Driver driver = rig.with("onChange", onChange).driver()) {
       driver.load("first.json", ids(1));
@@ -116,7 +116,7 @@ class ConcurrentChangesTest extends OnAFaultyStore {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"replace", "ignore"})
+  @ValueSource(strings = {"auto", "replace", "ignore"})
   void aRotatedLogsNewFileWaitsWhileTheOldOneIsUnavailable(String onChange) throws IOException {
     try (Driver driver = rig.with("onChange", onChange).driver()) {
       driver.load("app.json", ids(1));

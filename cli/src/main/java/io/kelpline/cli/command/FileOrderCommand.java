@@ -11,6 +11,8 @@ import io.kelpline.core.options.Options;
 import io.kelpline.core.options.Units;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.identity.Lineage;
+import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.operate.Request;
 import io.kelpline.engine.spec.IngestOptions;
 import java.io.IOException;
@@ -184,6 +186,9 @@ public abstract class FileOrderCommand extends RequestCommand {
   /** Prints what the request is for, and gives the number of files for which it can be done. */
   private long list(Request request, TableCopy copy, Options options) throws IOException {
     var files = new AtomicLong();
+    boolean replaces =
+        request.kind() == Request.Kind.RELOAD
+            && options.get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE;
     try (FileStore store = pipeline(copy, options).openStore();
         Printer printer = output.open(out(), List.of("path", "status", "rows", "action"))) {
       request
@@ -199,6 +204,18 @@ public abstract class FileOrderCommand extends RequestCommand {
                     Option.spelling(record.status()),
                     record.rows(),
                     possible ? Option.spelling(request.kind()) : "leave: that version is gone");
+                if (possible && replaces) {
+                  for (FileRecord earlier : Lineage.holdersAt(copy.ledger(), record.path())) {
+                    if (RecordRules.hasRows(earlier)
+                        && !earlier.version().equals(record.version())) {
+                      printer.printValues(
+                          earlier.path(),
+                          Option.spelling(earlier.status()),
+                          earlier.rows(),
+                          "remove: an earlier version");
+                    }
+                  }
+                }
               });
     }
     return files.get();

@@ -34,9 +34,10 @@ abstract class RequestCommand extends TableCommand {
    */
   boolean carryOut(Request request, TableCopy copy, Options options, ScratchFolder scratch)
       throws IOException, InterruptedException {
-    Optional<Options> inFile = config.fileOptions();
+    // What the pipeline last ran with, which may be more than a file says.
     Optional<Map<String, String>> pipelines =
-        inFile.isPresent() ? inFile.map(StoredOptions::partOf) : StoredOptions.read(copy.storage());
+        StoredOptions.read(copy.storage())
+            .or(() -> config.fileOptions().map(StoredOptions::partOf));
     if (pipelines.isEmpty()) {
       request.submit(copy.storage());
       err()

@@ -1,18 +1,23 @@
 package io.kelpline.engine.commit;
 
+import com.google.common.collect.Maps;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.DamagedCheckpointException;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * When an operator last changed each column's values. Rows that were loaded before then may no
  * longer be what their file says. Commands write it too, so it is a file of its own.
  */
 public final class EditedColumns {
+  private static final Logger LOG = LoggerFactory.getLogger(EditedColumns.class);
   private static final int FORMAT = 1;
   private static final String NAME = "pipeline/edited.json";
 
@@ -38,13 +43,15 @@ public final class EditedColumns {
     Map<String, Instant> edited = new TreeMap<>();
     try {
       StoredJson.read(storage, NAME, FORMAT, Json.class)
+          .map(Json::columns)
           .ifPresent(
-              json ->
-                  json.columns()
+              columns ->
+                  Maps.filterValues(columns, Objects::nonNull)
                       .forEach((column, at) -> edited.put(column, Instant.ofEpochMilli(at))));
     } catch (DamagedCheckpointException e) {
-      throw new DamagedCheckpointException(
-          "The checkpoint's %s is damaged. Restore it or delete it.".formatted(NAME), e);
+      LOG.warn(
+          "The checkpoint's {} is damaged, so no column counts as edited. Restore it or delete it.",
+          NAME);
     }
     return edited;
   }

@@ -187,7 +187,13 @@ public final class Takeover {
 
   private TableLayout layoutAtStart(TableState table) throws IOException {
     TableLayout layout = partitioning.atStart(table);
-    return withTableOptions(layout.widenedTo(schemaAtStart(layout.schema(), spec.options())));
+    layout = withTableOptions(layout.widenedTo(schemaAtStart(layout.schema(), spec.options())));
+    boolean hadRetention =
+        StoredOptions.readIfIntact(storage)
+            .filter(last -> last.containsKey(IngestOptions.TABLE_RETENTION.name()))
+            .isPresent();
+    // A retention that the last start set, and this one has reset, returns to the default.
+    return hadRetention ? layout.withRetention(retention()) : layout;
   }
 
   /** An option that is not set leaves the table as it is. */

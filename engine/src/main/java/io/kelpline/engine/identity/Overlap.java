@@ -6,8 +6,10 @@ import java.io.Serializable;
  * How a delivery's rows compare with an earlier one's, as multisets.
  *
  * @param sharedRescued how many of the shared rows have rescued data
+ * @param sharedDistinct the shared rows, with equal ones counted once
  */
-public record Overlap(long rows, long earlierRows, long shared, long sharedRescued)
+public record Overlap(
+    long rows, long earlierRows, long shared, long sharedRescued, long sharedDistinct)
     implements Serializable {
 
   public boolean holdsEveryEarlierRow() {
@@ -16,6 +18,15 @@ public record Overlap(long rows, long earlierRows, long shared, long sharedRescu
 
   /** Whether they share under a tenth of the smaller one's rows. */
   public boolean isApart() {
-    return shared == 0 || 10 * shared < Math.min(rows, earlierRows);
+    return isFew(shared);
+  }
+
+  /** For rows that lack some columns, and so may be alike by chance, as a status alone is. */
+  public boolean isMoreThanChance() {
+    return holdsEveryEarlierRow() || !isFew(sharedDistinct);
+  }
+
+  private boolean isFew(long some) {
+    return some == 0 || 10 * some < Math.min(rows, earlierRows);
   }
 }

@@ -104,6 +104,7 @@ record CompareTask(
     long[] freshRows = new long[deliveries];
     long[] shared = new long[deliveries];
     long[] sharedRescued = new long[deliveries];
+    long[] sharedDistinct = new long[deliveries];
     List<Profile> earlierProfiles = new ArrayList<>(Collections.nCopies(deliveries, Profile.NONE));
     List<Profile> freshProfiles = new ArrayList<>(earlierProfiles);
     // By the number of each file's first row among all.
@@ -140,16 +141,24 @@ record CompareTask(
             });
       }
       rows.forEachShared(
-          (index, tag) -> {
+          (index, tag, isFirst) -> {
             int delivery = (int) (tag >>> 33);
             shared[delivery]++;
+            sharedDistinct[delivery] += isFirst ? 1 : 0;
             sharedRescued[delivery] += tag >>> 32 & 1;
             requireNonNull(sharedFrom.floorEntry(index)).getValue().set((int) tag);
           });
     }
     return new Result(
         IntStream.range(0, deliveries)
-            .mapToObj(i -> new Overlap(freshRows[i], earlierRows[i], shared[i], sharedRescued[i]))
+            .mapToObj(
+                i ->
+                    new Overlap(
+                        freshRows[i],
+                        earlierRows[i],
+                        shared[i],
+                        sharedRescued[i],
+                        sharedDistinct[i]))
             .toList(),
         freshProfiles,
         earlierProfiles,

@@ -108,7 +108,7 @@ public final class DeliveryComparer {
           run(batch, deliveries.size(), fresh.only(some), inTable.only(some), doubt.getKey())
               .overlaps();
       some.stream()
-          .filter(i -> !overlaps.get(i).isApart())
+          .filter(i -> overlaps.get(i).isMoreThanChance())
           .forEach(
               i ->
                   comparisons.set(

@@ -31,6 +31,10 @@ final class DoubtfulColumns {
             doubtful.add(column);
           }
         });
+    if (doubtful.containsAll(Sets.intersection(fresh.columns(), earlier.columns()))) {
+      // Nothing would be left to compare.
+      doubtful.clear();
+    }
     return doubtful;
   }
 

@@ -5,6 +5,7 @@ import com.google.common.math.LongMath;
 import java.io.Closeable;
 import java.io.IOException;
 import java.math.RoundingMode;
+import java.util.BitSet;
 
 /**
  * Intersects two multisets of row hashes in bounded memory: both wait on disk, and each pass counts
@@ -14,9 +15,9 @@ final class SharedRows implements Closeable {
   // With room to spare in 4 million slots, which take 48 MB.
   private static final int HASHES_A_PASS = 2_500_000;
 
-  /** Sees a new row that an earlier one matches. */
+  /** Sees a new row that an earlier one matches, and whether it is the first with its hash. */
   interface Visitor {
-    void shared(long index, long tag);
+    void shared(long index, long tag, boolean isFirst);
   }
 
   private final LongSpool earlier = new LongSpool();
@@ -62,7 +63,7 @@ final class SharedRows implements Closeable {
         long hash = rows.next();
         long tag = rows.next();
         if (passOf(hash, passes) == pass && counts.take(hash)) {
-          visitor.shared(i, tag);
+          visitor.shared(i, tag, counts.mark(hash));
         }
       }
     }
@@ -83,6 +84,7 @@ final class SharedRows implements Closeable {
   private static final class Counts {
     private final long[] hashes;
     private final int[] counts;
+    private final BitSet marked = new BitSet();
 
     Counts(int expected) {
       hashes = new long[IntMath.ceilingPowerOfTwo(expected + expected / 2 + 256)];
@@ -102,6 +104,14 @@ final class SharedRows implements Closeable {
       }
       counts[slot]--;
       return true;
+    }
+
+    /** False if it was marked before. */
+    boolean mark(long hash) {
+      int slot = slotOf(hash);
+      boolean isNew = !marked.get(slot);
+      marked.set(slot);
+      return isNew;
     }
 
     private int slotOf(long hash) {

@@ -3,6 +3,7 @@ package io.kelpline.engine.schedule;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the store and the ledger whether a job's folder is being delivered again, and is whole. */
@@ -96,17 +98,21 @@ final class FolderLook {
 
   private boolean mayComeAgain(Question question) throws IOException {
     String folder = question.folder;
-    if (question.isSparks || folders.has(folder)) {
-      return mayHaveLostItsFiles(folder);
+    if (folders.has(folder)) {
+      return mayHaveLostItsFiles(folder, path -> true);
+    }
+    if (question.isSparks) {
+      return mayHaveLostItsFiles(folder, folders::isSparks);
     }
     return folders.mayLackSome()
-        && mayHaveLostItsFiles(folder)
+        && mayHaveLostItsFiles(folder, path -> true)
         && folders.markerOver(folder).isPresent();
   }
 
-  private boolean mayHaveLostItsFiles(String folder) throws IOException {
+  private boolean mayHaveLostItsFiles(String folder, Predicate<String> isJobs) throws IOException {
     FileRecord witness =
         Optional.ofNullable(witnesses.get(folder))
+            .filter(isJobs)
             .flatMap(ledger::latest)
             .flatMap(this::loaded)
             .orElse(null);
@@ -122,14 +128,17 @@ final class FolderLook {
       }
       FileRecord latest = files.next();
       FileRecord loaded = loaded(latest).orElse(null);
-      anyLoaded |= loaded != null;
       if (loaded != null && latest.goneAt() == null) {
         lookups++;
         if (isThere(loaded)) {
+          if (!isJobs.test(loaded.path())) {
+            continue;
+          }
           witnesses.put(folder, loaded.path());
           return false;
         }
       }
+      anyLoaded |= loaded != null;
     }
     return anyLoaded;
   }
@@ -154,9 +163,18 @@ final class FolderLook {
   State of(String folder, Duration waited) throws IOException {
     // Before the listing, which then has all that the marker speaks of.
     Optional<Instant> markedAt = folders.markerOver(folder).map(StoredFile::modifiedAt);
-    Map<String, StoredFile> files = list(folder);
+    Map<String, StoredFile> listed = list(folder);
+    // Without a marker, the files beside Spark's load at once, and say nothing about its job.
+    Predicate<String> isJobs =
+        markedAt.isPresent() || folders.has(folder)
+            ? path -> true
+            : path -> folders.isSparks(path) || !listed.containsKey(path);
+    Map<String, StoredFile> files = Maps.filterKeys(listed, isJobs::test);
     List<FileRecord> loaded =
-        Streams.stream(latestIn(folder)).flatMap(latest -> loaded(latest).stream()).toList();
+        Streams.stream(latestIn(folder))
+            .filter(latest -> isJobs.test(latest.path()))
+            .flatMap(latest -> loaded(latest).stream())
+            .toList();
     for (FileRecord record : loaded) {
       StoredFile file = files.get(record.path());
       // A local inode may be a new file's, but not beside a marker that is older than that.
@@ -196,7 +214,10 @@ final class FolderLook {
         return new Unfinished();
       }
     }
-    return new Whole(List.copyOf(files.values()), records(folder), isMarked);
+    return new Whole(
+        List.copyOf(files.values()),
+        records(folder).stream().filter(record -> isJobs.test(record.path())).toList(),
+        isMarked);
   }
 
   private static Instant newest(Map<String, StoredFile> files, Function<StoredFile, Instant> time) {

@@ -59,7 +59,7 @@ final class FolderRun {
       new Outcome.Failed(
           new Reason(
               Cause.UNREADABLE,
-              "its kept bytes and the file itself are gone, so its folder cannot replace the earlier delivery whole. Run the job again, or add what is left with `kelpline retry --as append`."));
+              "its kept bytes and the file itself are gone, so its folder cannot replace the earlier delivery whole. Add what is left with `kelpline retry --as append`, or give it up with `kelpline unload --path` and run the job again."));
 
   private interface Steps {
     boolean take() throws IOException, InterruptedException;
@@ -221,6 +221,9 @@ final class FolderRun {
         records.stream().map(record -> record.withGoneAt(null)).collect(Collectors.toSet());
     boolean allContinued =
         continued.containsAll(new FolderDeliveries(records, admittedAt).lastLoaded());
+    // Unloaded bytes stay out, unless they are only some of a new run.
+    boolean allUnloaded =
+        plans.values().stream().allMatch(plan -> plan.kind() == Plan.Kind.KEPT_OUT);
     List<Load> fresh = new ArrayList<>();
     plans.forEach(
         (part, plan) -> {
@@ -229,7 +232,8 @@ final class FolderRun {
               before != null
                   && !allContinued
                   && here.contains(before.withGoneAt(null))
-                  && RecordRules.hasRows(before)
+                  && (RecordRules.hasRows(before)
+                      || (!allUnloaded && RecordRules.hasCause(before, Cause.UNLOADED)))
                   && !before.version().equals(part.file().version());
           if (isRewritten || (before == null && twins.of(part.file(), plan.digest()).isEmpty())) {
             // So that a copy which is made at once waits for this commit.

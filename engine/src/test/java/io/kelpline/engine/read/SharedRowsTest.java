@@ -29,7 +29,8 @@ class SharedRowsTest {
       }
 
       rows.forEachShared(
-          (index, tag) -> {
+          (index, tag, isFirst) -> {
+            assertThat(isFirst).isEqualTo(!found.contains(fresh.get((int) index)));
             assertThat(tag).isEqualTo(-index);
             found.add(fresh.get((int) index));
           });

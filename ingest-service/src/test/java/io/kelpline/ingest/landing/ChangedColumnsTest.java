@@ -8,7 +8,10 @@ import io.kelpline.ingest.Rig;
 import io.kelpline.ingest.Shared;
 import io.kelpline.ingest.sql.Statement;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,7 +49,7 @@ class ChangedColumnsTest {
       textBlock =
           """
           addNewColumns | {'id':1,'n':5,'o':{'a':1},'x':1} {'id':2,'n':6,'o':{'a':1},'x':2} {'id':3,'x':3} | x
-          rescue        | {'id':1,'n':5,'o':{'a':1},'x':1} {'id':2,'n':6,'o':{'a':1},'x':2} {'id':3,'x':3} | _rescued_data
+          rescue        | {'id':1,'n':5,'o':{'a':1},'x':1} {'id':2,'n':6,'o':{'a':1},'x':2} {'id':3,'x':3} | x
           addNewColumns | {'id':1,'n':5,'o':{'a':1,'b':1}} {'id':2,'n':6,'o':{'a':1,'b':2}} {'id':3}       | o.b
           addNewColumns | {'id':1,'o':{'a':1}} {'id':2,'o':{'a':1}} {'id':3}                               | n
           addNewColumns | {'id':1,'m':5,'o':{'a':1}} {'id':2,'m':6,'o':{'a':1}} {'id':3}                   | m, n
@@ -115,5 +118,49 @@ class ChangedColumnsTest {
 
     assertThat(rig.once()).containsExactly("a.csv held");
     assertThat(lastReason("a.csv")).contains("but price)");
+  }
+
+  @Test
+  void aDailyFileIsAddedIfWhatIsLeftOfItsRowsSaysLittle() throws IOException {
+    rig.zone.put("daily.csv", orders(0, 40));
+    rig.zone.put("keys.csv", lines("id 1 2"));
+    rig.with("schemaHints", "id BIGINT").once();
+    Request.retype("id STRING").submit(rig.storage());
+    Rig plain = Rig.inFolder(folder);
+    plain.once();
+    rig.zone.put("daily.csv", orders(100, 39));
+    rig.zone.put("keys.csv", lines("id 3 4"));
+
+    assertThat(plain.once()).containsExactlyInAnyOrder("daily.csv loaded", "keys.csv loaded");
+  }
+
+  private static String orders(int first, int count) {
+    return IntStream.range(first, first + count)
+        .mapToObj(id -> id + (id % 2 == 0 ? ",paid\n" : ",open\n"))
+        .collect(Collectors.joining("", "id,status\n", ""));
+  }
+
+  @Test
+  void aGainedKeyIsToldFromWhatWasRescuedBefore() throws IOException {
+    try (Driver driver = rig.with("schema", "id BIGINT").driver()) {
+      driver.load("a.json", lines("{'id':1,'old':5} {'id':2,'old':6}"));
+
+      assertThat(driver.load("a.json", lines("{'id':1,'old':7} {'id':2,'old':8}")))
+          .containsExactly("a.json loaded");
+      assertThat(driver.load("a.json", lines("{'id':1,'old':7,'x':1} {'id':2,'old':8,'x':1}")))
+          .containsExactly("a.json held");
+    }
+    assertThat(lastReason("a.json")).contains("but x)");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{", "{'format':1,'columns':null}", "{'format':1,'columns':{'id':null}}"})
+  void aDamagedNoteOfEditsStopsNothing(String note) throws IOException {
+    try (Driver driver = rig.driver()) {
+      driver.load("a.json", lines("{'id':1}"));
+      rig.storage().write("pipeline/edited.json", lines(note).getBytes(StandardCharsets.UTF_8));
+
+      assertThat(driver.load("a.json", lines("{'id':2}"))).containsExactly("a.json loaded");
+    }
   }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 
 /** The rules of docs/deliveries.md on lists of ids. Equal lists of parts are equal bytes. */
@@ -90,6 +91,12 @@ final class DeliveryModel {
 
   private static boolean isApart(List<Integer> some, List<Integer> others) {
     return 10 * shared(some, others) < Math.min(some.size(), others.size());
+  }
+
+  /** The rows of one of the files that are loaded under a name. */
+  List<Integer> anyLoaded(String name, Random random) {
+    List<Delivery> loaded = at(name).stream().filter(each -> !each.inTable.isEmpty()).toList();
+    return loaded.get(random.nextInt(loaded.size())).rows();
   }
 
   /** The last delivery under a name goes to another. */

@@ -1,5 +1,6 @@
 package io.kelpline.ingest.landing;
 
+import static io.kelpline.ingest.Rig.eventually;
 import static io.kelpline.ingest.Rig.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,11 +18,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -30,9 +30,9 @@ import net.jqwik.api.ShrinkingMode;
 class RedeliveryPropertyTest {
   private static final String JOB = "job";
 
-  @Property(tries = 8, seed = "2027", shrinking = ShrinkingMode.OFF)
+  @Property(tries = 12, seed = "2027", shrinking = ShrinkingMode.OFF)
   void randomSendsCorrectionsMovesAndRerunsGiveTheTableOfTheModel(@ForAll long seed)
-      throws IOException {
+      throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("redelivery");
     Rig rig = Rig.inFolder(folder).with("schema", "id BIGINT");
     try (Driver driver = rig.driver()) {
@@ -58,7 +58,8 @@ class RedeliveryPropertyTest {
     private final LandingZone zone;
     private final Driver driver;
     private final Map<String, List<List<Integer>>> sent = new HashMap<>();
-    private final Set<String> present = new HashSet<>();
+    // The files that each name has in the store now.
+    private final Map<String, Map<String, List<Integer>>> files = new HashMap<>();
     private int lastId;
     private int lastName;
 
@@ -68,7 +69,7 @@ class RedeliveryPropertyTest {
       this.driver = driver;
     }
 
-    void step() throws IOException {
+    void step() throws IOException, InterruptedException {
       String name = List.of("a.json", "b.json", JOB).get(random.nextInt(3));
       int choice = random.nextInt(10);
       if (choice == 0 && model.canSettle()) {
@@ -76,7 +77,7 @@ class RedeliveryPropertyTest {
         told.add(replace ? "as replace" : "as append");
         driver.settle(replace ? "replace" : "append");
         model.settle(replace);
-      } else if (choice == 1 && present.contains(name) && model.isPlain(name)) {
+      } else if ((choice == 1 || choice == 2) && files.containsKey(name) && model.isPlain(name)) {
         move(name);
       } else if (name.equals(JOB)) {
         runJob();
@@ -108,26 +109,43 @@ class RedeliveryPropertyTest {
     }
 
     private void send(String name) throws IOException {
-      boolean repeats = present.contains(name) && model.isPlain(name) && random.nextInt(5) == 0;
-      List<Integer> rows = repeats ? Iterables.getLast(sent.get(name)) : nextRows(name);
+      boolean repeats = files.containsKey(name) && model.isPlain(name) && random.nextInt(5) == 0;
+      List<Integer> rows = repeats ? model.anyLoaded(name, random) : nextRows(name);
       told.add(name + " " + rows);
       driver.load(name, text(rows));
-      present.add(name);
+      files.put(name, Map.of(name, rows));
+
       model.deliver(name, List.of(rows));
     }
 
-    private void move(String name) throws IOException {
-      String target = "archive/" + "x".repeat(++lastName) + "/" + name;
-      told.add(name + " to " + target);
-      if (random.nextBoolean()) {
-        zone.rename(name, target);
-      } else {
-        zone.put(target, text(Iterables.getLast(sent.get(name))));
-        zone.delete(name);
+    /** By a rename, or by a copy and a delete, between which a slow mover's copy is held. */
+    private void move(String name) throws IOException, InterruptedException {
+      String archive = "archive/" + "x".repeat(++lastName) + "/";
+      String how = List.of("rename", "copy", "slow copy").get(random.nextInt(3));
+      told.add(name + " to " + archive + " by " + how);
+      List<String> changed = new ArrayList<>();
+      for (var file : files.remove(name).entrySet()) {
+        String from = file.getKey();
+        if (how.equals("rename")) {
+          zone.rename(from, archive + from);
+        } else {
+          zone.put(archive + from, text(file.getValue()));
+          if (how.equals("slow copy")) {
+            assertThat(driver.sync(archive + from))
+                .as("%s", told)
+                .containsExactly(archive + from + " held");
+          }
+          // Out of sight, so that no new file is given its inode.
+          zone.rename(from, "_old/" + ++lastName);
+        }
+        changed.addAll(List.of(archive + from, from));
       }
-      driver.sync(target, name);
-      present.remove(name);
-      model.move(name, target);
+      driver.sync(changed.toArray(String[]::new));
+      driver.scheduler.settleCopies();
+      eventually(
+          () ->
+              assertThat(driver.held()).as("%s", told).noneMatch(held -> held.startsWith(archive)));
+      model.move(name, archive + name);
     }
 
     private void runJob() throws IOException {
@@ -140,14 +158,16 @@ class RedeliveryPropertyTest {
       if (!isFirst) {
         zone.rename(JOB, "_old/" + ++lastName);
       }
-      List<String> names = new ArrayList<>();
+      Map<String, List<Integer>> written = new TreeMap<>();
       for (List<Integer> part : parts) {
-        names.add("%s/part-%d.json".formatted(JOB, ++lastName));
-        zone.put(Iterables.getLast(names), text(part));
+        String name = "%s/part-%d.json".formatted(JOB, ++lastName);
+        written.put(name, part);
+        zone.put(name, text(part));
       }
       zone.put(JOB + "/_SUCCESS", "");
       driver.scheduler.jobFolders().sawMarkerIn(zone.path(JOB));
-      driver.sync(names.toArray(String[]::new));
+      driver.sync(written.keySet().toArray(String[]::new));
+      files.put(JOB, written);
       model.deliver(JOB, parts);
     }
 

@@ -458,11 +458,10 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
     String second = part.formatted(new UUID(2, 2));
     driver.load(first, ids(1, 2));
     zone.delete(first);
-    zone.put("job/a-log.csv", "line\n");
-    zone.put(second, ids(2, 1));
-    driver.sync("job/a-log.csv", second);
+    driver.load("job/a-summary.json", ids(9));
+    driver.load(second, ids(2, 1));
 
-    assertIds(1, 2);
+    assertIds(1, 2, 9);
   }
 
   @Test
@@ -482,6 +481,35 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
 
     driver.settle("append");
     assertIds(1, 2, 3, 1);
+    assertThat(driver.held()).isEmpty();
+  }
+
+  @Test
+  void filesThatSparkHasCompactedAreInTheTableOnce() throws IOException {
+    start();
+    driver.load("job/a.json", ids(1));
+    driver.load("job/b.json", ids(2));
+    zone.rename("job", "_old");
+    driver.load("job/part-00000-%s-c000.json".formatted(new UUID(1, 1)), ids(2, 1));
+
+    assertIds(1, 2);
+  }
+
+  @Test
+  void aFolderThatHasLostAHeldPartCanBeGivenUpAndRunAgain() throws IOException {
+    start();
+    runJob("aa", ids(1, 2), ids(3));
+    runJob("bb", ids(1), ids(30));
+    FileRecord lost = Iterables.getLast(rig.history());
+    driver.resources.keptFiles().delete(KeptFiles.name(lost.path(), lost.version()));
+    zone.delete("job/part-1-bb.json");
+    driver.settle("replace");
+
+    driver.order(FileOrder.Kind.UNLOAD, "job/*-bb.json");
+    runJob("bb", ids(1), ids(31));
+    driver.settle("replace");
+
+    assertIds(1, 31);
     assertThat(driver.held()).isEmpty();
   }
 }

@@ -110,6 +110,14 @@ class TableOptionsTest {
     assertThat(retentions()).containsOnly("interval " + interval);
   }
 
+  @Test
+  void aRetentionThatIsResetReturnsToTheDefault() throws IOException {
+    rig.with("tableRetention", "7d").once();
+    Rig.inFolder(folder).once();
+
+    assertThat(retentions()).containsOnly("interval 1 day");
+  }
+
   private List<String> retentions() throws IOException {
     var properties = tip().layout().properties();
     return List.of(

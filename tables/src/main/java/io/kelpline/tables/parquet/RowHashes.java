@@ -63,7 +63,7 @@ public final class RowHashes {
   /**
    * What some rows have in all.
    *
-   * @param columns the dotted paths of those with a value
+   * @param columns the dotted paths of those with a value, rescued or not
    * @param ingestedAt when the oldest was loaded
    */
   public record Profile(Set<String> columns, Instant ingestedAt) implements Serializable {
@@ -76,6 +76,8 @@ public final class RowHashes {
     }
   }
 
+  // Keys may be data.
+  private static final int MOST_RESCUED_KEYS = 1_000;
   private static final ObjectMapper JSON =
       JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS).build();
 
@@ -128,7 +130,7 @@ public final class RowHashes {
         partitionValues.entrySet().stream()
             .mapToLong(value -> XXH64.hashLong(ofText(value.getValue()), ofText(value.getKey())))
             .sum();
-    boolean takesRescued = !leftOut.contains(OwnColumns.RESCUED_DATA);
+
     Map<RowSet, Tally> tallies = new HashMap<>();
     try (ParquetReader<InternalRow> rows = files.readAround(file, wanted)) {
       UTF8String lastPath = null;
@@ -158,10 +160,12 @@ public final class RowHashes {
                 Math.min(tally.ingestedAt, row.isNullAt(ingestedAt) ? 0 : row.getLong(ingestedAt));
             filled = tally.columns;
           }
-          long ofRescued = takesRescued ? ofRescued(row) : 0;
-          tally.anyRescued |= ofRescued != 0;
+
           visitor.row(
-              set, position, partition + sum(columns, row) + ofRescued, !row.isNullAt(rescued));
+              set,
+              position,
+              partition + sum(columns, row) + ofRescued(row, tally),
+              !row.isNullAt(rescued));
         }
       }
     }
@@ -171,23 +175,21 @@ public final class RowHashes {
 
   private final class Tally {
     final boolean[] columns = new boolean[paths.size()];
+    final Set<String> rescuedKeys = new HashSet<>();
     long ingestedAt = Long.MAX_VALUE;
-    boolean anyRescued;
 
     Profile profile(Set<String> partitions) {
       Set<String> all = new HashSet<>(partitions);
       IntStream.range(0, columns.length)
           .filter(i -> columns[i])
           .forEach(i -> all.add(paths.get(i)));
-      if (anyRescued) {
-        all.add(OwnColumns.RESCUED_DATA);
-      }
+      all.addAll(rescuedKeys);
       return new Profile(all, Instant.EPOCH.plus(ingestedAt, ChronoUnit.MICROS));
     }
   }
 
   /** Entry by entry. Release 0.1.0 also kept the text of an amount in dollars that had loaded. */
-  private long ofRescued(InternalRow row) {
+  private long ofRescued(InternalRow row, Tally tally) {
     if (row.isNullAt(rescued)) {
       return 0;
     }
@@ -203,7 +205,10 @@ public final class RowHashes {
       String value =
           entry.getValue().isTextual() ? entry.getValue().asText() : entry.getValue().toString();
       int column = value.contains("$") ? names.indexOf(entry.getKey()) : -1;
-      if (column < 0 || row.isNullAt(column)) {
+      if (!leftOut.contains(entry.getKey()) && (column < 0 || row.isNullAt(column))) {
+        if (tally.rescuedKeys.size() < MOST_RESCUED_KEYS) {
+          tally.rescuedKeys.add(entry.getKey());
+        }
         sum += XXH64.hashLong(ofText(value), ~ofText(entry.getKey()));
       }
     }
