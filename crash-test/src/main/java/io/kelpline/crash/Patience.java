@@ -38,7 +38,7 @@ final class Patience {
         return;
       }
     }
-    await(what, condition);
+    await(what, LIMIT_FOR_A_SCENARIO, condition);
   }
 
   static void await(String what, Condition condition) throws IOException, InterruptedException {
