@@ -132,11 +132,13 @@ public record Location(String scheme, List<String> addresses, String path) imple
   }
 
   private static boolean isCanonical(String path) {
+    // Asked several times for each file, so it is not split into segments.
+    String ended = path + "/";
     return path.startsWith("/")
         && path.indexOf('\0') < 0
-        && Splitter.on('/')
-            .splitToStream(path.substring(1))
-            .noneMatch(segment -> segment.isEmpty() || segment.equals(".") || segment.equals(".."));
+        && !ended.contains("//")
+        && !ended.contains("/./")
+        && !ended.contains("/../");
   }
 
   public boolean isLocal() {

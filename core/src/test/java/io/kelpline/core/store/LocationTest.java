@@ -83,6 +83,8 @@ class LocationTest {
         "in/a",
         "/in/../a",
         "/in/./a",
+        "/in/a/.",
+        "/in/a/..",
         "/in//a",
         "/in/a/",
         "/in/a\0b"

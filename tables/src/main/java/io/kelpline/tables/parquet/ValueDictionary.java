@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.Encoding;
@@ -21,6 +22,7 @@ final class ValueDictionary {
 
   private final Map<Object, Integer> numbers = new HashMap<>();
   private final List<Object> values = new ArrayList<>();
+  private final Function<Object, Integer> enter = this::enter;
   private long valueBytes;
   private int[] page = new int[16];
   private int count;
@@ -36,14 +38,14 @@ final class ValueDictionary {
   }
 
   void add(Object value) {
-    Integer number = numbers.get(value);
-    if (number == null) {
-      number = values.size();
-      numbers.put(value, number);
-      values.add(value);
-      valueBytes += PlainValues.sizeOf(value);
-    }
-    append(number);
+    // In one step, since a string works out its hash each time.
+    append(numbers.computeIfAbsent(value, enter));
+  }
+
+  private int enter(Object value) {
+    values.add(value);
+    valueBytes += PlainValues.sizeOf(value);
+    return values.size() - 1;
   }
 
   private void append(int number) {
@@ -64,6 +66,9 @@ final class ValueDictionary {
 
   /** Whether the first page is smaller with the dictionary than without. */
   boolean pays() {
+    if (values.size() == count) {
+      return false;
+    }
     long plainBytes =
         Arrays.stream(page, 0, count).mapToLong(n -> PlainValues.sizeOf(values.get(n))).sum();
     return valueBytes + (long) count * bits() / Byte.SIZE < plainBytes;
