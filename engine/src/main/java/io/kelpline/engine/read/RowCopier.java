@@ -25,9 +25,10 @@ public final class RowCopier {
       DataFiles files = resources.dataFiles(layout);
       try (var writer = new RowWriter(files)) {
         for (LiveRows source : sources) {
-          source.copy(files, writer);
           if (isLarge(source)) {
-            writer.endFiles();
+            source.copyAlone(files, writer);
+          } else {
+            source.copy(files, writer);
           }
         }
         return new Copied(writer.finish(), files.io());

@@ -80,6 +80,14 @@ public final class DataFiles {
     return ColumnBatches.open(HadoopInputFile.fromPath(file.in(table), hadoop), columns);
   }
 
+  StoredPages pages(DataFile file) throws IOException {
+    io = io.plus(IoCount.read(file.size()));
+    return new StoredPages(
+        HadoopInputFile.fromPath(file.in(table), hadoop),
+        ParquetShape.of(fileSchema),
+        PageCompressor.nameOf(compression));
+  }
+
   /** The parts of a file that may hold any of these rows. */
   ParquetReader<InternalRow> readAround(DataFile file, Set<RowSet> wanted) throws IOException {
     io = io.plus(IoCount.read(file.size()));
@@ -125,6 +133,10 @@ public final class DataFiles {
     void write(InternalRow row) throws IOException {
       writer.write(row);
       rows++;
+    }
+
+    ParquetFile.CopiedGroup beginCopiedGroup() throws IOException {
+      return writer.beginCopiedGroup();
     }
 
     long rows() {

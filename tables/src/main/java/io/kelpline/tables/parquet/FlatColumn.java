@@ -1,9 +1,7 @@
 package io.kelpline.tables.parquet;
 
 import java.io.IOException;
-import java.util.BitSet;
 import java.util.Set;
-import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.schema.PrimitiveType;
@@ -34,18 +32,17 @@ final class FlatColumn {
   private final int position;
   private final DataType type;
   private final PageWriter pages;
-  private final PageBounds bounds;
+  private final FlatPage page;
   private final PlainValues plain = new PlainValues();
-  private final BitSet nulls = new BitSet();
+
   private @Nullable ValueDictionary dictionary = new ValueDictionary();
   private boolean isFirstPage = true;
-  private int rows;
 
   FlatColumn(int position, DataType type, PrimitiveType stored, PageWriter pages) {
     this.position = position;
     this.type = type;
     this.pages = pages;
-    bounds = new PageBounds(stored);
+    page = new FlatPage(stored, pages);
   }
 
   static boolean takes(StructField field) {
@@ -58,18 +55,23 @@ final class FlatColumn {
         row instanceof GenericInternalRow fresh
             ? fresh.values()[position]
             : InternalRow.copyValue(row.get(position, type));
-    if (value == null) {
-      nulls.set(rows);
-    } else if (dictionary == null) {
-      plain.add(value);
-      bounds.add(value);
-    } else if (!dictionary.repeats(value)) {
-      dictionary.add(value);
-      bounds.add(value);
+    if (value != null) {
+      add(value);
     }
-    if (++rows == PAGE_ROWS
+    page.endRow(value == null);
+    if (page.rows() == PAGE_ROWS
         || (dictionary == null ? plain.size() >= PAGE_BYTES : dictionary.isFull())) {
       endPage();
+    }
+  }
+
+  private void add(Object value) {
+    if (dictionary == null) {
+      plain.add(value);
+      page.bound(value);
+    } else if (!dictionary.repeats(value)) {
+      dictionary.add(value);
+      page.bound(value);
     }
   }
 
@@ -82,7 +84,7 @@ final class FlatColumn {
   }
 
   void finish() throws IOException {
-    if (rows > 0) {
+    if (page.rows() > 0) {
       endPage();
     }
     endDictionary();
@@ -98,25 +100,16 @@ final class FlatColumn {
 
   private void endPage() throws IOException {
     dropDictionaryUnlessItPays();
-    BytesInput presence = RunLengths.encode(1, rows, row -> nulls.get(row) ? 0 : 1);
-    pages.writePage(
-        BytesInput.concat(
-            BytesInput.fromInt((int) presence.size()),
-            presence,
-            dictionary == null ? plain.bytes() : dictionary.takePage()),
-        rows,
-        rows,
-        bounds.take(nulls.cardinality()),
-        Encoding.RLE,
-        Encoding.RLE,
-        dictionary == null ? Encoding.PLAIN : ValueDictionary.ENCODING);
+    if (dictionary == null) {
+      page.end(plain.bytes(), Encoding.PLAIN);
+    } else {
+      page.end(dictionary.takePage(), ValueDictionary.ENCODING);
+    }
     if (dictionary != null && dictionary.isFull()) {
       endDictionary();
     }
     plain.clear();
-    nulls.clear();
     isFirstPage = false;
-    rows = 0;
   }
 
   private void endDictionary() throws IOException {

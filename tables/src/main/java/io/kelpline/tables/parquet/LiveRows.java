@@ -8,6 +8,8 @@ import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -96,16 +98,51 @@ public record LiveRows(DataFile file, BitSet dropped) implements Serializable {
 
   /** Writes them into other data files of the same partition. */
   public void copy(DataFiles files, RowWriter to) throws IOException {
-    StructType schema = files.layout().fileSchema();
-    StructField[] fields = schema.fields();
-    try (ColumnBatches batches = files.batches(file, schema)) {
+    forEachStored(files, field -> true, (row, position) -> to.write(file.partition(), row));
+  }
+
+  /** As {@link #copy}, into files that get no other rows. That is several times faster. */
+  public void copyAlone(DataFiles files, RowWriter to) throws IOException {
+    to.endFiles();
+    if (!(DataFile.isOwn(file.path()) && copiesPages(files, to))) {
+      copy(files, to);
+    }
+    to.endFiles();
+  }
+
+  private boolean copiesPages(DataFiles files, RowWriter to) throws IOException {
+    try (StoredPages pages = files.pages(file)) {
+      if (!pages.fitTheCopy()) {
+        return false;
+      }
+      if (dropped.cardinality() < pages.rows()) {
+        DataFiles.Open copy = to.fileFor(file.partition());
+        forEachStored(
+            files,
+            field -> !FlatColumn.takes(field),
+            (row, position) -> {
+              pages.copyGroupOf(position, dropped, copy);
+              copy.write(row);
+            });
+      }
+      return true;
+    }
+  }
+
+  /** Gives them in the file schema, with values that a writer may keep. Other fields are null. */
+  private void forEachStored(
+      DataFiles files, Predicate<StructField> wanted, PositionVisitor visitor) throws IOException {
+    StructField[] all = files.layout().fileSchema().fields();
+    int[] places = IntStream.range(0, all.length).filter(i -> wanted.test(all[i])).toArray();
+    StructField[] fields = IntStream.of(places).mapToObj(i -> all[i]).toArray(StructField[]::new);
+    try (ColumnBatches batches = files.batches(file, new StructType(fields))) {
       ColumnVector[] vectors = batches.vectors();
       @Nullable KeptValues[] flat = new KeptValues[fields.length];
       for (int i = 0; i < fields.length; i++) {
         flat[i] = FlatColumn.takes(fields[i]) ? new KeptValues(vectors[i]) : null;
       }
       var source = new ColumnarBatchRow(vectors);
-      @Nullable Object[] values = new Object[fields.length];
+      @Nullable Object[] values = new Object[all.length];
       var row = new GenericInternalRow(values);
       int position = 0;
       for (int count = batches.next(); count > 0; count = batches.next()) {
@@ -114,19 +151,19 @@ public record LiveRows(DataFile file, BitSet dropped) implements Serializable {
             column.beginBatch();
           }
         }
-        for (source.rowId = 0; source.rowId < count; source.rowId++) {
-          if (dropped.get(position++)) {
+        for (source.rowId = 0; source.rowId < count; source.rowId++, position++) {
+          if (dropped.get(position)) {
             continue;
           }
-          for (int i = 0; i < values.length; i++) {
+          for (int i = 0; i < fields.length; i++) {
             KeptValues column = flat[i];
             if (column != null) {
-              values[i] = column.at(source.rowId);
+              values[places[i]] = column.at(source.rowId);
             } else {
-              values[i] = source.isNullAt(i) ? null : source.get(i, fields[i].dataType());
+              values[places[i]] = source.isNullAt(i) ? null : source.get(i, fields[i].dataType());
             }
           }
-          to.write(file.partition(), row);
+          visitor.visit(row, position);
         }
       }
     }

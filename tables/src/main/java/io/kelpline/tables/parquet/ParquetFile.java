@@ -3,16 +3,14 @@ package io.kelpline.tables.parquet;
 import io.kelpline.tables.Compression;
 import java.io.IOException;
 import java.util.Arrays;
-import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
-import org.apache.parquet.hadoop.CodecFactory;
+import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.OutputFile;
@@ -29,11 +27,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class ParquetFile {
   private static final int MOST_ROWS_UNCHECKED = 1000;
-  private static final int FIRST_BUFFER_BYTES = 4 << 10;
 
   private final ParquetShape shape;
   private final ParquetProperties properties;
-  private final BytesInputCompressor compressor;
+  private final PageCompressor compressor;
   private final ParquetFileWriter file;
   private final long groupBytes;
   private @Nullable RowGroup group;
@@ -50,22 +47,7 @@ final class ParquetFile {
         new ParquetFileWriter(
             out, shape.whole(), ParquetFileWriter.Mode.OVERWRITE, groupBytes, 0, null, properties);
     file.start();
-    compressor = compressor(compression);
-  }
-
-  private static BytesInputCompressor compressor(Compression compression) {
-    return switch (compression) {
-      case ZSTD -> new ZstdPages();
-      case SNAPPY -> stockCompressor(CompressionCodecName.SNAPPY);
-      case GZIP -> stockCompressor(CompressionCodecName.GZIP);
-      // Parquet's plain LZ4 has Hadoop's framing, which other engines cannot read.
-      case LZ4 -> stockCompressor(CompressionCodecName.LZ4_RAW);
-      case NONE -> stockCompressor(CompressionCodecName.UNCOMPRESSED);
-    };
-  }
-
-  private static BytesInputCompressor stockCompressor(CompressionCodecName codec) {
-    return new CodecFactory(new Configuration(false), FIRST_BUFFER_BYTES).getCompressor(codec);
+    compressor = new PageCompressor(compression);
   }
 
   private static ParquetProperties properties(MessageType rest, long groupBytes) {
@@ -92,12 +74,26 @@ final class ParquetFile {
 
   void write(InternalRow row) throws IOException {
     if (group == null) {
-      group = new RowGroup();
+      group = new RowGroup(/* isCopied= */ false);
     }
     group.write(row);
     if (group.isFull()) {
       endGroup();
     }
+  }
+
+  /** A row group whose flat columns come as pages. Its rows then give only the other columns. */
+  interface CopiedGroup {
+    PageWriter pagesOf(PrimitiveType column);
+
+    /** A page's content that need not be compressed again. */
+    BytesInput known(byte[] content, BytesInput compressed);
+  }
+
+  CopiedGroup beginCopiedGroup() throws IOException {
+    endGroup();
+    group = new RowGroup(/* isCopied= */ true);
+    return group;
   }
 
   /** Of the row group in progress, it counts the pages that had ended at the last check. */
@@ -134,7 +130,7 @@ final class ParquetFile {
     }
   }
 
-  private final class RowGroup {
+  private final class RowGroup implements CopiedGroup {
     private final ColumnChunkPageWriteStore pages;
     private final FlatColumn[] flat;
     private final ColumnWriteStore rest;
@@ -144,7 +140,8 @@ final class ParquetFile {
     private long nextCheck;
     private long pageBytes;
 
-    RowGroup() {
+    RowGroup(boolean isCopied) {
+      nextCheck = isCopied ? Long.MAX_VALUE : 0;
       pages =
           new ColumnChunkPageWriteStore(
               compressor,
@@ -152,7 +149,10 @@ final class ParquetFile {
               properties.getAllocator(),
               properties.getColumnIndexTruncateLength(),
               properties.getPageWriteChecksumEnabled());
-      flat = shape.flatPositions().stream().map(this::flatColumn).toArray(FlatColumn[]::new);
+      flat =
+          isCopied
+              ? new FlatColumn[0]
+              : shape.flatPositions().stream().map(this::flatColumn).toArray(FlatColumn[]::new);
       MessageType others = shape.rest();
       rest = properties.newColumnWriteStore(others, pages, pages);
       if (others.getFieldCount() > 0) {
@@ -162,11 +162,19 @@ final class ParquetFile {
     }
 
     private FlatColumn flatColumn(int position) {
-      MessageType schema = shape.whole();
-      ColumnDescriptor column =
-          schema.getColumnDescription(new String[] {schema.getFieldName(position)});
-      return new FlatColumn(
-          position, shape.typeAt(position), column.getPrimitiveType(), pages.getPageWriter(column));
+      PrimitiveType column = shape.whole().getType(position).asPrimitiveType();
+      return new FlatColumn(position, shape.typeAt(position), column, pagesOf(column));
+    }
+
+    @Override
+    public PageWriter pagesOf(PrimitiveType column) {
+      return pages.getPageWriter(
+          shape.whole().getColumnDescription(new String[] {column.getName()}));
+    }
+
+    @Override
+    public BytesInput known(byte[] content, BytesInput compressed) {
+      return compressor.known(content, compressed);
     }
 
     void write(InternalRow row) throws IOException {

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** The values of a {@link FlatColumn} in Parquet's plain encoding. */
@@ -15,6 +16,22 @@ final class PlainValues {
     return value instanceof UTF8String text
         ? Integer.BYTES + text.numBytes()
         : value instanceof Integer ? Integer.BYTES : Long.BYTES;
+  }
+
+  /** Reads a value from a little-endian buffer. Text shares its bytes. */
+  static Object next(ByteBuffer from, PrimitiveTypeName type) {
+    return switch (type) {
+      case INT32 -> from.getInt();
+      case INT64 -> from.getLong();
+      case DOUBLE -> from.getDouble();
+      case BINARY -> {
+        int length = from.getInt();
+        int start = from.position();
+        from.position(start + length);
+        yield UTF8String.fromBytes(from.array(), start, length);
+      }
+      default -> throw new IllegalArgumentException("Not a flat column's type: " + type);
+    };
   }
 
   void add(Object value) {

@@ -85,7 +85,7 @@ public final class RowWriter implements AutoCloseable {
     }
   }
 
-  private DataFiles.Open fileFor(Map<String, String> partition) throws IOException {
+  DataFiles.Open fileFor(Map<String, String> partition) throws IOException {
     DataFiles.Open file = open.get(partition);
     if (file == null) {
       if (open.size() == MOST_OPEN_FILES) {

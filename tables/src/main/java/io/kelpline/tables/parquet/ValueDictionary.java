@@ -79,10 +79,10 @@ final class ValueDictionary {
   }
 
   BytesInput takePage() throws IOException {
-    BytesInput numbered = RunLengths.encode(bits(), count, i -> page[i]);
+    BytesInput numbered = RunLengths.ofNumbers(bits(), count, page);
     count = 0;
 
-    return BytesInput.concat(BytesInput.from(new byte[] {(byte) bits()}), numbered);
+    return numbered;
   }
 
   DictionaryPage entries() {
