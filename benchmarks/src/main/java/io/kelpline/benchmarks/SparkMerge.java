@@ -3,11 +3,14 @@ package io.kelpline.benchmarks;
 import io.kelpline.tables.RowKeys;
 import io.kelpline.tables.storage.DurableLocalFileSystem;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 
@@ -16,6 +19,8 @@ import org.apache.spark.sql.streaming.Trigger;
  * keys, which spares it work.
  */
 final class SparkMerge implements AutoCloseable {
+  private static final int MOST_LISTED_KEYS = 10_000;
+
   private final SparkSession spark;
   private final ChangeFiles.Keys keys;
   private final String table;
@@ -39,7 +44,8 @@ final class SparkMerge implements AutoCloseable {
             .config("spark.databricks.delta.snapshotPartitions", 1)
             // The batch is kept in memory already.
             .config("spark.databricks.delta.merge.materializeSource", "none")
-            .config("spark.sql.autoBroadcastJoinThreshold", "256m")
+            .config("spark.sql.join.preferSortMergeJoin", false)
+            .config("spark.databricks.delta.allFilesInCrc.thresholdNumFiles", 1_000)
             .config("spark.sql.files.maxRecordsPerFile", RowKeys.ROWS_IN_A_FILE);
     FileSource.TUNING.forEach(builder::config);
     spark = builder.getOrCreate();
@@ -81,16 +87,21 @@ final class SparkMerge implements AutoCloseable {
             .sql(
                 "SELECT last.* FROM (SELECT max_by(struct(*), seq) AS last FROM batch GROUP BY id)")
             .localCheckpoint();
-    latest.createOrReplaceTempView("changes");
-    // As a literal, the lowest key lets Delta skip the files before it.
-    Object lowest = latest.selectExpr("min(id)").first().get(0);
+    List<Row> ids = latest.select("id").takeAsList(MOST_LISTED_KEYS + 1);
+    boolean isSmall = ids.size() <= MOST_LISTED_KEYS;
+    latest.hint(isSmall ? "broadcast" : "shuffle_hash").createOrReplaceTempView("changes");
+    // As literals, the keys let Delta skip files, and Spark drop rows before it shuffles them.
+    String listed =
+        ids.stream()
+            .map(id -> Literal$.MODULE$.apply(id.get(0)).sql())
+            .collect(Collectors.joining(",", "AND t.id IN (", ")"));
     session.sql(
         """
         MERGE INTO %s t USING changes s ON t.id = s.id %s
         WHEN MATCHED AND s.seq >= t.seq AND s.op = 'D' THEN DELETE
         WHEN MATCHED AND s.seq >= t.seq THEN UPDATE SET *
         WHEN NOT MATCHED AND s.op <> 'D' THEN INSERT *"""
-            .formatted(table, lowest instanceof Long ? "AND t.id >= " + lowest : ""));
+            .formatted(table, isSmall ? listed : ""));
   }
 
   @Override
