@@ -129,6 +129,17 @@ class SeveralTablesTest {
   }
 
   @Test
+  void aTablesOwnPathTakesTheGlobsOfAFileFromTheSourceOfAll() throws IOException {
+    String text =
+        "{source: '%s', table: '%s', options: {tablePerFolder: true, exclude: clicks/old}}";
+    Path file = Files.writeString(folder.resolve("folders.yaml"), text.formatted(source, lake));
+
+    Cli.Result audit = Cli.run("audit", lake.resolve("clicks"), "-c", file);
+
+    assertThat(audit.exit()).as(audit.out() + audit.err()).isZero();
+  }
+
+  @Test
   void aRequestChangesOnlyTheTableThatItNames() {
     Cli.Result unload = Cli.run("unload", lake, "--pipeline=stock", "--path", "a.csv");
     Cli.Result retype = Cli.run("retype", lake, "--pipeline=stock", "id STRING");

@@ -149,6 +149,7 @@ public final class Engine {
     upkeep =
         new UpkeepSchedule(
             table.upkeep(committer.lock(), resources::dataFiles, around.scratch()),
+            table.current().layout().keys().isPresent(),
             () -> table.current().number(),
             scheduler::inFlightSince,
             around.metrics());
@@ -256,7 +257,7 @@ public final class Engine {
     workers.stop();
     around.slots().close();
     suspects.leaveProcess();
-    around.shared().backlogs().forget(scheduler);
+    scheduler.backlog().leave();
     if (!inOutage) {
       suspects.close(/* crashed= */ failure != null && !(failure instanceof KelplineException));
       mark.stop();

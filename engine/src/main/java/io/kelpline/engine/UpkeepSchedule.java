@@ -26,6 +26,7 @@ final class UpkeepSchedule {
   private final Supplier<Instant> inFlightSince;
   private final Counter failures;
   private final LongSupplier tableVersion;
+  private final Instant sweepsRegularlyFrom;
   private volatile long versionAtLastRound = -1;
   private volatile Instant nextRound = Instant.MIN;
   private volatile Instant nextLook = Instant.MIN;
@@ -33,9 +34,12 @@ final class UpkeepSchedule {
 
   UpkeepSchedule(
       TableUpkeep upkeep,
+      boolean merges,
       LongSupplier tableVersion,
       Supplier<Instant> inFlightSince,
       Metrics metrics) {
+    // A short run is spared the listing, unless each of its commits may leave a copy of the table.
+    sweepsRegularlyFrom = merges ? Instant.MIN : Instant.now().plus(BETWEEN_SWEEPS);
     this.tableVersion = tableVersion;
     this.inFlightSince = inFlightSince;
     this.upkeep = upkeep;
@@ -63,14 +67,15 @@ final class UpkeepSchedule {
         nextLook = now.plus(BETWEEN_LOOKS_AT_THE_LOG);
         upkeep.noticeOtherWriters();
       }
-      if (upkeep.isDue()) {
-        try {
+      boolean compacts = upkeep.isDue();
+      try {
+        if (compacts) {
           upkeep.compact();
-        } finally {
-          if (now.isAfter(nextSweep)) {
-            upkeep.sweep(Instant.now(), inFlightSince.get());
-            nextSweep = now.plus(BETWEEN_SWEEPS);
-          }
+        }
+      } finally {
+        if (now.isAfter(nextSweep) && (compacts || now.isAfter(sweepsRegularlyFrom))) {
+          upkeep.sweep(Instant.now(), inFlightSince.get());
+          nextSweep = now.plus(BETWEEN_SWEEPS);
         }
       }
     } catch (KelplineException | CancellationException e) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Which of a file's top-level columns a query wants. A reader skips the others: they get no type,
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
 public final class ColumnChoice {
   /** For a table that takes its files as they are. */
   public static final ColumnChoice ALL =
-      new ColumnChoice(List.of(), List.of(), Set.of(), true, false);
+      new ColumnChoice(List.of(), List.of(), Set.of(), true, false, new StructType());
 
   private final List<String> names;
   private final Set<String> read;
@@ -22,6 +23,7 @@ public final class ColumnChoice {
   private final Set<String> hidden;
   private final boolean readsOthers;
   private final boolean withholds;
+  private final StructType input;
 
   /**
    * @param read they become columns in every evolution mode
@@ -29,19 +31,22 @@ public final class ColumnChoice {
    * @param hidden of both, those whose values must not show as they are
    * @param readsOthers whether a column that is not named is read
    * @param withholds whether any value must not show, so that no reason may quote the file
+   * @param input the known columns, with the new fields that it names at any depth
    */
   public ColumnChoice(
       Collection<String> read,
       Collection<String> dropped,
       Collection<String> hidden,
       boolean readsOthers,
-      boolean withholds) {
+      boolean withholds,
+      StructType input) {
     names = Stream.concat(read.stream(), dropped.stream()).toList();
     this.read = keys(read);
     this.dropped = keys(dropped);
     this.hidden = keys(hidden);
     this.readsOthers = readsOthers;
     this.withholds = withholds;
+    this.input = input;
   }
 
   private static Set<String> keys(Collection<String> names) {
@@ -61,6 +66,10 @@ public final class ColumnChoice {
 
   public boolean expects(String column) {
     return !read.isEmpty() && read.contains(Names.key(column));
+  }
+
+  public StructType input() {
+    return input;
   }
 
   public boolean hides(String column) {

@@ -3,6 +3,7 @@ package io.kelpline.ingest;
 import static java.util.Objects.requireNonNull;
 
 import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.core.KelplineException;
 import io.kelpline.core.LogName;
 import io.kelpline.core.Outages;
 import io.kelpline.core.UsageException;
@@ -35,6 +36,7 @@ import io.kelpline.tables.catalog.Tables;
 import io.kelpline.tables.storage.CountedStorage;
 import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -159,8 +161,15 @@ public final class Pipeline implements AutoCloseable {
    * @return fails if the pipeline does. For {@link Mode#ONCE}, the files that were still changing
    */
   public CompletableFuture<List<String>> start(Host shared) {
+    return startAfter(OptionalInt.empty(), shared);
+  }
+
+  /**
+   * As {@link #start}. Given an epoch, it fails instead if another driver has followed that one.
+   */
+  public CompletableFuture<List<String>> startAfter(OptionalInt epoch, Host shared) {
     host = shared;
-    workers.start("start", () -> run(shared));
+    workers.start("start", () -> run(epoch, shared));
     return ended;
   }
 
@@ -172,10 +181,9 @@ public final class Pipeline implements AutoCloseable {
     ended.completeExceptionally(cause);
   }
 
-  private void run(Host host) throws InterruptedException {
+  private void run(OptionalInt after, Host host) throws InterruptedException {
     Topic.Extent extent = outages.get("reach Kafka", host.topic()::extent);
-    Committer committer =
-        takeover.claim(host.scratch().shared("ledgers"), outages, around.metrics());
+    Committer committer = claim(after, host.scratch().shared("ledgers"));
     this.committer = committer;
     remember(spec.options());
     Engine engine = startEngine(committer, host);
@@ -189,6 +197,18 @@ public final class Pipeline implements AutoCloseable {
     subscribe(host, new Subscription(spec, engine, extent, around.metrics()), extent, committer);
     engine.keepUp();
     starting = Optional.empty();
+  }
+
+  private Committer claim(OptionalInt after, Path ledgers) {
+    if (after.isEmpty()) {
+      return takeover.claim(ledgers, outages, around.metrics());
+    }
+    return takeover
+        .claimFrom(after.getAsInt(), ledgers, outages, around.metrics())
+        .orElseThrow(
+            () ->
+                new KelplineException(
+                    "Another Kelpline driver has just taken over %s.".formatted(spec.table())));
   }
 
   private void subscribe(
@@ -305,7 +325,11 @@ public final class Pipeline implements AutoCloseable {
       if (running != null) {
         running.stop(failure != null ? failure : requireNonNull(host).failure());
       }
+      boolean endsEarly = running == null && outages.ongoing().isEmpty();
       workers.stop();
+      if (endsEarly) {
+        takeover.wonEpoch().ifPresent(epoch -> DriverMark.stopEarly(storage, epoch));
+      }
       forgetRefusedPartitions();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

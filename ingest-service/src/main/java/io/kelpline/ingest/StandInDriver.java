@@ -10,6 +10,7 @@ import io.kelpline.engine.Engine;
 import io.kelpline.engine.SharedCapacity;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Takeover;
+import io.kelpline.engine.operate.DriverMark;
 import io.kelpline.engine.read.Task;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskRunner;
@@ -63,6 +64,7 @@ final class StandInDriver {
   private final TaskResources resources;
   private final CountedStorage storage;
   private final TableSink sink;
+  private final Takeover takeover;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final Workers workers = new Workers(ended::completeExceptionally);
   private volatile @Nullable Committer committer;
@@ -76,6 +78,7 @@ final class StandInDriver {
     this.outages = outages;
     storage = new CountedStorage(spec.checkpoint(), resources.hadoop(), metrics);
     sink = Tables.open(spec.table(), resources.hadoop());
+    takeover = new Takeover(spec, sink, storage);
   }
 
   static int epochOf(Optional<TableState> table) {
@@ -104,9 +107,7 @@ final class StandInDriver {
 
   private void serve(int epoch) throws InterruptedException {
     Committer claimed =
-        new Takeover(spec, sink, storage)
-            .claimFrom(epoch, scratch.shared("ledgers"), outages, metrics)
-            .orElse(null);
+        takeover.claimFrom(epoch, scratch.shared("ledgers"), outages, metrics).orElse(null);
     if (claimed != null) {
       committer = claimed;
       Engine started = Engine.forRequests(claimed, surroundings());
@@ -142,7 +143,11 @@ final class StandInDriver {
       if (running != null) {
         running.stop(failure);
       }
+      boolean endsEarly = running == null && outages.ongoing().isEmpty();
       workers.stop();
+      if (endsEarly) {
+        takeover.wonEpoch().ifPresent(epoch -> DriverMark.stopEarly(storage, epoch));
+      }
     } finally {
       Optional.ofNullable(committer).ifPresent(Committer::close);
       resources.close();

@@ -18,9 +18,11 @@ import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.operate.Audit;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.reconcile.ScanProgress;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.ingest.sql.RowAudit;
 import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.Topic;
 import io.kelpline.servers.EmbeddedKafka;
@@ -258,11 +260,25 @@ public final class Rig {
     return KernelReader.cells(table, hadoop(), List.of(columns));
   }
 
+  public TableCopy copy() throws IOException {
+    return TableCopy.open(
+        hadoop -> Tables.open(table, hadoop), checkpoint, options, Shared.scratch());
+  }
+
+  /** What {@code audit} finds among the rows. */
+  public List<Audit.Difference> audit() throws IOException {
+    List<Audit.Difference> found = new ArrayList<>();
+    try (TableCopy copy = copy()) {
+      Path claims = Shared.scratch().resolve("claims-" + UUID.randomUUID());
+      RowAudit.compare(Shared.spark(), spec(), copy, claims, found::add);
+      RowAudit.findRepeatedKeys(Shared.spark(), copy, found::add);
+    }
+    return found;
+  }
+
   /** The whole history, oldest first within a path. */
   public List<FileRecord> history() throws IOException {
-    try (TableCopy copy =
-            TableCopy.open(
-                hadoop -> Tables.open(table, hadoop), checkpoint, options, Shared.scratch());
+    try (TableCopy copy = copy();
         var records = copy.ledger().all()) {
       return Lists.newArrayList(records);
     }

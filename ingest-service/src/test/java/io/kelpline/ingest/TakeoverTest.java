@@ -16,10 +16,12 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.RightOfWay;
+import io.kelpline.engine.commit.StoredOptions;
 import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.schedule.Workers;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.notifier.Topic;
 import io.kelpline.tables.CommitResult;
 import io.kelpline.tables.TableSink;
 import io.kelpline.testkit.LandingZone;
@@ -34,6 +36,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -245,16 +249,44 @@ class TakeoverTest {
     List<Driver> started = new ArrayList<>();
     TableSink sink = beforeEachFence(rig.sink(), () -> started.add(rig.driver()));
 
+    var loser = new Takeover(rig.spec(), sink, rig.storage());
+
     assertThat(
-            new Takeover(rig.spec(), sink, rig.storage())
-                .claimFrom(
-                    rig.version().lastRecord().epoch(),
-                    folder.resolve("ledgers"),
-                    Outages.waitedOut(),
-                    rig.metrics))
+            loser.claimFrom(
+                rig.version().lastRecord().epoch(),
+                folder.resolve("ledgers"),
+                Outages.waitedOut(),
+                rig.metrics))
         .isEmpty();
+    assertThat(loser.claimedEpoch()).isEmpty();
     try (Driver pipeline = Iterables.getOnlyElement(started)) {
       assertThat(pipeline.load("c.json", ids(3))).containsExactly("c.json loaded");
+    }
+  }
+
+  @Test
+  void aFoldersPipelineDoesNotLetInWhatItsTablesOwnOptionsKeptOut() throws IOException {
+    rig.with("inFolderOfTables", "true");
+    for (String option : List.of("transform", "exclude")) {
+      StoredOptions.replace(rig.storage(), Options.of(Map.of(option, "SELECT id FROM source")));
+
+      assertThatThrownBy(rig::driver).hasMessageContainingAll(option, "this start has none");
+    }
+    StoredOptions.replace(
+        rig.storage(),
+        rig.spec().options().with("exclude", "x").with("transform", "SELECT id FROM source"));
+    rig.with("transform", "").driver().close();
+  }
+
+  @Test
+  void aPipelineThatStartsAgainLeavesTheTableToADriverThatCameMeanwhile() throws IOException {
+    var seen = OptionalInt.of(rig.version().lastRecord().epoch());
+    try (Driver newer = rig.driver();
+        Topic topic = rig.topic();
+        Host host = rig.host(topic);
+        Pipeline again = rig.pipeline(Pipeline.Mode.ONCE, (files, at) -> {})) {
+      assertThatThrownBy(again.startAfter(seen, host)::join).hasMessageContaining("taken over");
+      assertThat(newer.load("c.json", ids(3))).containsExactly("c.json loaded");
     }
   }
 

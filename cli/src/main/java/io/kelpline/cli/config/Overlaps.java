@@ -5,7 +5,6 @@ import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.FolderTables;
-import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.notifier.PathFilter;
 import java.util.List;
@@ -85,8 +84,7 @@ final class Overlaps {
   }
 
   private static Optional<String> cleansFilesOf(PipelineSpec spec, PathFilter filter, Claim claim) {
-    if (spec.options().get(IngestOptions.CLEAN_SOURCE) == IngestOptions.CleanSource.OFF
-        || claim.read().isEmpty()) {
+    if (!spec.cleansSource() || claim.read().isEmpty()) {
       return Optional.empty();
     }
     NamedPipeline other = claim.pipeline();

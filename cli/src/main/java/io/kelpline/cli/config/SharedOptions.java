@@ -68,7 +68,7 @@ final class SharedOptions {
         .orElseThrow(
             () ->
                 new UsageException(
-                    "Its completion differs from that of an earlier pipeline whose folder overlaps its own. They share the notices, so give them the same."));
+                    "Its completion differs from that of an earlier pipeline whose folder overlaps its own. They share the notices, so give the outer one the rule of the inner one too, as in completion=auto,FOLDER=marker."));
   }
 
   /** The pipelines whose rules the notifier cannot follow, and why. */

@@ -69,11 +69,19 @@ public final class TableArguments {
 
   private Choice plain(@Nullable String table, Config config, Options given) {
     Location location = Location.parse("TABLE", config.require("table", table));
+    if (table != null
+        && checkpoint.folder == null
+        && pipeline.name().isEmpty()
+        && sourceOfTablesInFile(location.parent(), config, given).isPresent()) {
+      // The file's globs are relative to the SOURCE of all its tables.
+      var all = (Several) plain(null, config, given);
+      return choice(all.pipelines().get(0).folder(location.parent().relative(location.path())));
+    }
     Location folder = checkpoint.of(location, config);
     List<String> words = CheckpointFlag.words(location, folder, config);
     CheckpointStorage storage = Checkpoints.open(folder, given);
     Optional<Location> source =
-        sourceOfTables(storage, folder).or(() -> sourceBeforeAnyStart(location, config, given));
+        sourceOfTables(storage, folder).or(() -> sourceOfTablesInFile(location, config, given));
     if (source.isEmpty()) {
       if (pipeline.name().isPresent()) {
         throw new UsageException(
@@ -101,7 +109,7 @@ public final class TableArguments {
     }
   }
 
-  private static Optional<Location> sourceBeforeAnyStart(
+  private static Optional<Location> sourceOfTablesInFile(
       Location table, Config config, Options given) {
     return config
         .find("table", null)

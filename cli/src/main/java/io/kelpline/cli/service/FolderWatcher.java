@@ -20,8 +20,10 @@ import io.kelpline.tables.catalog.Tables;
 import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -140,6 +142,7 @@ final class FolderWatcher implements ShownPipeline {
     if (tablesAtStart == null) {
       Preflight.writable(spec);
       Preflight.source(store);
+      Preflight.noGlob(spec.source(), spec.options());
       Checkpoints.claimFolderOfTables(spec, terms.startedAt());
       tablesAtStart = Set.copyOf(Tables.namesIn(spec.table(), HadoopSettings.of(spec.options())));
     }
@@ -156,11 +159,7 @@ final class FolderWatcher implements ShownPipeline {
   private void follow(FolderTables.Listing listing) {
     List<String> refused = new ArrayList<>();
     listing.strayFiles().ifPresent(refused::add);
-    startNewFolders(listing, refused);
-    // A filer drops empty folders, and a pipeline there is content with a missing one.
-    if (spec.source().isLocal()) {
-      hosted.forEach((name, pipeline) -> pipeline.setWanted(listing.folders().contains(name)));
-    }
+    shareRoom(listing, refused);
     Set<String> reported = Set.copyOf(refusals);
     refused.stream().filter(each -> !reported.contains(each)).forEach(each -> LOG.warn("{}", each));
     refusals = List.copyOf(refused);
@@ -168,17 +167,31 @@ final class FolderWatcher implements ShownPipeline {
     listed = listing.folders();
   }
 
-  private void startNewFolders(FolderTables.Listing listing, List<String> refused) {
+  private void shareRoom(FolderTables.Listing listing, List<String> refused) {
+    Deque<HostedPipeline> gone = new ArrayDeque<>();
+    hosted.forEach(
+        (name, pipeline) -> {
+          if (pipeline.isWanted() && !listing.folders().contains(name)) {
+            gone.add(pipeline);
+          }
+        });
+    // A filer drops empty folders, so a pipeline there goes on until its room is needed.
+    while (spec.source().isLocal() && !gone.isEmpty()) {
+      gone.remove().setWanted(false);
+    }
     List<String> withoutRoom = new ArrayList<>();
     long room =
         terms.mostFolders() - hosted.values().stream().filter(HostedPipeline::isWanted).count();
-    for (String name : unhostedWithTablesFirst(listing)) {
+    for (String name : waitingWithTablesFirst(listing)) {
       NamedPipeline folder = whole.folder(name);
       if (folder.problem().isPresent()) {
         refused.add(folder.problem().get());
       } else if (room > 0) {
         room--;
-        hosted.put(name, starter.start(folder, firstTried.isDone() && !hadTable(name)));
+        run(name, folder);
+      } else if (!gone.isEmpty()) {
+        gone.remove().setWanted(false);
+        run(name, folder);
       } else {
         withoutRoom.add(name);
       }
@@ -190,10 +203,19 @@ final class FolderWatcher implements ShownPipeline {
     }
   }
 
-  private List<String> unhostedWithTablesFirst(FolderTables.Listing listing) {
+  private void run(String name, NamedPipeline folder) {
+    hosted
+        .computeIfAbsent(
+            name, first -> starter.start(folder, firstTried.isDone() && !hadTable(name)))
+        .setWanted(true);
+  }
+
+  private List<String> waitingWithTablesFirst(FolderTables.Listing listing) {
     return listing.folders().stream()
-        .filter(name -> !hosted.containsKey(name))
-        .sorted(Comparator.comparing(name -> !hadTable(name)))
+        .filter(
+            name ->
+                Optional.ofNullable(hosted.get(name)).filter(HostedPipeline::isWanted).isEmpty())
+        .sorted(Comparator.comparing(name -> !hadTable(name) && !hosted.containsKey(name)))
         .toList();
   }
 

@@ -70,7 +70,8 @@ public final class HostedPipeline implements ShownPipeline {
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
   private final Workers workers;
   private final OnDemandJob supervisor;
-  private final BackOff backOff = new BackOff();
+  private final BackOff betweenAttempts = new BackOff();
+  private final BackOff betweenRuns = new BackOff();
   private volatile @Nullable Host host;
   private volatile @Nullable Life life;
   private volatile @Nullable Pipeline lastStarted;
@@ -155,12 +156,15 @@ public final class HostedPipeline implements ShownPipeline {
           new Pipeline.Surroundings(
               name, existingBefore(), terms.metrics().ofPipeline(name), listener.andThen(failed));
       next = new Pipeline(named.spec(), terms.mode(), around);
+      boolean isFirstLook = ownEpoch.isEmpty();
       if (terms.isLone() || mayStart(next)) {
-        launch(next, new PipelineFiles(named.spec(), next, failed));
+        // The claim may wait for Kafka, and a newer driver come meanwhile.
+        OptionalInt after = isFirstLook ? OptionalInt.empty() : ownEpoch;
+        launch(next, after, new PipelineFiles(named.spec(), next, failed));
       }
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       // Another table's file may have filled the heap.
-      failed(e, BackOff.USUAL_LIMIT);
+      failed(e, betweenAttempts.next(BackOff.USUAL_LIMIT));
     } finally {
       if (life == null && next != null) {
         next.close();
@@ -189,7 +193,7 @@ public final class HostedPipeline implements ShownPipeline {
       report(
           "Another Kelpline driver has taken over %s. This process goes on with it when that one has stopped; if that one was killed, restart this one."
               .formatted(named.spec().table()));
-      pause(backOff.next(BETWEEN_LOOKS_AT_A_SUCCESSOR));
+      pause(betweenAttempts.next(BETWEEN_LOOKS_AT_A_SUCCESSOR));
       endIfOnce();
       neighbours.takenOver();
       return false;
@@ -200,12 +204,13 @@ public final class HostedPipeline implements ShownPipeline {
     return true;
   }
 
-  private synchronized void launch(Pipeline next, PipelineFiles files) {
+  private synchronized void launch(Pipeline next, OptionalInt after, PipelineFiles files) {
     if (closed) {
       return;
     }
-    CompletableFuture<List<String>> ended = next.start(requireNonNull(host));
+    CompletableFuture<List<String>> ended = next.startAfter(after, requireNonNull(host));
     lastStarted = next;
+    betweenAttempts.reset();
     life = new Life(next, files, ended, System.nanoTime());
     if (problem != null) {
       LOG.info("Starting again.");
@@ -225,11 +230,11 @@ public final class HostedPipeline implements ShownPipeline {
       }
     } catch (RuntimeException e) {
       if (System.nanoTime() - ending.beganNanos() > LONGEST_PAUSE_AFTER_A_RUN.toNanos()) {
-        backOff.reset();
+        betweenRuns.reset();
       }
       failed(
           e instanceof CompletionException ? requireNonNull(e.getCause()) : e,
-          LONGEST_PAUSE_AFTER_A_RUN);
+          betweenRuns.next(LONGEST_PAUSE_AFTER_A_RUN));
     }
     if (terms.isLone()) {
       // The process ends with it.
@@ -260,7 +265,7 @@ public final class HostedPipeline implements ShownPipeline {
         done.io());
   }
 
-  private void failed(Throwable cause, Duration longestPause) {
+  private void failed(Throwable cause, Duration delay) {
     if (terms.isLone()) {
       outcome.completeExceptionally(cause);
     } else if (!closed) {
@@ -269,7 +274,7 @@ public final class HostedPipeline implements ShownPipeline {
           cause instanceof IOException
               ? "Cannot start: %s.".formatted(Outages.describe(cause))
               : Exit.sentence(cause));
-      pause(backOff.next(longestPause));
+      pause(delay);
       endIfOnce();
     }
   }

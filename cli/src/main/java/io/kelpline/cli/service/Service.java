@@ -117,6 +117,7 @@ public final class Service implements Health, AutoCloseable {
       return;
     }
     Preflight.source(store);
+    Preflight.noGlob(store.source(), pipelines.options());
     if (first.name().isEmpty()) {
       Checkpoints.checkFolderOfTables(first.spec());
     }

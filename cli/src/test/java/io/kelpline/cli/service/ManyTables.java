@@ -138,18 +138,19 @@ final class ManyTables {
   final class Running implements AutoCloseable {
     final Metrics metrics = new Metrics();
     final Topic topic = new Topic(servers.kafka().bootstrapServers(), topicName, OPTIONS);
+    final Topic hostsTopic = new Topic(topic.bootstrapServers(), topicName, whole.options());
     final FileStore store = whole.openStore();
     final Notifier notifier = new Notifier(store, topic, whole.filter(), OPTIONS, metrics);
     final Roster roster;
     final CompletableFuture<?> ended;
-    private final Host host;
+    final Host host;
 
     private Running(
         NamedPipeline pipeline, boolean isLone, Function<String, CommitListener> listeners) {
       notifier.start(failure -> {});
       assertThat(notifier.awaitSubscribed(Duration.ofMinutes(1))).isTrue();
       Host.Tenancy tenancy = isLone ? Host.Tenancy.ONE : Host.Tenancy.MANY;
-      host = new Host(tenancy, topic, servers::spark, servers.scratch(), metrics);
+      host = new Host(tenancy, hostsTopic, servers::spark, servers.scratch(), metrics);
       roster =
           new Roster(
               List.of(pipeline),
@@ -191,6 +192,7 @@ final class ManyTables {
       notifier.close();
       roster.close();
       host.close();
+      hostsTopic.close();
       topic.close();
       store.close();
     }

@@ -18,7 +18,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -163,6 +165,39 @@ class ManyTablesTest {
   }
 
   @Test
+  @NeedsSeaweedFs
+  void aFolderThatHasLeftAFilerGivesItsRoomToAnother() throws IOException {
+    ManyTables lake = on(LandingZone.filer());
+    lake.set("backfillInterval", "500ms");
+    lake.mostFolders = 1;
+    lake.put("first/a.json", 1);
+    try (ManyTables.Running running = lake.start()) {
+      lake.awaitRows("first", 1);
+      lake.zone.delete("first");
+      lake.put("second/a.json", 1);
+      lake.awaitRows("second", 1);
+
+      lake.put("first/b.json", 2);
+      eventually(() -> assertThat(running.roster.refusedFolders()).hasSize(1));
+      lake.zone.delete("second");
+      lake.awaitRows("first", 3);
+    }
+  }
+
+  @Test
+  void aPublisherThatKafkaRefusesEndsTheProcess() {
+    ManyTables lake = local();
+    lake.set("kafka.max.request.size", "1");
+    lake.put("one/a.json", 1);
+    try (ManyTables.Running running = lake.start()) {
+      assertThat(running.host.failed())
+          .failsWithin(Duration.ofMinutes(1))
+          .withThrowableThat()
+          .withMessageContaining("refuses topic");
+    }
+  }
+
+  @Test
   void aStuckTableDropsNoticesHoldsUpNoOtherAndCatchesUpByAScan() throws Exception {
     ManyTables lake = local();
     lake.put("stuck/a.json", 1);
@@ -239,17 +274,21 @@ class ManyTablesTest {
     ManyTables lake = local();
     lake.put("blocked/a.json", 1);
     lake.put("crashes/a.json", 1);
+    lake.put("starves/a.json", 1);
     lake.put("well/a.json", 1);
     Path inTheWay = Files.createDirectories(folder.resolve("lake")).resolve("blocked");
     Files.createFile(inTheWay);
-    var commits = new AtomicInteger();
+    Set<String> committed = ConcurrentHashMap.newKeySet();
     try (var log = new LogLines();
         ManyTables.Running running =
             lake.start(
                 name ->
                     (files, at) -> {
-                      if (name.equals("crashes") && commits.getAndIncrement() == 0) {
+                      boolean isFirst = committed.add(name);
+                      if (isFirst && name.equals("crashes")) {
                         throw new IllegalStateException("a bug");
+                      } else if (isFirst && name.equals("starves")) {
+                        throw new OutOfMemoryError("Java heap space");
                       }
                     })) {
       lake.awaitRows("well", 1);
@@ -258,6 +297,9 @@ class ManyTablesTest {
 
       Files.delete(inTheWay);
       lake.put("crashes/b.json", 2);
+      eventually(() -> assertThat(committed).contains("starves"));
+      lake.put("starves/b.json", 2);
+      lake.awaitRows("starves", 3);
       lake.awaitRows("blocked", 1);
       lake.awaitRows("crashes", 3);
       assertThat(running.roster.pipelines()).allMatch(each -> each.problem().isEmpty());

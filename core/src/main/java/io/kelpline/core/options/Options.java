@@ -1,9 +1,11 @@
 package io.kelpline.core.options;
 
 import java.io.Serializable;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the user set. Names ignore case, as in Spark. It can hold secrets: never log or store it.
@@ -40,6 +42,17 @@ public final class Options implements Serializable {
     Options changed = of(values);
     changed.values.remove(option.name());
     return changed;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Options options && values.equals(options.values);
+  }
+
+  @Override
+  public int hashCode() {
+    // The names' hashes would tell letter cases apart.
+    return List.copyOf(values.values()).hashCode();
   }
 
   /** The value of an option that has a default. It is parsed on each call. */

@@ -2,15 +2,20 @@ package io.kelpline.engine.commit;
 
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.core.UsageException;
+import io.kelpline.core.options.Option;
+import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.FolderTables;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.engine.spec.ShapingOptions;
+import io.kelpline.notifier.NotifierOptions;
 import io.kelpline.tables.TableSink;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -49,9 +54,13 @@ public final class FolderTablesRecord {
         source(storage).filter(known -> !known.path().equals(whole.source().path()));
     if (other.isPresent()) {
       throw new UsageException(
-          "The tables in %s are loaded from %s, not from %s. Give that SOURCE, or another TABLE."
-              .formatted(whole.table(), other.get(), whole.source()));
+          "The tables in %s are loaded from %s, not from %s. Give that SOURCE, or another TABLE. %s"
+              .formatted(whole.table(), other.get(), whole.source(), howToStartOver(whole)));
     }
+  }
+
+  private static String howToStartOver(PipelineSpec spec) {
+    return "If it has no table yet, you can delete %s and start over.".formatted(spec.checkpoint());
   }
 
   /** For a start that has passed {@link #check}. It stores the options too. */
@@ -91,12 +100,43 @@ public final class FolderTablesRecord {
         .orElse(Instant.EPOCH);
   }
 
+  /**
+   * A folder's pipeline gets the shared options in place of its own. It must not then load the
+   * columns or the files that those kept out.
+   */
+  static void requireNothingLetIn(PipelineSpec spec, CheckpointStorage storage) throws IOException {
+    if (!spec.options().get(FolderTables.IN_FOLDER_OF_TABLES)) {
+      return;
+    }
+    Options last = Options.of(StoredOptions.readIfIntact(storage).orElse(Map.of()));
+    String ownEntry = "To keep it, exclude this folder and give it an entry under pipelines:.";
+    if (ShapingOptions.transform(last).isPresent()
+        && !spec.options().isSet(ShapingOptions.TRANSFORM)) {
+      throw new UsageException(
+          "The table %s was last loaded with a transform, and this start has none. %s To load files as they are, set transform to nothing, as with -o transform=."
+              .formatted(spec.table(), ownEntry));
+    }
+    for (Option<?> filter :
+        List.of(
+            NotifierOptions.PATH_GLOB_FILTER,
+            NotifierOptions.EXCLUDE,
+            NotifierOptions.MODIFIED_AFTER)) {
+      if (last.isSet(filter)
+          && !last.get(FolderTables.IN_FOLDER_OF_TABLES)
+          && !spec.options().isSet(filter)) {
+        throw new UsageException(
+            "The table %s was last loaded by itself with %s, and this start has none. %s To drop it, run it by itself with --once --reset %2$s."
+                .formatted(spec.table(), filter.name(), ownEntry));
+      }
+    }
+  }
+
   /** A table made here would have the others inside it, where a VACUUM deletes their files. */
-  static void refuseOneTable(Location table, CheckpointStorage storage) throws IOException {
+  static void refuseOneTable(PipelineSpec spec, CheckpointStorage storage) throws IOException {
     if (source(storage).isPresent()) {
       throw new UsageException(
-          "%s is a folder of tables: keep tablePerFolder=true, or choose another TABLE."
-              .formatted(table));
+          "%s is a folder of tables: keep tablePerFolder=true, or choose another TABLE. %s"
+              .formatted(spec.table(), howToStartOver(spec)));
     }
   }
 }

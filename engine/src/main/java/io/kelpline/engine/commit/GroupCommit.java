@@ -13,7 +13,6 @@ import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.formats.Format;
 import io.kelpline.formats.FormatOptions;
 import io.kelpline.tables.DataFile;
-import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableSink;
@@ -146,6 +145,7 @@ public final class GroupCommit {
 
   private List<Work> rewriteAndCommit(List<Work> group) {
     TableState base = table.current();
+    // Checked again at the commit. Now it spares a rewrite for stale work, and gives its layout.
     Checked checked = committer.locked(() -> check(group, base.layout()));
     sendBack(checked);
     if (checked.valid.isEmpty()) {
@@ -225,20 +225,15 @@ public final class GroupCommit {
   }
 
   private boolean tryCommit(Checked checked, TableState current, @Nullable Rewrite rewrite) {
-    List<DataFile> adds = new ArrayList<>();
-    checked.valid.forEach(work -> adds.addAll(work.files()));
+    List<DataFile> adds = checked.valid.stream().flatMap(work -> work.files().stream()).toList();
+    TableChange change =
+        rewrite == null
+            ? new TableChange(current, checked.layout, adds, List.of())
+            : rewrite.with(adds, current, checked.layout);
     List<Change> settings = settingsFor(checked.valid);
     if (rewrite != null) {
-      adds.removeAll(new HashSet<>(rewrite.spent()));
-      adds.addAll(0, rewrite.written());
       settings.addAll(rewrite.settings());
     }
-    List<LiveFile> removes = rewrite == null ? List.of() : rewrite.removes();
-    TableState merged = rewrite == null ? null : rewrite.merged();
-    TableChange change =
-        merged == null
-            ? new TableChange(current, checked.layout, adds, removes)
-            : new TableChange(merged, checked.layout.awaitingFirstMerge(false), adds, removes);
     List<Landed> landed = new ArrayList<>();
     Committer.Changes changes =
         version -> {

@@ -2,6 +2,7 @@ package io.kelpline.engine.commit;
 
 import io.kelpline.checkpoint.RecordId;
 import io.kelpline.core.UsageException;
+import io.kelpline.engine.keys.KeyedTable;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.engine.spec.ShapingOptions;
 import io.kelpline.formats.OwnColumns;
@@ -47,6 +48,7 @@ final class Keying {
       return layout;
     }
     if (actual.isPresent() && !layout.awaitsFirstMerge()) {
+      KeyedTable.requireKeyColumns(spec.table(), table.layout());
       requireStillWanted(actual.get());
       return withWantedKeys(layout);
     }

@@ -2,6 +2,7 @@ package io.kelpline.engine.commit;
 
 import io.kelpline.checkpoint.Change;
 import io.kelpline.checkpoint.RowSet;
+import io.kelpline.engine.keys.KeyedTable;
 import io.kelpline.engine.merge.DeletedKeys;
 import io.kelpline.engine.merge.Merger;
 import io.kelpline.engine.read.RowRemover;
@@ -16,6 +17,7 @@ import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.parquet.LiveRows;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +43,17 @@ final class Rewrites {
       List<LiveFile> removes,
       List<DataFile> spent,
       List<Change> settings,
-      Runnable afterCommit) {}
+      Runnable afterCommit) {
+    /** The commit of this with the work's data files. A merge rests on the rows that it saw. */
+    TableChange with(List<DataFile> ofWork, TableState current, TableLayout fitting) {
+      Set<DataFile> replaced = Set.copyOf(spent);
+      List<DataFile> adds = new ArrayList<>(written);
+      ofWork.stream().filter(file -> !replaced.contains(file)).forEach(adds::add);
+      return merged == null
+          ? new TableChange(current, fitting, adds, removes)
+          : new TableChange(merged, fitting.awaitingFirstMerge(false), adds, removes);
+    }
+  }
 
   private final Committer committer;
   private final TableSink table;
@@ -88,6 +100,7 @@ final class Rewrites {
       List<DataFile> incoming,
       Set<RowSet> unwanted)
       throws IOException, InterruptedException {
+    KeyedTable.requireKeyColumns(table.location(), base.layout());
     // A file that grew from the middle of a row: half of that row may be in the table.
     Map<LiveFile, LiveRows> leaving = new LinkedHashMap<>();
     if (!unwanted.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.kelpline.engine.commit;
 
+import com.google.common.base.Throwables;
 import io.kelpline.checkpoint.Change;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.DamagedCheckpointException;
@@ -25,6 +26,7 @@ import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,6 +35,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -52,6 +55,7 @@ public final class Takeover {
   private final Journal journal;
   private boolean rebuilding;
   private volatile OptionalInt claimedEpoch = OptionalInt.empty();
+  private volatile OptionalInt wonEpoch = OptionalInt.empty();
 
   public Takeover(PipelineSpec spec, TableSink sink, CheckpointStorage storage) {
     this.spec = spec;
@@ -78,8 +82,9 @@ public final class Takeover {
       Optional<TableState> table = sink.latest();
       Optional<CheckpointOwner> owner = CheckpointOwner.read(storage);
       if (owner.isEmpty()) {
-        FolderTablesRecord.refuseOneTable(spec.table(), storage);
+        FolderTablesRecord.refuseOneTable(spec, storage);
       }
+      FolderTablesRecord.requireNothingLetIn(spec, storage);
       if (owner.isEmpty() && !proven.equals(RecordId.NONE)) {
         throw new DamagedCheckpointException("it has a journal, but no identity");
       }
@@ -108,20 +113,29 @@ public final class Takeover {
 
   /** Takes the table over. From then on, no older driver can commit. */
   public Committer claim(Path scratch, Outages outages, Metrics metrics) {
-    outages.run("open the table " + spec.table(), this::fenceAnyDriver);
-    return restore(scratch, outages, metrics);
+    return claimIf(epoch -> true, scratch, outages, metrics).orElseThrow();
   }
 
   /** As {@link #claim}, from one epoch's driver alone. Empty if another has followed that one. */
   public Optional<Committer> claimFrom(int epoch, Path scratch, Outages outages, Metrics metrics) {
-    return outages.get("open the table " + spec.table(), () -> fenceDriverOf(epoch))
+    return claimIf(latest -> latest == epoch, scratch, outages, metrics);
+  }
+
+  private Optional<Committer> claimIf(
+      IntPredicate mayFence, Path scratch, Outages outages, Metrics metrics) {
+    return outages.get("open the table " + spec.table(), () -> fenceIf(mayFence))
         ? Optional.of(restore(scratch, outages, metrics))
         : Optional.empty();
   }
 
-  /** The last epoch that it has tried to win. A claim that failed may have won it all the same. */
+  /** The last epoch that it has tried to win, unless it is known to have lost that. */
   public OptionalInt claimedEpoch() {
     return claimedEpoch;
+  }
+
+  /** Empty until it is known to have won one. */
+  public OptionalInt wonEpoch() {
+    return wonEpoch;
   }
 
   private Committer restore(Path scratch, Outages outages, Metrics metrics) {
@@ -140,27 +154,22 @@ public final class Takeover {
     }
   }
 
-  private void fenceAnyDriver() throws IOException {
+  private boolean fenceIf(IntPredicate mayFence) throws IOException {
     TableState tip = checkedTip();
+    if (!mayFence.test(tip.lastRecord().epoch())) {
+      return false;
+    }
     try {
       fence(tip);
+      return true;
     } catch (IOException e) {
       TableState now = sink.latest().orElseThrow(() -> e);
-      if (now.number() == tip.number()) {
+      if (now.number() == tip.number() || !mayFence.test(now.lastRecord().epoch())) {
         throw e;
       }
       RightOfWay.ask(storage, now.lastRecord().epoch());
       throw new IOException("another commit came first, and its driver has been asked to pause", e);
     }
-  }
-
-  private boolean fenceDriverOf(int epoch) throws IOException {
-    TableState tip = checkedTip();
-    boolean isThatDriver = tip.lastRecord().epoch() == epoch;
-    if (isThatDriver) {
-      fence(tip);
-    }
-    return isThatDriver;
   }
 
   private TableState checkedTip() throws IOException {
@@ -182,7 +191,16 @@ public final class Takeover {
     noteChangedQuery(tip);
     journal.write(new JournalRecord(first, parent, settings));
     claimedEpoch = OptionalInt.of(first.epoch());
-    sink.fence(new TableChange(tip, layoutAtStart(tip), List.of(), List.of()), first);
+    try {
+      sink.fence(new TableChange(tip, layoutAtStart(tip), List.of(), List.of()), first);
+    } catch (IOException e) {
+      if (Throwables.getCausalChain(e).stream()
+          .anyMatch(FileAlreadyExistsException.class::isInstance)) {
+        claimedEpoch = OptionalInt.empty();
+      }
+      throw e;
+    }
+    wonEpoch = claimedEpoch;
   }
 
   /** Otherwise a delivery that repeats an earlier one could differ from it in every row. */

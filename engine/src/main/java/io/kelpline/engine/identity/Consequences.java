@@ -2,7 +2,6 @@ package io.kelpline.engine.identity;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.Content;
@@ -14,9 +13,8 @@ import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.VersionGoneException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -224,17 +222,7 @@ public final class Consequences {
         yield Entries.of(load.notice(), load.sequence(), Status.HELD, plan.reason())
             .withHold(plan.hold());
       }
-      case ADOPTED -> {
-        FileRecord last = requireNonNull(earlier);
-        List<RowSet> rowSets = new ArrayList<>();
-        for (FileRecord piece : pieces(last, holdersAt.apply(last.path()), read.rows())) {
-          rowSets.addAll(handOver(piece, update));
-        }
-        yield unchanged(
-            load,
-            new Reason(Cause.ADOPTED, "its rows were found in the table"),
-            plan.content(read.resumable(), rowSets));
-      }
+      case ADOPTED -> adopted(load, read, holdersAt, update);
       case UNDECIDED -> throw new IllegalArgumentException("Undecided: " + load.file().path());
     };
   }
@@ -249,25 +237,25 @@ public final class Consequences {
     return load.terms().held() == null ? null : new Reason(Cause.SETTLED, "it had been held");
   }
 
-  /**
-   * The stand-ins that hold a file's rows, oldest first. If it grew, they are its version's and
-   * those loaded just before under its name, up to its number of rows.
-   */
-  private static List<FileRecord> pieces(FileRecord last, List<FileRecord> holders, long rows) {
-    Comparator<FileRecord> byTime = Comparator.comparing(record -> record.times().committedAt());
-    Iterator<FileRecord> earlier =
-        holders.stream()
-            .filter(record -> RecordRules.isStandIn(record) && byTime.compare(record, last) < 0)
-            .sorted(byTime.reversed())
-            .iterator();
-    List<FileRecord> pieces = new ArrayList<>(List.of(last));
-    long found = last.rows();
-    while (found < rows && earlier.hasNext()) {
-      FileRecord piece = earlier.next();
-      pieces.add(piece);
-      found += piece.rows();
+  private static FileRecord adopted(
+      Load load,
+      Outcome.Read read,
+      Function<String, List<FileRecord>> holdersAt,
+      LedgerUpdate update) {
+    FileRecord last = requireNonNull(read.plan().continued());
+    Optional<List<FileRecord>> pieces =
+        StandIns.ofFile(last, holdersAt.apply(last.path()), read.rows());
+    if (pieces.isEmpty() && load.intent() == Load.Intent.ADOPT) {
+      return Entries.of(load.notice(), load.sequence(), Status.SKIPPED, StandIns.inDoubt(last));
     }
-    return found == rows ? Lists.reverse(pieces) : List.of(last);
+    List<RowSet> rowSets = new ArrayList<>();
+    for (FileRecord piece : pieces.orElse(List.of(last))) {
+      rowSets.addAll(handOver(piece, update));
+    }
+    return unchanged(
+        load,
+        new Reason(Cause.ADOPTED, "its rows were found in the table"),
+        read.plan().content(read.resumable(), rowSets));
   }
 
   @CanIgnoreReturnValue

@@ -19,9 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param latest the latest record of its path
  * @param samePath the content last loaded under that name
  * @param sameOrigin loaded content that it may be or continue, under any name
+ * @param merges see {@link Lookup}
  */
 public record Lineage(
-    @Nullable FileRecord latest, @Nullable FileRecord samePath, @Nullable FileRecord sameOrigin) {
+    @Nullable FileRecord latest,
+    @Nullable FileRecord samePath,
+    @Nullable FileRecord sameOrigin,
+    boolean merges) {
   private static final int RECENT = 100;
 
   /**
@@ -48,7 +52,7 @@ public record Lineage(
               && holder.path().equals(file.path())
               && holder.sequence() < samePath.sequence()
               && !RecordRules.isStandIn(holder);
-      return new Lineage(latest, samePath, isOvertaken ? null : holder);
+      return new Lineage(latest, samePath, isOvertaken ? null : holder, merges);
     }
 
     /**

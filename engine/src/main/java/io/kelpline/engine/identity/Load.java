@@ -44,7 +44,9 @@ public record Load(
     /** To replace the rows of {@code samePath}, though the bytes are the same. */
     RELOAD,
     /** To learn about a file whose rows a rebuilt ledger found in the table. */
-    ADOPT
+    ADOPT,
+    /** Like ADOPT, and also if it may have grown from versions that its rows do not add up to. */
+    ADOPT_ANYWAY
   }
 
   /** Of a held version's kept bytes, beside the content that was loaded before it came. */

@@ -66,6 +66,11 @@ public record Order(
         : path -> source.contains(path) && matches.test("/" + source.relative(path));
   }
 
+  /** Whether an operator has picked these files, and so answered a question about them. */
+  public boolean namesFiles() {
+    return occasion == Occasion.RETRY && glob != null;
+  }
+
   public boolean covers(FileRecord record) {
     Instant committed = record.times().committedAt();
     return !committed.isBefore(since) && !committed.isAfter(until);

@@ -71,7 +71,7 @@ public record Plan(
     if (load.intent() == Load.Intent.RELOAD) {
       return plan.as(Kind.REDO, load.samePath());
     }
-    if (load.intent() == Load.Intent.ADOPT) {
+    if (load.intent() == Load.Intent.ADOPT || load.intent() == Load.Intent.ADOPT_ANYWAY) {
       return plan.displacing(List.of()).as(Kind.ADOPTED, load.sameOrigin());
     }
     for (FileRecord earlier : load.predecessors()) {

@@ -50,11 +50,12 @@ public sealed interface Verdict {
       Notice.File notice,
       long sequence,
       Lineage lineage,
-      Occasion occasion,
+      Order order,
       Terms terms,
       Fit fit,
       boolean isHardLink) {
     StoredFile file = notice.file();
+    Occasion occasion = order.occasion();
     FileRecord latest = lineage.latest();
     if (latest != null
         && isRepeated(file, lineage, occasion)
@@ -73,7 +74,8 @@ public sealed interface Verdict {
       return new Skipped(new Reason(Cause.OTHER_FORMAT, fit.refusal()));
     }
     boolean adopts = sameOrigin != null && RecordRules.isStandIn(sameOrigin);
-    if (!adopts && occasion == Occasion.ANNOUNCED && isUnexplained(lineage)) {
+    // Rows that are merged again do not double.
+    if (!adopts && !lineage.merges() && occasion == Occasion.ANNOUNCED && isUnexplained(lineage)) {
       return new Skipped(
           new Reason(
               Cause.UNEXPLAINED,
@@ -92,13 +94,15 @@ public sealed interface Verdict {
           case RETRY -> Load.Intent.RETRY;
           default -> Load.Intent.LOAD;
         };
+    Load.Intent adoption =
+        order.namesFiles() || lineage.merges() ? Load.Intent.ADOPT_ANYWAY : Load.Intent.ADOPT;
     return new ToRead(
         new Load(
             notice,
             sequence,
             sameOrigin,
             samePath,
-            adopts ? Load.Intent.ADOPT : asked,
+            adopts ? adoption : asked,
             fit.refusal(),
             /* prefixProven= */ false,
             terms,
@@ -112,6 +116,14 @@ public sealed interface Verdict {
             Cause.UNEXPLAINED,
             "the table has rows of %s, and the rebuilt ledger cannot tell whether this is that file, moved or copied. If it is not, name it in `kelpline retry --path`."
                 .formatted(standIn.path())));
+  }
+
+  /** For a file that may have been merged so long ago that its keys' deletions are forgotten. */
+  static Verdict mayUndoDeletions() {
+    return new Skipped(
+        new Reason(
+            Cause.UNEXPLAINED,
+            "it has no row in the table and is older than ledgerRetention, so the rebuilt ledger cannot tell whether it was merged. Merging it again could bring deleted keys back. If it never was, name it in `kelpline retry --path`."));
   }
 
   private static boolean isRepeated(StoredFile file, Lineage lineage, Occasion occasion) {

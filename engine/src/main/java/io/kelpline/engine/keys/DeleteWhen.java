@@ -1,7 +1,5 @@
 package io.kelpline.engine.keys;
 
-import io.kelpline.core.options.Options;
-import io.kelpline.engine.spec.ShapingOptions;
 import io.kelpline.engine.sql.QueryException;
 import io.kelpline.engine.sql.RowCondition;
 import io.kelpline.engine.sql.SqlCompiler;
@@ -14,10 +12,9 @@ final class DeleteWhen {
   private RowCondition condition = row -> false;
   private @Nullable String problem;
 
-  DeleteWhen(Options options, StructType schema) {
+  DeleteWhen(String text, StructType schema) {
     try {
-      String text = ShapingOptions.deleteWhen(options).orElse(null);
-      if (text != null) {
+      if (!text.isEmpty()) {
         condition = SqlCompiler.installed().condition(text, schema);
       }
     } catch (QueryException.UnknownColumn e) {

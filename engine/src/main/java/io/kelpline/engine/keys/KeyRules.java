@@ -1,7 +1,6 @@
 package io.kelpline.engine.keys;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.kelpline.core.options.Options;
 import io.kelpline.engine.identity.Load;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.formats.ReadResult;
@@ -13,6 +12,9 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VariantType;
@@ -30,9 +32,9 @@ public final class KeyRules {
   private final Needed[] needed;
   private final DeleteWhen deletion;
 
-  public KeyRules(StructType schema, List<String> partitionColumns, RowKeys keys, Options options) {
+  public KeyRules(StructType schema, List<String> partitionColumns, RowKeys keys) {
     this.schema = schema;
-    deletion = new DeleteWhen(options, schema);
+    deletion = new DeleteWhen(keys.deleteWhen(), schema);
     this.partitionColumns = partitionColumns;
     needed =
         Stream.concat(
@@ -47,11 +49,11 @@ public final class KeyRules {
   }
 
   /** For the rows of a version from this byte on. */
-  public Stamp stampFor(Load load, long from) {
+  public Stamp stampFor(Load load, Instant changedAt, long from) {
     // Whole milliseconds, which is all that a notice has. Never before what it follows.
     Instant completed =
         Stream.concat(
-                Stream.of(load.file().changedAt()),
+                Stream.of(changedAt),
                 load.predecessors().stream().map(earlier -> earlier.times().completedAt()))
             .max(Instant::compareTo)
             .orElseThrow();
@@ -105,6 +107,16 @@ public final class KeyRules {
     }
   }
 
+  /** For a value that is there, but was rescued. As text, a sequence would lose its order. */
+  private static String wayToRead(Needed column, DataType type) {
+    if (type instanceof DatetimeType) {
+      return ", or set timestampFormat, dateFormat or timeZone if it is written in another way";
+    }
+    return type instanceof IntegralType && column.option.equals("mergeKeys")
+        ? ", or `kelpline retype` the column to STRING if the value is of another type"
+        : "";
+  }
+
   private void check(Needed column, @Nullable Object[] row, long rowNumber)
       throws RowRefusedException {
     StructField field = column.field;
@@ -123,8 +135,13 @@ public final class KeyRules {
     if (value == null
         || (UTF8String.EMPTY_UTF8.equals(value) && partitionColumns.contains(field.name()))) {
       throw new RowRefusedException(
-          "row %d has no %s value for %s, which %s names. Send the file again with it. Or leave such rows out with a transform, or `kelpline retype` the column to STRING if the value is of another type, and run `kelpline retry`."
-              .formatted(rowNumber, field.dataType().sql(), column.name, column.option));
+          "row %d has no %s value for %s, which %s names. Send the file again with it. Or leave such rows out with a transform%s, and run `kelpline retry`."
+              .formatted(
+                  rowNumber,
+                  field.dataType().sql(),
+                  column.name,
+                  column.option,
+                  wayToRead(column, field.dataType())));
     }
     if (value instanceof UTF8String text
         && column.option.equals("sequenceBy")

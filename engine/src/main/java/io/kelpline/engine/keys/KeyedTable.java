@@ -1,9 +1,12 @@
 package io.kelpline.engine.keys;
 
+import io.kelpline.core.KelplineException;
 import io.kelpline.core.UsageException;
+import io.kelpline.core.store.Location;
 import io.kelpline.formats.Schemas;
 import io.kelpline.tables.RowKeys;
 import io.kelpline.tables.TableLayout;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -25,14 +28,24 @@ public final class KeyedTable {
             .formatted(command));
   }
 
+  /** Without it, no new row would meet the old one of its key. */
+  public static void requireKeyColumns(Location table, TableLayout layout) {
+    for (String name : layout.keys().map(KeyedTable::columns).orElse(List.of())) {
+      if (!layout.awaitsFirstMerge() && Schemas.column(layout.schema(), name).isEmpty()) {
+        throw new KelplineException(
+            "The table %s no longer has the column %s, which mergeKeys or sequenceBy names. Give the column that name again, or load into a new table."
+                .formatted(table, name));
+      }
+    }
+  }
+
+  private static List<String> columns(RowKeys keys) {
+    return Stream.concat(keys.keys().stream(), keys.sequence().stream()).toList();
+  }
+
   /** Refuses types under which two keys could become one, or a row could lose its place. */
   public static void requireKeysKept(TableLayout layout, StructType retyped) {
-    Optional<RowKeys> keys = layout.keys();
-    if (keys.isEmpty()) {
-      return;
-    }
-    for (String name :
-        Stream.concat(keys.get().keys().stream(), keys.get().sequence().stream()).toList()) {
+    for (String name : layout.keys().map(KeyedTable::columns).orElse(List.of())) {
       Optional<DataType> was = Schemas.column(layout.schema(), name).map(StructField::dataType);
       Optional<DataType> is = Schemas.column(retyped, name).map(StructField::dataType);
       if (was.isPresent() && is.isPresent() && !holdsEveryValue(is.get(), was.get())) {

@@ -1,8 +1,11 @@
 package io.kelpline.engine.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +22,16 @@ final class KeyFilters {
 
   private record Name(String file, KeyColumns columns) {}
 
+  private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 12;
+  private static final AtomicLong BYTES = new AtomicLong();
+
+  // None is evicted for room: merges go through the files in turn, so the oldest is needed next.
   private static final Cache<Name, BloomFilter> FILTERS =
       CacheBuilder.newBuilder()
           .concurrencyLevel(1)
-          .maximumWeight(Runtime.getRuntime().maxMemory() / 12)
-          .<Name, BloomFilter>weigher((name, filter) -> filter.getBitsetSize() + 256)
           .expireAfterAccess(Duration.ofDays(1))
+          .<Name, BloomFilter>removalListener(
+              gone -> BYTES.addAndGet(-weight(requireNonNull(gone.getValue()))))
           .build();
 
   private final KeyColumns columns;
@@ -38,9 +45,17 @@ final class KeyFilters {
     return new BlockSplitBloomFilter((int) Math.min(bytes, 32 << 20), 32 << 20);
   }
 
-  /** An empty filter for a file's keys, unless it has one, or has too many or an unknown number. */
+  private static long weight(BloomFilter filter) {
+    return filter.getBitsetSize() + 256L;
+  }
+
+  /** An empty filter for a file's keys, unless it has one, or there is no room for their number. */
   @Nullable BloomFilter wantedFor(KeyFile file) {
-    return file.rows() == 0 || file.rows() > MOST_KEYS || of(file) != null
+    FILTERS.cleanUp();
+    return file.rows() == 0
+            || file.rows() > MOST_KEYS
+            || BYTES.get() >= MOST_BYTES
+            || of(file) != null
         ? null
         : ofSize(file.rows() * BYTES_A_KEY);
   }
@@ -50,6 +65,7 @@ final class KeyFilters {
   }
 
   void put(KeyFile file, BloomFilter filter) {
+    BYTES.addAndGet(weight(filter));
     FILTERS.put(new Name(file.name(), columns), filter);
   }
 

@@ -51,6 +51,11 @@ public final class DriverMark {
     return mark;
   }
 
+  /** For a driver that ends before it has an engine, and so a mark. */
+  public static void stopEarly(CheckpointStorage storage, int epoch) {
+    new DriverMark(storage, epoch).stop();
+  }
+
   /** Empty if that epoch's driver has left none that can be read. */
   public static Optional<State> read(CheckpointStorage storage, int epoch) throws IOException {
     try {

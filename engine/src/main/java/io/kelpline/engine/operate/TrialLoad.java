@@ -123,7 +123,7 @@ final class TrialLoad {
                 transform.under(table, sourceSchema), options, format, phase, Instant.now());
     KeyRules keys =
         ShapingOptions.keys(options)
-            .map(given -> new KeyRules(table, List.of(), given, options))
+            .map(given -> new KeyRules(table, List.of(), given))
             .orElse(null);
     var sink =
         new RowSink() {

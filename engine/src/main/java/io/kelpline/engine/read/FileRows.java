@@ -1,7 +1,8 @@
 package io.kelpline.engine.read;
 
 import io.kelpline.core.Outages;
-import io.kelpline.core.options.Options;
+import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.keys.KeyRules;
 import io.kelpline.formats.OwnColumns;
@@ -49,8 +50,10 @@ final class FileRows implements RowSink, AutoCloseable {
     private final RowRules rules;
     private final @Nullable KeyRules keys;
     private final int mostPartitions;
+    private final FileStore store;
 
-    Shape(TableLayout layout, Options options, Instant ingested, int mostPartitions) {
+    Shape(TableLayout layout, FileStore store, Instant ingested, int mostPartitions) {
+      this.store = store;
       this.mostPartitions = mostPartitions;
       StructType schema = layout.schema();
       path = schema.fieldIndex(OwnColumns.FILE_PATH);
@@ -61,7 +64,7 @@ final class FileRows implements RowSink, AutoCloseable {
       keys =
           layout
               .keys()
-              .map(given -> new KeyRules(schema, layout.partitionColumns(), given, options))
+              .map(given -> new KeyRules(schema, layout.partitionColumns(), given))
               .orElse(null);
     }
   }
@@ -71,10 +74,11 @@ final class FileRows implements RowSink, AutoCloseable {
   private final Attempt attempt;
   private final UTF8String path;
   private final UTF8String version;
-  private final KeyRules.@Nullable Stamp stamp;
+  private final Piece piece;
   private final List<@Nullable Object[]> waiting = new ArrayList<>();
   private long waitingBytes;
   private long rows;
+  private KeyRules.@Nullable Stamp stamp;
   private @Nullable RowWriter own;
 
   FileRows(Shape shape, DataFiles files, Piece piece, Attempt attempt) {
@@ -84,8 +88,29 @@ final class FileRows implements RowSink, AutoCloseable {
     this.attempt = attempt;
     path = UTF8String.fromString(file.path());
     version = UTF8String.fromString(file.version());
-    long from = piece.part() == null ? 0 : piece.part().from();
-    stamp = shape.keys == null ? null : shape.keys.stampFor(piece.load(), from);
+    this.piece = piece;
+  }
+
+  private KeyRules.Stamp stamp(KeyRules keys) throws IOException {
+    if (stamp == null) {
+      stamp =
+          keys.stampFor(piece.load(), changedAt(), piece.part() == null ? 0 : piece.part().from());
+    }
+    return stamp;
+  }
+
+  /** A filer's event has a time of its own, and who wins must not depend on having seen it. */
+  private Instant changedAt() throws IOException {
+    Notice.File notice = piece.load().notice();
+    StoredFile file = notice.file();
+    if (shape.store.source().isLocal() || notice.foundBy() == Notice.FoundBy.SCAN) {
+      return file.changedAt();
+    }
+    return attempt
+        .inStore(() -> shape.store.stat(file.path()))
+        .filter(now -> now.version().equals(file.version()))
+        .orElse(file)
+        .changedAt();
   }
 
   @Override
@@ -100,8 +125,8 @@ final class FileRows implements RowSink, AutoCloseable {
     row[shape.version] = version;
     row[shape.ingestedAt] = shape.ingestedMicros;
     rows++;
-    if (stamp != null) {
-      stamp.apply(row, rows);
+    if (shape.keys != null) {
+      stamp(shape.keys).apply(row, rows);
     }
     shape.rules.check(row, rows);
     if (shape.rules.partitions() > shape.mostPartitions) {

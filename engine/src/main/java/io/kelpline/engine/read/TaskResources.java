@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.conf.Configuration;
@@ -24,10 +25,18 @@ import org.apache.hadoop.conf.Configuration;
 public record TaskResources(UUID id, PipelineSpec spec) implements Serializable, AutoCloseable {
   private record Shared(FileStore store, Configuration hadoop) {}
 
+  /** The handles that this JVM has made, and will close. */
+  private static final Set<UUID> OWN = ConcurrentHashMap.newKeySet();
+
   private static final Map<UUID, Shared> OPEN = new ConcurrentHashMap<>();
 
+  /** An executor never hears of a pipeline's end, so all its starts use the same connections. */
+  private static final Map<PipelineSpec, Shared> OPEN_FOR_OTHERS = new ConcurrentHashMap<>();
+
   public static TaskResources of(PipelineSpec spec) {
-    return new TaskResources(UUID.randomUUID(), spec);
+    UUID id = UUID.randomUUID();
+    OWN.add(id);
+    return new TaskResources(id, spec);
   }
 
   /** With a store that this JVM has opened, and that closing this closes. */
@@ -70,13 +79,19 @@ public record TaskResources(UUID id, PipelineSpec spec) implements Serializable,
   }
 
   private Shared shared() {
-    return OPEN.computeIfAbsent(
-        id, unused -> new Shared(spec.openStore(), HadoopSettings.of(spec.options())));
+    return OWN.contains(id)
+        ? OPEN.computeIfAbsent(id, unused -> open(spec))
+        : OPEN_FOR_OTHERS.computeIfAbsent(spec, TaskResources::open);
+  }
+
+  private static Shared open(PipelineSpec spec) {
+    return new Shared(spec.openStore(), HadoopSettings.of(spec.options()));
   }
 
   /** Closes what this JVM has open. */
   @Override
   public void close() {
+    OWN.remove(id);
     Shared shared = OPEN.remove(id);
     if (shared != null) {
       shared.store().close();

@@ -38,7 +38,7 @@ public final class Cleaner {
     PipelineSpec spec = resources.spec();
     store = resources.store();
     mode = spec.options().get(IngestOptions.CLEAN_SOURCE);
-    archive = mode == CleanSource.MOVE ? spec.archive() : "";
+    archive = spec.archives() ? spec.archive() : "";
     quietPeriod = spec.options().get(NotifierOptions.QUIET_PERIOD);
   }
 

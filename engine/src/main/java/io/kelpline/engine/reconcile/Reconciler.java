@@ -170,8 +170,8 @@ public final class Reconciler {
     var progress = new ScanProgress();
     this.progress = progress;
     var findings = new Findings(scheduler, handover, announcer, () -> opened.complete(null));
-    Backlogs backlogs = scheduler.backlogs();
-    backlogs.begun(scheduler);
+    Backlogs.Share backlog = scheduler.backlog();
+    backlog.scanBegun();
     var completion =
         new Completion(
             store,
@@ -179,7 +179,7 @@ public final class Reconciler {
             options,
             Clock.systemUTC(),
             findings,
-            backlogs::count);
+            backlog::sharers);
     var scan =
         new Scan(store, committer, completion, findings, cleaner, scheduler.jobFolders(), progress);
     Instant began = Instant.now();
@@ -201,7 +201,7 @@ public final class Reconciler {
     scheduler.jobFolders().store();
     handover.whenTried(
         () -> {
-          backlogs.ended(scheduler);
+          backlog.scanEnded();
           whenTried.run();
           scans.inc();
           progress.over = true;

@@ -7,6 +7,7 @@ import io.kelpline.checkpoint.Hold;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.core.RefusedException;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.Decision;
@@ -107,7 +108,7 @@ final class Admission {
     lookup =
         new Lineage.Lookup(
             ledger,
-            spec.source().isLocal() && around.cleansSource(),
+            spec.source().isLocal() && spec.cleansSource(),
             ledger.setting(Settings.REBUILT).isPresent(),
             ShapingOptions.keys(spec.options()).isPresent());
   }
@@ -122,7 +123,10 @@ final class Admission {
               .filter(record -> record.version().equals(heldVersion))
               .findFirst();
       if (held.isPresent()) {
-        claim.notices().forEach(notice -> open.put(notice, new Lineage(latest, null, null)));
+        claim
+            .notices()
+            .forEach(
+                notice -> open.put(notice, new Lineage(latest, null, null, /* merges= */ false)));
       }
       return new Inquiry(claim, latest, open, held.orElse(null));
     }
@@ -161,7 +165,7 @@ final class Admission {
             notice,
             latest == null ? 0 : latest.sequence() + 1,
             lineage,
-            order.occasion(),
+            order,
             Terms.ofPart(order, null, folderDelivery),
             new Verdict.Fit(/* chosen= */ true, null),
             /* isHardLink= */ false);
@@ -234,7 +238,7 @@ final class Admission {
             notice,
             sequence,
             lineage,
-            occasion,
+            order,
             Terms.of(order, onChange, lineage, () -> Lineage.holdersAt(ledger, file.path())),
             fit,
             isHardLink);
@@ -242,6 +246,11 @@ final class Admission {
         && occasion == Occasion.ANNOUNCED
         && mayHaveMovedUnseen(file, lineage)) {
       verdict = twins.standInLike(file).map(Verdict::mayComeFrom).orElse(verdict);
+    }
+    if (verdict instanceof Verdict.ToRead
+        && !order.namesFiles()
+        && mayUndoDeletions(file, lineage)) {
+      verdict = Verdict.mayUndoDeletions();
     }
     Consequences.ofVerdict(notice, sequence, verdict, update);
     return new Admitted(
@@ -257,6 +266,14 @@ final class Admission {
         && onChange == IngestOptions.OnChange.AUTO
         && lineage.samePath() == null
         && lineage.sameOrigin() == null;
+  }
+
+  private boolean mayUndoDeletions(StoredFile file, Lineage lineage) {
+    Options options = around.resources().spec().options();
+    return lineage.merges()
+        && lineage.sameOrigin() == null
+        && ShapingOptions.deleteWhen(options).isPresent()
+        && file.changedAt().plus(options.get(IngestOptions.LEDGER_RETENTION)).isBefore(rebuiltAt);
   }
 
   /** Null if it stays held. A folder's parts are its job's to settle. */

@@ -6,7 +6,6 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
-import com.google.common.primitives.Ints;
 import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.Reason;
@@ -77,11 +76,6 @@ public final class Scheduler {
           : resources.spec().options().get(IngestOptions.MIN_COMMIT_INTERVAL);
     }
 
-    boolean cleansSource() {
-      return resources.spec().options().get(IngestOptions.CLEAN_SOURCE)
-          != IngestOptions.CleanSource.OFF;
-    }
-
     /** Why a file fails that needs rows removed, if the table only takes appends. */
     Optional<Reason> removalRefusal() {
       TableSink table = committer.table();
@@ -101,8 +95,7 @@ public final class Scheduler {
   private final FormatGate formats;
   private final RetryQueue retries;
   private final Semaphore announcedRoom = new Semaphore(MOST_ANNOUNCED);
-  private final Semaphore backlogRoom;
-  private final int mostInBacklog;
+  private final Backlogs.Share backlog;
   private final OnDemandJob admitting;
   private final Inbox inbox;
   private final Turns turns = new Turns();
@@ -119,8 +112,7 @@ public final class Scheduler {
     this.around = around;
     PipelineSpec spec = around.resources().spec();
     filesPerCommit = spec.options().get(IngestOptions.MAX_FILES_PER_TRIGGER);
-    mostInBacklog = Ints.saturatedCast(2L * filesPerCommit);
-    backlogRoom = new Semaphore(mostInBacklog);
+    backlog = around.backlogs().new Share(filesPerCommit);
     admitting = around.workers().onDemand("admit", this::run);
     inbox = new Inbox(admitting::wake);
     retries = new RetryQueue(MOST_PUT_OFF);
@@ -130,7 +122,6 @@ public final class Scheduler {
   }
 
   public void start() {
-
     stages.start();
     if (!around.once()) {
       around
@@ -166,21 +157,13 @@ public final class Scheduler {
   void submit(List<? extends Notice> notices, Order order, Receipt receipt)
       throws InterruptedException {
     for (List<? extends Notice> some : Lists.partition(notices, filesPerCommit)) {
-      while (!takesBacklogSoon(some.size())) {
+      while (!backlog.takesSoon(some.size())) {
         giveUpIfHopeless();
       }
       inbox.add(
-          some.stream().map(each -> new Arrival(each, order, receipt, backlogRoom)).toList(),
+          some.stream().map(each -> new Arrival(each, order, receipt, backlog.room())).toList(),
           /* isNews= */ false);
     }
-  }
-
-  private boolean takesBacklogSoon(int files) throws InterruptedException {
-    if (mostInBacklog - backlogRoom.availablePermits() >= around.backlogs().filesForEach()) {
-      Thread.sleep(Handover.MILLIS_BETWEEN_LOOKS);
-      return false;
-    }
-    return backlogRoom.tryAcquire(files, Handover.MILLIS_BETWEEN_LOOKS, TimeUnit.MILLISECONDS);
   }
 
   /** Looks again at held copies whose original has gone, and waits for what becomes of them. */
@@ -193,12 +176,11 @@ public final class Scheduler {
 
   /** How many files a scan should hand over at once. Those for a new table choose its columns. */
   public int roundSize() {
-    return Math.min(
-        filesPerCommit, awaitsFirstBatch() ? around.backlogs().filesForEach() : MOST_IN_A_ROUND);
+    return Math.min(filesPerCommit, awaitsFirstBatch() ? backlog.mostFiles() : MOST_IN_A_ROUND);
   }
 
-  public Backlogs backlogs() {
-    return around.backlogs();
+  public Backlogs.Share backlog() {
+    return backlog;
   }
 
   public boolean runsOnce() {

@@ -31,7 +31,8 @@ final class Stages {
     TaskResources resources = around.resources();
     PipelineSpec spec = resources.spec();
     LedgerView ledger = around.committer().ledger();
-    long cleanedThrough = Settings.noteCleaning(around.committer(), around.cleansSource());
+    long cleanedThrough =
+        Settings.noteCleaning(around.committer(), around.resources().spec().cleansSource());
     twins = new Twins(ledger, resources.store(), cleanedThrough);
     held = new HeldFiles(ledger, resources, twins);
     // Where a deleted file loses its rows, or Kelpline deletes it, no folder comes again.
@@ -41,7 +42,7 @@ final class Stages {
             resources.store(),
             spec.onChange() == IngestOptions.OnChange.AUTO
                 && !spec.removesDeletedRows()
-                && !around.cleansSource());
+                && !around.resources().spec().cleansSource());
     admission = new Admission(around, twins);
     var drafts = new SchemaDrafts(spec.options(), around.committer().table());
     commits =

@@ -114,7 +114,7 @@ public final class FolderTables {
       throw refusal(
           name,
           name.indexOf('=') > 0
-              ? "it is named like a partition. If SOURCE is one table's, drop tablePerFolder; if not, move it into its table's folder"
+              ? "it is named like a partition. If SOURCE is one table's, start without tablePerFolder and with a new TABLE; if not, move it into its table's folder"
               : flaw.get() + ". Rename it, or leave it out with exclude");
     }
     if (leavesOut(name)) {

@@ -56,6 +56,10 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
     return new PipelineSpec(source, table, checkpoint, others);
   }
 
+  public boolean cleansSource() {
+    return options.get(IngestOptions.CLEAN_SOURCE) != CleanSource.OFF;
+  }
+
   public boolean archives() {
     return options.get(IngestOptions.CLEAN_SOURCE) == CleanSource.MOVE;
   }

@@ -145,7 +145,7 @@ public final class Transform {
   }
 
   private Shaping shaping(StructType table, StructType stored) {
-    ColumnChoice choice = choice(table);
+    ColumnChoice choice = choice(table, NO_COLUMNS);
     // An earlier query may have read other columns.
     StructType source =
         withHints(
@@ -156,14 +156,20 @@ public final class Transform {
     try {
       StructType asInTable = CopiedTypes.laidOver(source, compile(source), table);
       source = compiles(asInTable) ? asInTable : source;
+      RowQuery compiled = compile(source);
       return new Shaping(
-          source, table, outline, choice, ResultPlan.of(compile(source), source, outline), null);
+          source,
+          table,
+          outline,
+          choice(table, compiled.input()),
+          ResultPlan.of(compiled, source, outline),
+          null);
     } catch (QueryException e) {
       return new Shaping(source, table, outline, choice, null, e.getMessage());
     }
   }
 
-  private ColumnChoice choice(StructType table) {
+  private ColumnChoice choice(StructType table, StructType input) {
     List<String> read = new ArrayList<>(outline.read());
     if (outline.readsOthers()) {
       // They are no new columns, also where the table is older than its transform.
@@ -172,7 +178,12 @@ public final class Transform {
           .forEach(read::add);
     }
     return new ColumnChoice(
-        read, outline.dropped(), outline.hidden(), outline.readsOthers(), outline.withholds());
+        read,
+        outline.dropped(),
+        outline.hidden(),
+        outline.readsOthers(),
+        outline.withholds(),
+        input);
   }
 
   /** No rows are stored under the source's types, so a new hint simply replaces one. */

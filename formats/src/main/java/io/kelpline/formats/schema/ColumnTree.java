@@ -7,7 +7,11 @@ import io.kelpline.formats.Phase;
 import io.kelpline.formats.Schemas;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table's schema while it grows. Readers and {@link Schemas#merge} both widen through it, so a
@@ -74,11 +78,32 @@ public final class ColumnTree {
     if (frozen) {
       return false;
     }
-    return struct.parent() == null
-        ? choice().expects(name)
-        : struct.isFresh()
-            && choice().expects(struct.topLevel().name())
-            && leaves < rules.maxColumns();
+    if (struct.parent() == null) {
+      return choice().expects(name);
+    }
+    return choice().expects(struct.topLevel().name())
+        && (struct.isFresh()
+            ? leaves < rules.maxColumns()
+            : fieldOf(inQuery(struct), name) != null);
+  }
+
+  private @Nullable DataType inQuery(Column column) {
+    Column parent = column.parent();
+    if (parent == null) {
+      return choice().input();
+    }
+    DataType holder = inQuery(parent);
+    return holder instanceof ArrayType || holder instanceof MapType
+        ? Column.itemType(holder)
+        : fieldOf(holder, column.name());
+  }
+
+  private static @Nullable DataType fieldOf(@Nullable DataType holder, String name) {
+    if (!(holder instanceof StructType struct)) {
+      return null;
+    }
+    int at = Types.indexOf(struct, name);
+    return at < 0 ? null : struct.fields()[at].dataType();
   }
 
   public boolean isFrozen() {

@@ -3,18 +3,23 @@ package io.kelpline.ingest.catalyst;
 import io.kelpline.engine.sql.QueryException;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.analysis.Analyzer;
+import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
 import org.apache.spark.sql.catalyst.analysis.TableFunctionRegistry$;
 import org.apache.spark.sql.catalyst.catalog.InMemoryCatalog;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.expressions.EliminatePipeOperators;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.optimizer.ColumnPruning;
 import org.apache.spark.sql.catalyst.optimizer.InlineCTE;
 import org.apache.spark.sql.catalyst.optimizer.OptimizeIn;
+import org.apache.spark.sql.catalyst.optimizer.PushDownPredicates;
 import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions;
 import org.apache.spark.sql.catalyst.optimizer.RewriteWithExpression;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
@@ -39,6 +44,9 @@ final class Catalyst {
     SETTINGS.setConfString("spark.sql.ansi.enabled", "true");
     SETTINGS.setConfString("spark.sql.legacy.timeParserPolicy", "CORRECTED");
     SETTINGS.setConfString("spark.sql.legacy.charVarcharAsString", "true");
+    // They would turn explode(items) into explode(items.n), whose values no longer count as copies.
+    SETTINGS.setConfString("spark.sql.optimizer.nestedSchemaPruning.enabled", "false");
+    SETTINGS.setConfString("spark.sql.optimizer.expression.nestedPruning.enabled", "false");
   }
 
   private static final Analyzer ANALYZER =
@@ -115,14 +123,22 @@ final class Catalyst {
   }
 
   static LogicalPlan runnable(LogicalPlan analyzed) {
-    LogicalPlan plan = ReplaceExpressions.apply(analyzed);
-    LogicalPlan before;
+    LogicalPlan plan = EliminatePipeOperators.apply(EliminateSubqueryAliases.apply(analyzed));
     // Each pass rewrites one level of functions such as nullif and BETWEEN.
+    plan = untilSettled(ReplaceExpressions.apply(plan), RewriteWithExpression::apply);
+    // As in Spark, what is filtered out or not selected later is not computed, and cannot fail.
+    plan = ColumnPruning.apply(untilSettled(plan, PushDownPredicates::apply));
+    return OptimizeIn.apply(plan);
+  }
+
+  private static LogicalPlan untilSettled(LogicalPlan start, UnaryOperator<LogicalPlan> rule) {
+    LogicalPlan plan = start;
+    LogicalPlan before;
     do {
       before = plan;
-      plan = RewriteWithExpression.apply(before);
+      plan = rule.apply(before);
     } while (!plan.fastEquals(before));
-    return OptimizeIn.apply(plan);
+    return plan;
   }
 
   /** Spark's words, without the plan and the excerpt that follow them. */

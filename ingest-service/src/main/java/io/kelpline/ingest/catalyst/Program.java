@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.commons.lang3.SerializationUtils;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExplodeBase;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -24,6 +25,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.types.ArrayType;
@@ -32,8 +34,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An analyzed plan as {@link Step}s. It never changes once made, so threads can share it. */
 final class Program {
-  private static final Set<String> PASSING_NODES =
-      Set.of("SubqueryAlias", "PipeOperator", "OneRowRelation");
 
   private final StructType input;
   private final Set<SourcePath> deciding = new HashSet<>();
@@ -104,7 +104,7 @@ final class Program {
       if (join.condition().isDefined()) {
         addFilter(join.condition().get(), scope, steps);
       }
-    } else if (!PASSING_NODES.contains(plan.nodeName())) {
+    } else if (!(plan instanceof OneRowRelation)) {
       throw RowByRow.refusal(plan);
     }
   }
@@ -129,6 +129,12 @@ final class Program {
 
   private void addFilter(Expression condition, Scope scope, List<Step> steps)
       throws QueryException {
+    if (condition instanceof And both) {
+      // As in Spark's filter, a left side that is null guards the right one too.
+      addFilter(both.left(), scope, steps);
+      addFilter(both.right(), scope, steps);
+      return;
+    }
     deciding.addAll(scope.provenance(condition).reads());
     steps.add(new Step.Keep(scope.bind(condition)));
   }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
@@ -101,6 +102,9 @@ public final class SparkTasks implements TaskRunner {
     RDD<Task<R>> one =
         context.parallelize(
             CollectionConverters.asScala(List.of(task)).toVector(), 1, ClassTag.apply(Task.class));
+    String tag = UUID.randomUUID().toString();
+    context.addJobTag(tag);
+    context.setInterruptOnCancel(true);
     Ending ending;
     try {
       ending = ((Ending[]) context.runJob(one, new RunTask<R>(), ClassTag.apply(Ending.class)))[0];
@@ -111,6 +115,10 @@ public final class SparkTasks implements TaskRunner {
         Throwables.throwIfInstanceOf(cause, IOException.class);
       }
       if (e instanceof InterruptedException) {
+        // Other tables go on, and need its core.
+        if (!context.isStopped()) {
+          context.cancelJobsWithTag(tag);
+        }
         Thread.currentThread().interrupt();
         throw new CancellationException("Stopped during a Spark job");
       }
@@ -120,6 +128,8 @@ public final class SparkTasks implements TaskRunner {
       }
       Throwables.throwIfUnchecked(e);
       throw new IllegalStateException(e);
+    } finally {
+      context.removeJobTag(tag);
     }
     if (ending.crash != null) {
       throw ending.crash;

@@ -1,5 +1,6 @@
 package io.kelpline.ingest.catalyst;
 
+import static org.apache.spark.unsafe.types.UTF8String.fromString;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -132,6 +133,37 @@ class QueryTest {
     run.accept(new Object[] {10L}, 100);
 
     assertThat(rows).containsExactly("/a111 /a112");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "WITH t AS (SELECT kind, CAST(v AS INT) AS n, CAST(v AS DATE) AS unused FROM source) SELECT n FROM t WHERE kind = 'n'",
+        "WITH t AS (SELECT CAST(v AS INT) AS n FROM source WHERE kind = 'n') SELECT n FROM t WHERE n BETWEEN 1 AND 9",
+        "SELECT CAST(v AS INT) AS n FROM source WHERE kind = 'n' AND CAST(v AS INT) BETWEEN 1 AND 9",
+        "FROM source |> EXTEND nullif(CAST(v AS INT), 0) AS n |> WHERE kind = 'n' AND n > 0 |> SELECT n",
+      })
+  void whatAFilterLeavesOutIsNotComputed(String query) throws Exception {
+    List<Object> rows = new ArrayList<>();
+    RowQuery.Run run =
+        SQL.query(query, StructType.fromDDL("kind STRING, v STRING")).start(Instant.EPOCH);
+    run.enter("/a", Instant.EPOCH, row -> rows.add(row.get(0)));
+
+    run.accept(new Object[] {fromString("word"), fromString("seven")}, 1);
+    run.accept(new Object[] {null, fromString("seven")}, 2);
+    run.accept(new Object[] {fromString("n"), fromString("7")}, 3);
+
+    assertThat(rows).containsExactly(7);
+  }
+
+  @Test
+  void theOnlyFieldThatIsTakenOfAnItemIsStillACopy() throws Exception {
+    RowQuery query =
+        SQL.query(
+            "SELECT o.no, i.qty FROM source LATERAL VIEW explode(o.items) AS i",
+            StructType.fromDDL("o STRUCT<no: INT, items: ARRAY<STRUCT<sku: STRING, qty: INT>>>"));
+
+    assertThat(query.provenance()).allMatch(column -> !column.copies().isEmpty());
   }
 
   private static List<String> words(String text) {

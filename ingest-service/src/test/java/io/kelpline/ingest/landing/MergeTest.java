@@ -6,20 +6,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.kelpline.core.UsageException;
-import io.kelpline.core.options.Options;
-import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.TableRewriter;
 import io.kelpline.engine.operate.Audit;
 import io.kelpline.engine.operate.FileOrder;
 import io.kelpline.engine.operate.Request;
 import io.kelpline.ingest.Driver;
 import io.kelpline.ingest.Rig;
-import io.kelpline.ingest.Shared;
-import io.kelpline.ingest.sql.RowAudit;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.RowKeys;
 import io.kelpline.tables.TableLayout;
-import io.kelpline.tables.catalog.Tables;
+import io.kelpline.testkit.LandingZone;
+import io.kelpline.testkit.NeedsSeaweedFs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -248,6 +247,68 @@ class MergeTest {
   }
 
   @Test
+  void aRebuiltLedgerMergesANewDeliveryButNoFileThatCouldUndoAForgottenDeletion()
+      throws IOException {
+    withDeletes();
+    try (Driver driver = rig.with("ledgerRetention", "1ms").driver()) {
+      driver.load("a.json", row(1, 1, 1) + row(2, 2, 1));
+      driver.load("b.json", row(3, 1, 2) + deletion(2, 2));
+      driver.load("daily.json", row(4, 3, 3));
+    }
+    MoreFiles.deleteRecursively(
+        Path.of(rig.checkpoint.path()), RecursiveDeleteOption.ALLOW_INSECURE);
+    rig.zone.delete("daily.json");
+    rig.zone.put("daily.json", row(0, 3, 0));
+
+    assertThat(rig.with("rebuildLedger", "true").once()).contains("a.json skipped");
+    try (Driver driver = rig.driver()) {
+      driver.load("daily.json", row(5, 4, 4));
+      driver.order(FileOrder.Kind.RETRY, null);
+    }
+
+    assertThat(rig.reason("a.json")).contains("could bring deleted keys back");
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(3, 4, 5);
+  }
+
+  @Test
+  @NeedsSeaweedFs
+  void aFileOnAFilerCountsFromItsLastWriteWhetherOrNotItsEventIsSeen() throws IOException {
+    rig = new Rig(LandingZone.filer(), rig.table).with("mergeKeys", "k");
+    try (Driver driver = rig.driver()) {
+      rig.zone.put("z.json", row(1, 1, 0));
+      driver.load("a.json", row(2, 1, 0));
+      Notice.File found = driver.notice("z.json");
+      StoredFile file = found.file();
+      var renamedLater =
+          new StoredFile(
+              file.path(),
+              file.size(),
+              file.version(),
+              file.origin(),
+              file.md5(),
+              file.modifiedAt(),
+              Instant.now(),
+              file.completeness());
+      driver.ingest(
+          new Notice.File(found.store(), renamedLater, Notice.FoundBy.EVENT, false, Instant.now()));
+    }
+
+    assertThat(rig.tableIds()).containsExactly(2);
+  }
+
+  @Test
+  void aKeyColumnThatIsRenamedStopsTheMerges() throws IOException {
+    try (Driver driver = rig.with("columnMapping", "true").driver()) {
+      driver.load("a.json", row(1, 1, 0));
+      rig.sql("ALTER TABLE t RENAME COLUMN k TO key");
+
+      assertThatThrownBy(() -> driver.load("b.json", row(2, 1, 0)))
+          .hasMessageContaining("no longer has the column k");
+    }
+    assertThatThrownBy(rig::driver).hasMessageContaining("no longer has the column k");
+  }
+
+  @Test
   void aLargeFileMergesInPartsAndASmallOneRewritesOnlyTheFileWithItsKey() throws IOException {
     int keys = 2 * RowKeys.ROWS_IN_A_FILE + 10;
     String padding = " ".repeat(30);
@@ -284,17 +345,9 @@ class MergeTest {
         .containsExactlyInAnyOrder("10|null", "1|1", "13|null", "4|4");
 
     rig.sql("INSERT INTO t (id, k) VALUES (20, 3)");
-    List<Audit.Difference> found = new ArrayList<>();
-    try (TableCopy copy =
-        TableCopy.open(
-            hadoop -> Tables.open(rig.table, hadoop),
-            rig.checkpoint,
-            Options.defaults(),
-            Shared.scratch())) {
-      RowAudit.compare(Shared.spark(), rig.spec(), copy, folder.resolve("claims"), found::add);
-      RowAudit.findRepeatedKeys(Shared.spark(), copy, found::add);
-    }
-    assertThat(found).map(Audit.Difference::path).containsExactly("", rig.zone.path("b.json"));
+    assertThat(rig.audit())
+        .map(Audit.Difference::path)
+        .containsExactly("", rig.zone.path("b.json"));
   }
 
   @Test

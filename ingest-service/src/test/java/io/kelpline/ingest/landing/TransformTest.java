@@ -19,6 +19,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a query makes of files, and of their columns as those change. */
 class TransformTest {
@@ -61,6 +63,20 @@ class TransformTest {
 
     assertThat(rig.cells("id", "name", "tag"))
         .containsExactlyInAnyOrder("1|null|null", "2|n|t", "4|null|5");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rescue", "failOnNewColumns"})
+  void aNamedFieldJoinsAKnownStructInEveryEvolutionMode(String mode) throws IOException {
+    rig.with("schemaEvolutionMode", mode);
+    try (Driver driver =
+        driver("SELECT i.id, i.sku, user.home.city FROM source LATERAL VIEW explode(items) AS i")) {
+      driver.load("a.json", json("{'items':[{'id':1}],'user':{'age':1}}"));
+      driver.load("b.json", json("{'items':[{'id':2,'sku':'s'}],'user':{'home':{'city':'c'}}}"));
+    }
+
+    assertThat(rig.cells("id", "sku", "city", "_rescued_data"))
+        .containsExactlyInAnyOrder("1|null|null|null", "2|s|c|null");
   }
 
   @Test

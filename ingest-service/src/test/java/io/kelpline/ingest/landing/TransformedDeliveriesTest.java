@@ -6,20 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import io.kelpline.core.options.Options;
 import io.kelpline.engine.commit.StoredOptions;
-import io.kelpline.engine.commit.TableCopy;
-import io.kelpline.engine.operate.Audit;
 import io.kelpline.engine.operate.FileOrder;
 import io.kelpline.ingest.Driver;
 import io.kelpline.ingest.Rig;
-import io.kelpline.ingest.Shared;
-import io.kelpline.ingest.sql.RowAudit;
-import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.time.Instant;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -60,19 +54,9 @@ class TransformedDeliveriesTest {
       driver.sync("c.json", "b.json");
     }
     assertTableHasRowsOf(1, 2, 3);
-    List<Audit.Difference> found = new ArrayList<>();
-    try (TableCopy copy =
-        TableCopy.open(
-            hadoop -> Tables.open(rig.table, hadoop),
-            rig.checkpoint,
-            Options.defaults(),
-            Shared.scratch())) {
-      RowAudit.compare(Shared.spark(), rig.spec(), copy, folder.resolve("claims"), found::add);
-    }
-    assertThat(found).isEmpty();
+    assertThat(rig.audit()).isEmpty();
 
-    MoreFiles.deleteRecursively(
-        Path.of(rig.checkpoint.path()), RecursiveDeleteOption.ALLOW_INSECURE);
+    loseCheckpoint();
     assertThatThrownBy(Rig.inFolder(folder).with("rebuildLedger", "true")::driver)
         .hasMessageContaining("was loaded with a transform");
     assertThat(rig.with("rebuildLedger", "true").once()).contains("a.json unchanged");
@@ -81,6 +65,43 @@ class TransformedDeliveriesTest {
       driver.order(FileOrder.Kind.UNLOAD, "a.json");
     }
     assertTableHasRowsOf(3);
+  }
+
+  private void loseCheckpoint() throws IOException {
+    MoreFiles.deleteRecursively(
+        Path.of(rig.checkpoint.path()), RecursiveDeleteOption.ALLOW_INSECURE);
+  }
+
+  @Test
+  void aLedgerRebuiltUnderAnotherFilterAsksWhetherAFileGrew() throws IOException {
+    Instant secondDelivery;
+    try (Driver driver = rig.driver()) {
+      driver.load("grown.json", ids(21));
+      secondDelivery = Instant.now();
+      driver.load("grown.json", ids(1, 100));
+      rig.zone.append("grown.json", ids(2, 101, 102));
+      driver.sync("grown.json");
+      driver.load("daily.json", ids(11));
+      driver.load("daily.json", ids(12, 112, 113));
+    }
+    loseCheckpoint();
+    rig.with("transform", QUERY.replace("id < 100", "id < 200")).with("rebuildLedger", "true");
+
+    assertThat(rig.once()).containsExactlyInAnyOrder("grown.json skipped", "daily.json skipped");
+    assertThat(rig.reason("grown.json")).contains("whether it grew", "--since");
+    try (Driver driver = rig.driver()) {
+      driver.order(FileOrder.Kind.RETRY, null);
+      driver.order(FileOrder.Kind.RELOAD, "*.json");
+      assertTableHasRowsOf(21, 1, 2, 11, 12);
+
+      driver.order(
+          new FileOrder(
+              FileOrder.Kind.UNLOAD, "grown.json", secondDelivery, Map.of(), false, Instant.MAX));
+      driver.order(FileOrder.Kind.RETRY, "*.json");
+      assertTableHasRowsOf(21, 1, 100, 2, 101, 102, 11, 12);
+      driver.order(FileOrder.Kind.RELOAD, "*.json");
+    }
+    assertTableHasRowsOf(21, 1, 100, 2, 101, 102, 11, 12, 112, 113);
   }
 
   @Test

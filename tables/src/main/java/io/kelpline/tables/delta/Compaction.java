@@ -1,7 +1,10 @@
 package io.kelpline.tables.delta;
 
+import com.google.common.collect.Maps;
 import io.delta.kernel.internal.actions.AddFile;
 import io.kelpline.tables.DataFile;
+import io.kelpline.tables.LiveFile;
+import io.kelpline.tables.RowKeys;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -59,11 +63,12 @@ final class Compaction {
 
   /** In two passes, since most small files of an old table lie in partitions that are done with. */
   private static Collection<List<DeltaFile>> crowdedTiers(DeltaState table) throws IOException {
+    Set<LiveFile> full = fullOfKeys(table);
     Map<Tier, LongSummaryStatistics> sizes = new HashMap<>();
     table.forEachAction(
         /* withStats= */ false,
         add -> {
-          if (isMergeable(add, table)) {
+          if (isMergeable(add, table, full)) {
             sizes
                 .computeIfAbsent(tier(add), tier -> new LongSummaryStatistics())
                 .accept(add.getSize());
@@ -79,7 +84,7 @@ final class Compaction {
       table.forEachAction(
           /* withStats= */ false,
           add -> {
-            if (!isMergeable(add, table)) {
+            if (!isMergeable(add, table, full)) {
               return;
             }
             Tier tier = tier(add);
@@ -99,10 +104,19 @@ final class Compaction {
     return table.layout().keys().isPresent() ? bytes / SMALLER_WITH_KEYS : bytes;
   }
 
-  private static boolean isMergeable(AddFile add, DeltaState table) {
+  /** However small these are, joining them would give as many files again. */
+  private static Set<LiveFile> fullOfKeys(DeltaState table) throws IOException {
+    return table.layout().keys().isEmpty()
+        ? Set.of()
+        : Maps.filterValues(table.keyRanges(), keys -> keys.rows() > RowKeys.ROWS_IN_A_FILE / 2)
+            .keySet();
+  }
+
+  private static boolean isMergeable(AddFile add, DeltaState table, Set<LiveFile> full) {
     return DataFile.isOwn(add.getPath())
         && add.getSize() < limit(SMALL_BYTES, table)
-        && add.getDeletionVector().isEmpty();
+        && add.getDeletionVector().isEmpty()
+        && (full.isEmpty() || !full.contains(new DeltaFile(add, table.number())));
   }
 
   private static Tier tier(AddFile add) {
