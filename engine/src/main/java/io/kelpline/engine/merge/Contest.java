@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
@@ -114,21 +115,25 @@ final class Contest implements AutoCloseable {
     if (known != null && Arrays.stream(fewHashes).noneMatch(known::findHash)) {
       return;
     }
-    BloomFilter learnt = isSmall ? filters.wantedFor(file) : null;
+    boolean learns = isSmall && filters.wants(file);
+    LongStream.Builder hashes = LongStream.builder();
+    var hasRival = new AtomicBoolean();
     file.reader()
         .forEach(
             (row, position) -> {
               long hash = columns.hashOf(row);
-              if (learnt != null) {
-                learnt.insertHash(hash);
+              if (learns) {
+                hashes.add(hash);
               }
               if (arriving.findHash(hash)) {
+                hasRival.set(true);
                 contest(hash);
                 rivals.add(hash, columns.entry(row, number, position));
               }
             });
-    if (learnt != null) {
-      filters.put(file, learnt);
+    // A file with a rival is about to be replaced.
+    if (learns && !hasRival.get()) {
+      filters.put(file, hashes.build());
     }
   }
 

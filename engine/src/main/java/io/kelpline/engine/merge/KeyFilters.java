@@ -6,6 +6,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.LongStream;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
 import org.jspecify.annotations.Nullable;
@@ -49,22 +50,22 @@ final class KeyFilters {
     return filter.getBitsetSize() + 256L;
   }
 
-  /** An empty filter for a file's keys, unless it has one, or there is no room for their number. */
-  @Nullable BloomFilter wantedFor(KeyFile file) {
+  /** Whether a file has no filter, and there is room for one. */
+  boolean wants(KeyFile file) {
     FILTERS.cleanUp();
-    return file.rows() == 0
-            || file.rows() > MOST_KEYS
-            || BYTES.get() >= MOST_BYTES
-            || of(file) != null
-        ? null
-        : ofSize(file.rows() * BYTES_A_KEY);
+    return file.rows() > 0
+        && file.rows() <= MOST_KEYS
+        && BYTES.get() < MOST_BYTES
+        && of(file) == null;
   }
 
   @Nullable BloomFilter of(KeyFile file) {
     return FILTERS.getIfPresent(new Name(file.name(), columns));
   }
 
-  void put(KeyFile file, BloomFilter filter) {
+  void put(KeyFile file, LongStream hashes) {
+    BloomFilter filter = ofSize(file.rows() * BYTES_A_KEY);
+    hashes.forEach(filter::insertHash);
     BYTES.addAndGet(weight(filter));
     FILTERS.put(new Name(file.name(), columns), filter);
   }

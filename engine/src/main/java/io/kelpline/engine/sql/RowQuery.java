@@ -1,5 +1,6 @@
 package io.kelpline.engine.sql;
 
+import io.kelpline.core.Outages;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -34,6 +35,9 @@ public interface RowQuery {
   interface Run {
     /** Names the file whose rows follow. */
     void enter(String path, Instant modifiedAt, Results results);
+
+    /** Runs what calls {@link #accept}, and spares each row the setting up of its thread. */
+    <T> T during(Outages.Call<T> reading) throws IOException;
 
     /** Takes Catalyst values by position in {@link #input}. */
     void accept(@Nullable Object[] row, long rowNumber) throws QueryException, IOException;

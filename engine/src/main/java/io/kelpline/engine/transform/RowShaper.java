@@ -1,5 +1,6 @@
 package io.kelpline.engine.transform;
 
+import io.kelpline.core.Outages;
 import io.kelpline.core.options.Options;
 import io.kelpline.engine.sql.QueryException;
 import io.kelpline.engine.sql.RowQuery;
@@ -44,6 +45,11 @@ final class RowShaper {
     var sink = new Sink(rowsBefore, results);
     run.enter(file.path(), file.modifiedAt(), sink::handOn);
     return sink;
+  }
+
+  /** For what gives a sink its rows. */
+  <T> T during(Outages.Call<T> reading) throws IOException {
+    return run.during(reading);
   }
 
   /** Takes one file's rows. One that cannot be computed is a {@link RowRefusedException}. */

@@ -78,7 +78,7 @@ public final class ShapedReader implements PartReader {
     }
     TableFit.Sink table = fit.get().to(sink);
     RowShaper.Sink rows = shaper.get().of(file, rowsBefore, table);
-    ReadResult result = source.read(file, part, drift, rows);
+    ReadResult result = shaper.get().during(() -> source.read(file, part, drift, rows));
     if (!(result instanceof ReadResult.Rows read)) {
       return result;
     }

@@ -1,6 +1,5 @@
 package io.kelpline.ingest.catalyst;
 
-import io.kelpline.engine.sql.QueryException;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -65,18 +64,22 @@ final class Catalyst {
     return SQLConf.withExistingConf(SETTINGS, work::get);
   }
 
-  /** Work on SQL that its text or a row can fail. */
-  interface Work<T> {
-    T run() throws QueryException;
+  /** Work that can fail. */
+  interface Work<T, E extends Exception> {
+    T run() throws E;
   }
 
   /** As {@link #withSettings}. */
-  static <T> T call(Work<T> work) throws QueryException {
+  @SuppressWarnings("ReferenceEquality")
+  static <T, E extends Exception> T call(Work<T, E> work) throws E {
+    if (SQLConf.get() == SETTINGS) {
+      return work.run();
+    }
     return withSettings(
         () -> {
           try {
             return work.run();
-          } catch (QueryException e) {
+          } catch (Exception e) {
             // Passes through Scala unwrapped, to this method's caller.
             throw ExceptionUtils.asRuntimeException(e);
           }

@@ -83,7 +83,7 @@ public final class CatalystCompiler implements SqlCompiler {
     }
   }
 
-  private static <K, T> T cached(Cache<K, T> cache, K key, Catalyst.Work<T> compile)
+  private static <K, T> T cached(Cache<K, T> cache, K key, Catalyst.Work<T, QueryException> compile)
       throws QueryException {
     try {
       return cache.get(key, () -> Catalyst.call(compile));
@@ -98,7 +98,7 @@ public final class CatalystCompiler implements SqlCompiler {
   private static final class RunningCondition implements RowCondition {
     private final Frame frame;
     private final int columns;
-    private final Catalyst.Work<Boolean> test;
+    private final Catalyst.Work<Boolean, QueryException> test;
     private boolean met;
 
     RunningCondition(Program program, int columns) {

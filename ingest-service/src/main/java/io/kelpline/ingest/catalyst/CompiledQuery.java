@@ -3,6 +3,7 @@ package io.kelpline.ingest.catalyst;
 import static io.kelpline.ingest.catalyst.Catalyst.list;
 import static java.util.Objects.requireNonNull;
 
+import io.kelpline.core.Outages;
 import io.kelpline.engine.sql.Provenance;
 import io.kelpline.engine.sql.QueryException;
 import io.kelpline.engine.sql.RowQuery;
@@ -87,7 +88,7 @@ final class CompiledQuery implements RowQuery {
     private final int columns = input.size();
     private final int[] slots = values.stream().mapToInt(Scope.Value::slot).toArray();
     private final boolean[] mayBeReused = new boolean[slots.length];
-    private final Catalyst.Work<Boolean> work;
+    private final Catalyst.Work<Boolean, QueryException> work;
     private @Nullable Results results;
 
     Running(Instant now) {
@@ -111,6 +112,11 @@ final class CompiledQuery implements RowQuery {
       frame.slots[Frame.FILE_PATH.ordinal()] = UTF8String.fromString(path);
       frame.slots[Frame.FILE_MODIFIED_AT.ordinal()] = DateTimeUtils.instantToMicros(modifiedAt);
       this.results = results;
+    }
+
+    @Override
+    public <T> T during(Outages.Call<T> reading) throws IOException {
+      return Catalyst.call(reading::call);
     }
 
     @Override

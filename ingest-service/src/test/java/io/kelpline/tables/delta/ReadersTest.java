@@ -19,6 +19,7 @@ import io.kelpline.ingest.Shared;
 import io.kelpline.ingest.spark.SparkTasks;
 import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeAll;
@@ -133,6 +135,23 @@ class ReadersTest {
               """
               {"id":"x","v":"new"}
               {"id":"y","v":"kept"}
+              """),
+          new Case(
+              "merged-by-pages",
+              Map.of("mergeKeys", "id", "deleteWhen", "v = 'gone'"),
+              (rig, driver) -> {
+                var random = new Random(1);
+                var large = new StringBuilder("id,v,noise,tag\nx,kept,,\n");
+                var deleting = new StringBuilder("id,v\n");
+                for (int id = 0; id < 1_000; id++) {
+                  large.append(id + ",old," + new BigInteger(8_000, random).toString(32) + ",t\n");
+                  deleting.append(id + ",gone\n");
+                }
+                driver.load("a.csv", large.toString());
+                driver.load("b.csv", deleting.toString());
+              },
+              """
+              {"id":"x","v":"kept"}
               """),
           new Case(
               "widened",

@@ -2,14 +2,24 @@ package io.kelpline.tables.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
 import io.kelpline.tables.Compression;
+import io.kelpline.tables.DataFile;
 import io.kelpline.tables.TestSpark;
+import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.Random;
 import java.util.function.Function;
@@ -35,6 +45,7 @@ import org.apache.spark.unsafe.types.UTF8String;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -112,6 +123,95 @@ class ParquetFileTest {
     var read = TestSpark.session().read().schema(schema).parquet(path.toString());
     assertThat(read.collectAsList().toString()).isEqualTo(expected.toString());
     assertThat(read.where("isnan(x) OR x > 1e300 OR x = 0").count()).isEqualTo(3 * 20);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, ZSTD", "2, SNAPPY", "3, ZSTD", "4, NONE"})
+  void aCopyOfPagesEqualsAFileOfTheKeptRows(int seed, Compression compression) throws Exception {
+    var random = new Random(seed);
+    List<InternalRow> rows = rows(random, 45_000);
+    DataFiles files = dataFiles(SCHEMA, compression);
+    DataFile file = ownFile(rows, SCHEMA, compression, seed % 2 == 0 ? 32 << 20 : 1 << 20);
+    // A few rows, then whole pages and row groups, then every other row.
+    for (int round = 0; round < 3; round++) {
+      var dropped = new BitSet();
+      random.ints(round == 2 ? rows.size() : 3, 0, rows.size()).forEach(dropped::set);
+      if (round == 1) {
+        dropped.set(seed * 3_000 - 3_000, 22_000 + seed * 3_000);
+      }
+      file = copyAlone(new LiveRows(file, dropped), files);
+      dropped.flip(0, rows.size());
+      rows = dropped.stream().mapToObj(rows::get).toList();
+    }
+    Path ours = folder.resolve(file.path());
+    Path stock = folder.resolve("stock.parquet");
+    try (ParquetWriter<InternalRow> writer = new StockWriter(stock).build()) {
+      for (InternalRow row : rows) {
+        writer.write(row);
+      }
+    }
+
+    List<InternalRow> vectorized = new ArrayList<>();
+    LiveRows.allOf(file).forEach(files, row -> vectorized.add(row.copy()));
+    assertThat(readBySpark(ours)).isEqualTo(readBySpark(stock)).isEqualTo(vectorized);
+    assertThat(hashByDuckDb(ours)).isEqualTo(hashByDuckDb(stock));
+    assertThat(file.stats()).isEqualTo(ColumnStats.of(footer(stock), SCHEMA));
+    assertThat(ColumnIndexValidator.checkContractViolations(new LocalInputFile(ours))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"plain STRING, listed STRING", "plain STRING, listed STRING, added INT"})
+  void aDroppedRowsValueIsNowhereInTheCopy(String schemaNow) throws Exception {
+    List<InternalRow> rows = new ArrayList<>();
+    for (int n = 0; n < 100; n++) {
+      UTF8String plain = UTF8String.fromString(n < 10 ? "secret" + n : "kept" + n);
+      rows.add(
+          new GenericInternalRow(
+              new Object[] {plain, n < 10 ? UTF8String.fromString("secret") : null}));
+    }
+    DataFile file =
+        ownFile(rows, StructType.fromDDL("plain STRING, listed STRING"), Compression.NONE, 1 << 20);
+    var dropped = new BitSet();
+    dropped.set(0, 10);
+
+    DataFile copy =
+        copyAlone(
+            new LiveRows(file, dropped),
+            dataFiles(StructType.fromDDL(schemaNow), Compression.NONE));
+
+    Path path = folder.resolve(copy.path());
+    assertThat(Files.readString(path, StandardCharsets.ISO_8859_1) + copy.stats())
+        .contains("kept99")
+        .doesNotContain("secret");
+    assertThat(hashByDuckDb(path)).isNotNull();
+  }
+
+  private DataFiles dataFiles(StructType schema, Compression compression) {
+    Location table = Location.parse("TABLE", folder.toString());
+    var hadoop = HadoopSettings.of(Options.defaults());
+    return new DataFiles(
+        table, hadoop, Tables.open(table, hadoop).newLayout(schema, List.of()), compression);
+  }
+
+  private DataFile ownFile(
+      List<InternalRow> rows, StructType schema, Compression compression, int groupBytes)
+      throws IOException {
+    Path path = folder.resolve(DataFile.OWN_PREFIX + "first.parquet");
+    var file =
+        new ParquetFile(
+            new LocalOutputFile(path), ParquetShape.of(schema), compression, groupBytes);
+    for (InternalRow row : rows) {
+      file.write(row);
+    }
+    file.finish();
+    return new DataFile(path.getFileName().toString(), Map.of(), Files.size(path), "");
+  }
+
+  private static DataFile copyAlone(LiveRows rows, DataFiles files) throws IOException {
+    try (var writer = new RowWriter(files)) {
+      rows.copyAlone(files, writer);
+      return Iterables.getOnlyElement(writer.finish());
+    }
   }
 
   @Test
