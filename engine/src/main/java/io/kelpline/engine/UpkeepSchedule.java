@@ -74,8 +74,8 @@ final class UpkeepSchedule {
         }
       } finally {
         if (now.isAfter(nextSweep) && (compacts || now.isAfter(sweepsRegularlyFrom))) {
-          upkeep.sweep(Instant.now(), inFlightSince.get());
           nextSweep = now.plus(BETWEEN_SWEEPS);
+          upkeep.sweep(Instant.now(), inFlightSince.get());
         }
       }
     } catch (KelplineException | CancellationException e) {

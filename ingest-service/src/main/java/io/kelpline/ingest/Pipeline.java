@@ -145,9 +145,13 @@ public final class Pipeline implements AutoCloseable {
     return StandInDriver.epochOf(sink.latest());
   }
 
-  /** Whether an epoch's driver has said that it will commit no more. */
-  public boolean hasDriverStopped(int epoch) throws IOException {
-    return DriverMark.read(storage, epoch).filter(DriverMark.State::stopped).isPresent();
+  /** Empty until an epoch's driver has given a sign of life. */
+  public Optional<DriverMark.State> markOf(int epoch) throws IOException {
+    return DriverMark.read(storage, epoch);
+  }
+
+  public OptionalInt wonEpoch() {
+    return takeover.wonEpoch();
   }
 
   /** The epoch that this pipeline has won, or may have. */

@@ -258,7 +258,7 @@ class TakeoverTest {
                 Outages.waitedOut(),
                 rig.metrics))
         .isEmpty();
-    assertThat(loser.claimedEpoch()).isEmpty();
+    assertThat(loser.wonEpoch()).isEmpty();
     try (Driver pipeline = Iterables.getOnlyElement(started)) {
       assertThat(pipeline.load("c.json", ids(3))).containsExactly("c.json loaded");
     }

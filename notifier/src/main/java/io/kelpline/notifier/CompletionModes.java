@@ -48,7 +48,7 @@ public final class CompletionModes {
     return folder;
   }
 
-  boolean usesMarkers() {
+  public boolean usesMarkers() {
     return modes.containsValue(Mode.MARKER);
   }
 

@@ -83,6 +83,7 @@ public final class HostedPipeline implements ShownPipeline {
   /** Drivers up to this epoch are this process's, or older than it. Empty until it has looked. */
   private OptionalInt ownEpoch;
 
+  private int triedEpoch;
   private long dueNanos = System.nanoTime();
 
   /**
@@ -187,7 +188,10 @@ public final class HostedPipeline implements ShownPipeline {
   /** Only the start of the process takes a table from a live driver, or two would take turns. */
   private boolean mayStart(Pipeline next) throws IOException {
     int epoch = next.tableEpoch();
-    boolean isAnothers = epoch > ownEpoch.orElse(epoch) && !next.hasDriverStopped(epoch);
+    // A claim that seemed to fail was won all the same, unless a rival has left its mark.
+    boolean isAnothers =
+        epoch > ownEpoch.orElse(epoch)
+            && next.markOf(epoch).map(mark -> !mark.stopped()).orElse(epoch != triedEpoch);
     takenOver = isAnothers;
     if (isAnothers) {
       report(
@@ -251,7 +255,8 @@ public final class HostedPipeline implements ShownPipeline {
     if (!outcome.isDone()) {
       terms.metrics().drop(name);
     }
-    pipeline.claimedEpoch().ifPresent(epoch -> ownEpoch = OptionalInt.of(epoch));
+    pipeline.wonEpoch().ifPresent(epoch -> ownEpoch = OptionalInt.of(epoch));
+    triedEpoch = pipeline.claimedEpoch().orElse(triedEpoch);
   }
 
   private Outcome outcomeOf(Pipeline done, List<String> stillChanging) {

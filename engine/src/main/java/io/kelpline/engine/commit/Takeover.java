@@ -1,6 +1,5 @@
 package io.kelpline.engine.commit;
 
-import com.google.common.base.Throwables;
 import io.kelpline.checkpoint.Change;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.DamagedCheckpointException;
@@ -26,7 +25,6 @@ import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -128,7 +126,7 @@ public final class Takeover {
         : Optional.empty();
   }
 
-  /** The last epoch that it has tried to win, unless it is known to have lost that. */
+  /** The last epoch that it has tried to win. A claim that failed may have won it all the same. */
   public OptionalInt claimedEpoch() {
     return claimedEpoch;
   }
@@ -191,15 +189,7 @@ public final class Takeover {
     noteChangedQuery(tip);
     journal.write(new JournalRecord(first, parent, settings));
     claimedEpoch = OptionalInt.of(first.epoch());
-    try {
-      sink.fence(new TableChange(tip, layoutAtStart(tip), List.of(), List.of()), first);
-    } catch (IOException e) {
-      if (Throwables.getCausalChain(e).stream()
-          .anyMatch(FileAlreadyExistsException.class::isInstance)) {
-        claimedEpoch = OptionalInt.empty();
-      }
-      throw e;
-    }
+    sink.fence(new TableChange(tip, layoutAtStart(tip), List.of(), List.of()), first);
     wonEpoch = claimedEpoch;
   }
 

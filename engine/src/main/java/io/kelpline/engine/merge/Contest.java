@@ -22,7 +22,8 @@ final class Contest implements AutoCloseable {
   // With more new keys, every filter of a file would have one of them by chance.
   private static final int MOST_KEYS_FOR_FILTERS = 10_000;
   private static final int FILTER_BYTES_A_KEY = 2;
-  // A filter of few keys is asked for every row of the table, and may as well be sparse.
+  // A filter of few keys is asked for every row of the table, and should never say yes by chance.
+  private static final int SPARSE_BYTES_A_KEY = 32;
   private static final int LEAST_FILTER_BYTES = 16 << 10;
 
   private final KeyColumns columns;
@@ -49,7 +50,8 @@ final class Contest implements AutoCloseable {
     losers = Stream.generate(BitSet::new).limit((long) incoming.size() + earlier.size()).toList();
     long rows = incoming.stream().mapToLong(KeyFile::rows).sum();
     isSmall = rows <= MOST_KEYS_FOR_FILTERS;
-    long bytes = Math.max(LEAST_FILTER_BYTES, rows * FILTER_BYTES_A_KEY);
+    long bytes =
+        Math.max(LEAST_FILTER_BYTES, rows * (isSmall ? SPARSE_BYTES_A_KEY : FILTER_BYTES_A_KEY));
     arriving = KeyFilters.ofSize(bytes);
     contested = KeyFilters.ofSize(bytes);
     arrivals = new Entries(columns, mostBytes / 2);

@@ -41,6 +41,7 @@ final class KeyColumns {
 
   private final StructType stored;
 
+  private final List<StructField> keys;
   private final List<String> names;
   private final int[] inRead;
   private final StructType entries;
@@ -54,6 +55,7 @@ final class KeyColumns {
   /** The columns that {@link #storedIn} gives. */
   KeyColumns(StructType stored, int keyCount) {
     this.stored = stored;
+    keys = List.of(stored.fields()).subList(0, keyCount);
 
     position = stored.size() - 1;
     entries =
@@ -114,6 +116,10 @@ final class KeyColumns {
 
   StructType stored() {
     return stored;
+  }
+
+  List<StructField> keys() {
+    return keys;
   }
 
   StructType entries() {

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
+import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,7 @@ final class KeyFilters {
   private static final int BYTES_A_KEY = 4;
   private static final long MOST_KEYS = 1 << 22;
 
-  private record Name(String file, KeyColumns columns) {}
+  private record Name(String file, List<StructField> keys) {}
 
   private static final long MOST_BYTES = Runtime.getRuntime().maxMemory() / 12;
   private static final AtomicLong BYTES = new AtomicLong();
@@ -35,10 +37,10 @@ final class KeyFilters {
               gone -> BYTES.addAndGet(-weight(requireNonNull(gone.getValue()))))
           .build();
 
-  private final KeyColumns columns;
+  private final List<StructField> keys;
 
   KeyFilters(KeyColumns columns) {
-    this.columns = columns;
+    keys = columns.keys();
   }
 
   static BloomFilter ofSize(long bytes) {
@@ -60,17 +62,17 @@ final class KeyFilters {
   }
 
   @Nullable BloomFilter of(KeyFile file) {
-    return FILTERS.getIfPresent(new Name(file.name(), columns));
+    return FILTERS.getIfPresent(new Name(file.name(), keys));
   }
 
   void put(KeyFile file, LongStream hashes) {
     BloomFilter filter = ofSize(file.rows() * BYTES_A_KEY);
     hashes.forEach(filter::insertHash);
     BYTES.addAndGet(weight(filter));
-    FILTERS.put(new Name(file.name(), columns), filter);
+    FILTERS.put(new Name(file.name(), keys), filter);
   }
 
   void forget(String file) {
-    FILTERS.invalidate(new Name(file, columns));
+    FILTERS.invalidate(new Name(file, keys));
   }
 }

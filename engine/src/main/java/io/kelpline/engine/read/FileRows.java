@@ -8,6 +8,7 @@ import io.kelpline.engine.keys.KeyRules;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.RowSink;
+import io.kelpline.notifier.NotifierOptions;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.RowRefusedException;
 import io.kelpline.tables.RowSize;
@@ -51,9 +52,11 @@ final class FileRows implements RowSink, AutoCloseable {
     private final @Nullable KeyRules keys;
     private final int mostPartitions;
     private final FileStore store;
+    private final boolean usesMarkers;
 
-    Shape(TableLayout layout, FileStore store, Instant ingested, int mostPartitions) {
-      this.store = store;
+    Shape(TableLayout layout, TaskResources resources, Instant ingested, int mostPartitions) {
+      store = resources.store();
+      usesMarkers = resources.spec().options().get(NotifierOptions.COMPLETION).usesMarkers();
       this.mostPartitions = mostPartitions;
       StructType schema = layout.schema();
       path = schema.fieldIndex(OwnColumns.FILE_PATH);
@@ -103,7 +106,8 @@ final class FileRows implements RowSink, AutoCloseable {
   private Instant changedAt() throws IOException {
     Notice.File notice = piece.load().notice();
     StoredFile file = notice.file();
-    if (shape.store.source().isLocal() || notice.foundBy() == Notice.FoundBy.SCAN) {
+    boolean hasOwnTime = notice.foundBy() == Notice.FoundBy.SCAN && !shape.usesMarkers;
+    if (shape.store.source().isLocal() || hasOwnTime) {
       return file.changedAt();
     }
     return attempt

@@ -66,7 +66,9 @@ final class PieceReader {
     store = task.resources().store();
     transform = task.resources().transform().orElse(null);
 
-    shape = new FileRows.Shape(task.layout(), store, task.ingestedAt(), task.limits().partitions());
+    shape =
+        new FileRows.Shape(
+            task.layout(), task.resources(), task.ingestedAt(), task.limits().partitions());
   }
 
   private PartReader reader(Load load, Plan plan) {

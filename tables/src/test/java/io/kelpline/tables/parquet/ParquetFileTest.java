@@ -126,7 +126,7 @@ class ParquetFileTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, ZSTD", "2, SNAPPY", "3, ZSTD", "4, NONE"})
+  @CsvSource({"1, ZSTD", "2, SNAPPY", "3, GZIP", "4, LZ4"})
   void aCopyOfPagesEqualsAFileOfTheKeptRows(int seed, Compression compression) throws Exception {
     var random = new Random(seed);
     List<InternalRow> rows = rows(random, 45_000);
