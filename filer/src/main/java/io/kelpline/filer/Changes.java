@@ -82,16 +82,6 @@ final class Changes {
   }
 
   private static StoreEvent changed(StoredFile file, Completeness completeness, Instant at) {
-    return new StoreEvent.Changed(
-        new StoredFile(
-            file.path(),
-            file.size(),
-            file.version(),
-            file.origin(),
-            file.md5(),
-            file.modifiedAt(),
-            at,
-            completeness),
-        at);
+    return new StoreEvent.Changed(file.completedAt(at, completeness), at);
   }
 }

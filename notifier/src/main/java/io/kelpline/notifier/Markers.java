@@ -151,15 +151,8 @@ final class Markers {
       return Optional.empty();
     }
     return Optional.of(
-        new StoredFile(
-            file.path(),
-            file.size(),
-            file.version(),
-            file.origin(),
-            file.md5(),
-            file.modifiedAt(),
-            Comparators.max(file.changedAt(), marker.changedAt()),
-            StoredFile.Completeness.PROVEN));
+        file.completedAt(
+            Comparators.max(file.changedAt(), marker.changedAt()), StoredFile.Completeness.PROVEN));
   }
 
   private static String folderOf(String path) {

@@ -24,6 +24,11 @@ public record StoredFile(
     Completeness completeness)
     implements Entry, Serializable {
 
+  /** The same version, as it is known from elsewhere to have been completed. */
+  public StoredFile completedAt(Instant at, Completeness known) {
+    return new StoredFile(path, size, version, origin, md5, modifiedAt, at, known);
+  }
+
   /** What the store can tell of whether the writer is done. */
   public enum Completeness {
     /** Written in one piece, or renamed into place. */

@@ -133,15 +133,8 @@ class MergePropertyTest {
     StoredFile file = notice.file();
     return new Notice.File(
         notice.store(),
-        new StoredFile(
-            file.path(),
-            file.size(),
-            file.version(),
-            file.origin(),
-            file.md5(),
-            file.modifiedAt(),
-            Instant.parse("2026-01-01T00:00:00Z").plusSeconds(second),
-            file.completeness()),
+        file.completedAt(
+            Instant.parse("2026-01-01T00:00:00Z").plusSeconds(second), file.completeness()),
         notice.foundBy(),
         notice.growing(),
         notice.publishedAt());

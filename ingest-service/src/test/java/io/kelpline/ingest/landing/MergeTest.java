@@ -279,16 +279,7 @@ class MergeTest {
       driver.load("a.json", row(2, 1, 0));
       Notice.File found = driver.notice("z.json");
       StoredFile file = found.file();
-      var renamedLater =
-          new StoredFile(
-              file.path(),
-              file.size(),
-              file.version(),
-              file.origin(),
-              file.md5(),
-              file.modifiedAt(),
-              Instant.now(),
-              file.completeness());
+      var renamedLater = file.completedAt(Instant.now(), file.completeness());
       driver.ingest(
           new Notice.File(found.store(), renamedLater, Notice.FoundBy.EVENT, false, Instant.now()));
     }
