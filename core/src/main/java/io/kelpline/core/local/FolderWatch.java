@@ -26,6 +26,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -49,6 +50,8 @@ final class FolderWatch implements Closeable {
   private static final Duration AFTER_OVERFLOW = Duration.ofMillis(500);
   private static final Duration WHILE_UNWATCHED = Duration.ofSeconds(5);
 
+  private static final int ENTRIES_AT_A_TIME = 256;
+
   private record Departure(String path, Map<WatchKey, String> folders, long dueNanos) {}
 
   private final LocalStore store;
@@ -63,6 +66,7 @@ final class FolderWatch implements Closeable {
   private final Set<String> blind = new HashSet<>();
 
   private long repairDueNanos;
+  private @Nullable Adoption repair;
   private boolean warned;
   private @Nullable StoredFile lastReported;
   private Instant coveredUntil = Instant.now();
@@ -86,24 +90,22 @@ final class FolderWatch implements Closeable {
       Duration wait = departures.isEmpty() ? IDLE_CHECK : RENAME_WINDOW;
       Instant polledAt = Instant.now();
       long polledNanos = System.nanoTime();
-      WatchKey key = service.poll(wait.toMillis(), MILLISECONDS);
+      WatchKey key = service.poll(repair == null ? wait.toMillis() : 0, MILLISECONDS);
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
       // A new folder can get the old one's inode, but not its key.
       if (!Objects.equals(identity, rootIdentity())
-          || !(folders.isWatched(root) || blind.contains(root))) {
+          || !(folders.isWatched(root) || blind.contains(root) || repair != null)) {
         throw new IOException("the folder %s was replaced".formatted(root));
       }
       if (key != null) {
         handle(key);
-      } else if (blind.isEmpty() && departures.isEmpty()) {
+      } else if (blind.isEmpty() && repair == null && departures.isEmpty()) {
         coveredUntil = polledAt;
       }
       settleDepartures(polledNanos);
-      if (!blind.isEmpty() && System.nanoTime() - repairDueNanos >= 0) {
-        repair();
-      }
+      repairALittle();
     }
   }
 
@@ -149,29 +151,68 @@ final class FolderWatch implements Closeable {
     }
   }
 
-  /** Watches a tree, each folder before it is listed, so that no file falls between the two. */
   private void adopt(String top, boolean reportFiles) throws IOException {
-    Deque<String> pending = new ArrayDeque<>(List.of(top));
-    while (!pending.isEmpty()) {
-      String folder = pending.pop();
-      String before = register(folder);
-      try (FileStore.Listing listing = store.list(folder)) {
-        for (Entry entry = listing.next(); entry != null; entry = listing.next()) {
-          if (!(entry instanceof StoredFile file)) {
-            pending.push(entry.path());
-          } else if (reportFiles) {
-            listener.accept(new StoreEvent.Changed(file, Instant.now()));
-            if (before != null && !before.equals(folder)) {
-              reportIfGone(before + file.path().substring(folder.length()));
-            }
-          }
+    try (var adoption = new Adoption(List.of(top), reportFiles)) {
+      while (adoption.goesOn()) {
+        // Its files are reported before any later event.
+      }
+    }
+  }
+
+  /** Watches trees, each folder before it is listed, so that no file falls between the two. */
+  private final class Adoption implements Closeable {
+    private final Deque<String> pending;
+    private final boolean reportFiles;
+    private String folder = "";
+    private @Nullable String before;
+    private FileStore.@Nullable Listing listing;
+
+    Adoption(Collection<String> tops, boolean reportFiles) {
+      pending = new ArrayDeque<>(tops);
+      this.reportFiles = reportFiles;
+    }
+
+    /** Takes a few entries, and says whether there may be more. */
+    boolean goesOn() throws IOException {
+      try {
+        if (listing == null) {
+          folder = pending.pop();
+          before = register(folder);
+          listing = store.list(folder);
+        }
+        for (int i = 0; i < ENTRIES_AT_A_TIME && listing != null; i++) {
+          take(listing.next());
         }
       } catch (IOException e) {
+        close();
         store.check();
         LOG.warn("Some files are not watched: {}.", Outages.describe(e));
         if (Outages.retryCanHelp(e)) {
           markBlind(folder, WHILE_UNWATCHED);
         }
+      }
+      return listing != null || !pending.isEmpty();
+    }
+
+    private void take(@Nullable Entry entry) throws IOException {
+      if (entry == null) {
+        close();
+      } else if (!(entry instanceof StoredFile file)) {
+        pending.push(entry.path());
+      } else if (reportFiles) {
+        listener.accept(new StoreEvent.Changed(file, Instant.now()));
+        if (before != null && !before.equals(folder)) {
+          reportIfGone(before + file.path().substring(folder.length()));
+        }
+      }
+    }
+
+    @Override
+    public void close() throws IOException {
+      FileStore.Listing open = listing;
+      listing = null;
+      if (open != null) {
+        open.close();
       }
     }
   }
@@ -208,14 +249,19 @@ final class FolderWatch implements Closeable {
     blind.add(folder);
   }
 
-  /** The loss is reported last, so that the scan that it causes starts with the folders watched. */
-  private void repair() throws IOException {
-    List<String> lost = List.copyOf(blind);
-    blind.clear();
-    for (String folder : lost) {
-      adopt(folder, false);
+  /**
+   * In steps, since a flooded folder takes seconds to list. The loss is reported last, so that the
+   * scan that it causes starts with the folders watched.
+   */
+  private void repairALittle() throws IOException {
+    if (repair == null && !blind.isEmpty() && System.nanoTime() - repairDueNanos >= 0) {
+      repair = new Adoption(blind, /* reportFiles= */ false);
+      blind.clear();
     }
-    listener.accept(new StoreEvent.Lost(coveredUntil, Instant.now()));
+    if (repair != null && !repair.goesOn()) {
+      repair = null;
+      listener.accept(new StoreEvent.Lost(coveredUntil, Instant.now()));
+    }
   }
 
   /** Those due before the last poll: a pause since then must not count as a wait for events. */
@@ -265,6 +311,10 @@ final class FolderWatch implements Closeable {
 
   @Override
   public void close() throws IOException {
-    service.close();
+    try (service) {
+      if (repair != null) {
+        repair.close();
+      }
+    }
   }
 }

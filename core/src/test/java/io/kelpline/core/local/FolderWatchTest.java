@@ -18,6 +18,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +45,34 @@ class FolderWatchTest {
 
     awaitLoss();
     awaitReportOf(Files.createFile(root.resolve("late/a.csv")));
+  }
+
+  @Test
+  void anotherFoldersFileDoesNotWaitWhileAFloodedOneIsListed() throws IOException {
+    Path flooded = Files.createDirectory(root.resolve("flooded"));
+    Path quiet = Files.createDirectory(root.resolve("quiet")).resolve("a.csv");
+    var registrations = new AtomicInteger();
+    watch(
+        (path, service) -> {
+          if (path.equals(flooded) && registrations.incrementAndGet() == 2) {
+            Files.createFile(quiet);
+            // Java's watch service gives no sign that it has taken an event from the kernel.
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
+          }
+          return WatchedFolders.INOTIFY.register(path, service);
+        });
+    for (int i = 0; i < 2000; i++) {
+      Files.createFile(flooded.resolve("f" + i));
+    }
+    listenerMayGoOn.countDown();
+
+    StoreEvent.Lost loss = awaitLoss();
+
+    assertThat(List.copyOf(events).subList(0, events.indexOf(loss)))
+        .anyMatch(
+            event ->
+                event instanceof StoreEvent.Changed changed
+                    && changed.file().path().equals(quiet.toString()));
   }
 
   @Test
