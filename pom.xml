@@ -27,6 +27,7 @@
     <module>engine</module>
     <module>ingest-service</module>
     <module>cli</module>
+    <module>spark-source</module>
     <module>benchmarks</module>
     <module>crash-test</module>
   </modules>
@@ -134,6 +135,11 @@
       <dependency>
         <groupId>io.kelpline</groupId>
         <artifactId>kelpline-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kelpline</groupId>
+        <artifactId>kelpline-spark-source</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,4 +1,5 @@
 package io.kelpline.benchmarks;
+import io.kelpline.engine.TableDriver;
 
 import static com.google.common.base.Preconditions.checkState;
 
@@ -167,7 +168,7 @@ final class Driver implements AutoCloseable {
   public void close() {
     try {
       if (engine != null) {
-        engine.stop(failure);
+        engine.stop(failure, TableDriver.LAST_BATCH_PATIENCE);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class Engine {
 
   private static final Duration BETWEEN_LOOKS_FOR_REQUESTS = Duration.ofSeconds(2);
-  private static final Duration LAST_BATCH_PATIENCE = Duration.ofSeconds(60);
+  
   // Well over the longest back-off of the driver that is starting.
   private static final Duration LONGEST_PAUSE_FOR_A_START = Duration.ofSeconds(30);
 
@@ -111,7 +111,7 @@ public final class Engine {
         outages.get(
             "read the checkpoint " + resources.spec().checkpoint(),
             () -> Suspects.open(around.storage(), epoch, outages, around.shared().flights()));
-    Cleaner cleaner = new Cleaner(resources);
+    Cleaner cleaner = new Cleaner(resources, table);
     this.cleaner = cleaner;
 
     CommitListener cleanUp = (files, at) -> cleaner.committed(files);
@@ -176,7 +176,7 @@ public final class Engine {
             "How long ago the oldest file that is being read, or is unavailable, was announced."),
         () ->
             scheduler
-                .oldestWaiting()
+                .waiting().oldest()
                 .map(at -> Duration.between(at, Instant.now()).toMillis() / 1000.0)
                 .orElse(0.0));
     metrics.gauge(
@@ -216,6 +216,11 @@ public final class Engine {
     return changing;
   }
 
+  /** For {@code cleanSource}, once more rows have been delivered. */
+  public void cleanUp() {
+    cleaner.catchUp();
+  }
+
   /** Carries out requests until none waits. */
   public void serveRequests() throws InterruptedException {
     while (desk.serve()) {
@@ -247,12 +252,13 @@ public final class Engine {
    * threads.
    *
    * @param failure what ended the pipeline, if not a request to stop
+      * @param patience how long those batches may take
    */
-  public void stop(@Nullable Throwable failure) throws InterruptedException {
+  public void stop(@Nullable Throwable failure, Duration patience) throws InterruptedException {
     // What waits out an outage would not end, and loses nothing by being dropped.
     boolean inOutage = outages.ongoing().isPresent();
     if (failure == null) {
-      scheduler.finish(inOutage || isStuck() ? Duration.ZERO : LAST_BATCH_PATIENCE);
+      scheduler.finish(inOutage || isStuck() ? Duration.ZERO : patience);
     }
     workers.stop();
     around.slots().close();

@@ -32,8 +32,12 @@ public final class HeldGauge implements CommitListener {
     counter.wakeIn(MOST_STALE);
     metrics.gauge(
         Series.named("held_files", "File versions that are held until someone decides."),
-        () -> held);
-  }
+        this::held);
+ }
+
+ public int held() {
+ return held;
+ }
 
   @Override
   public void committed(List<Landed> files, Instant at) {

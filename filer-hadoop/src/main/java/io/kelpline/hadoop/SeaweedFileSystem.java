@@ -78,11 +78,8 @@ public final class SeaweedFileSystem extends FileSystem {
     return settings;
   }
 
-  @Override
-  public void initialize(URI name, Configuration conf) throws IOException {
-    super.initialize(name, conf);
-    setConf(conf);
-    String address = SCHEME + "://" + Objects.requireNonNullElse(name.getAuthority(), "");
+  /** The reverse of {@link #settings}. */
+  public static Map<String, String> options(Configuration conf) {
     Map<String, String> values = new HashMap<>();
     for (Option<?> option : FilerOptions.ALL) {
       String key = KEY_PREFIX + option.name();
@@ -92,9 +89,18 @@ public final class SeaweedFileSystem extends FileSystem {
         values.put(option.name(), value);
       }
     }
+    return values;
+  }
+
+  @Override
+  public void initialize(URI name, Configuration conf) throws IOException {
+    super.initialize(name, conf);
+    setConf(conf);
+    String address = SCHEME + "://" + Objects.requireNonNullElse(name.getAuthority(), "");
+    
     files =
         CONNECTIONS.computeIfAbsent(
-            new Connection(Location.parseSource(address).addresses(), values),
+            new Connection(Location.parseSource(address).addresses(), options(conf)),
             key -> new FilerFiles(key.filers(), Options.of(key.options())));
     uri = URI.create(address);
     workingDirectory = new Path(address + "/");

@@ -81,6 +81,11 @@ public enum Format {
     return ARCHIVES.contains(extension(path));
   }
 
+  /** Whether a name stands for an archive or for compressed bytes. */
+  public static boolean isPacked(String path) {
+    return isArchive(path) || Codec.byExtension(path).isPresent();
+  }
+
   /** Whether a name stands for a log, rotated or not: {@code app.log}, {@code app.log.2.gz}. */
   public static boolean isLog(String path) {
     String name = plainName(path);

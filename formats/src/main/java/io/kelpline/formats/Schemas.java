@@ -1,4 +1,10 @@
 package io.kelpline.formats;
+import org.apache.spark.sql.types.ArrayType;
+import java.util.Arrays;
+import io.kelpline.formats.text.BinaryFileReader;
+import io.kelpline.formats.text.LineReader;
+import java.util.Map;
+import org.apache.spark.sql.types.MapType;
 
 import io.kelpline.core.options.Options;
 import io.kelpline.formats.grid.ColumnNames;
@@ -43,6 +49,11 @@ public final class Schemas {
     return FolderColumns.gives(folder + "/", column);
   }
 
+  /** The columns that a file, given relative to SOURCE, gets from its folders. */
+  public static List<String> folderColumns(String file) {
+    return FolderColumns.names(file);
+  }
+
   /** The column that an option names, in any letter case. */
   public static Optional<StructField> column(StructType schema, String name) {
     int at = Types.indexOf(schema, name);
@@ -67,6 +78,24 @@ public final class Schemas {
   /** The schema of a new table. */
   public static StructType initial(Options options) {
     return withDeclared(OwnColumns.SCHEMA, options);
+  }
+
+  /** The schema that any first file would give, if the format decides its columns. */
+  public static Optional<StructType> fixedBy(Format format, Options options) {
+    return Optional.ofNullable(Map.of(Format.TEXT, LineReader.SCHEMA, Format.BINARY_FILE, BinaryFileReader.SCHEMA).get(format))
+        .map(columns -> merge(initial(options), List.of(columns), options, format, Phase.FIRST_BATCH));
+  }
+
+  /** A type without the metadata of its fields, at any depth. */
+  public static DataType withoutMetadata(DataType type) {
+    if (type instanceof StructType struct) {
+      return Types.struct(List.of(struct.fieldNames()), Arrays.stream(struct.fields()).map(field -> withoutMetadata(field.dataType())).toList());
+    } else if (type instanceof ArrayType array) {
+      return new ArrayType(withoutMetadata(array.elementType()), array.containsNull());
+    } else if (type instanceof MapType map) {
+      return new MapType(withoutMetadata(map.keyType()), withoutMetadata(map.valueType()), map.valueContainsNull());
+    }
+    return type;
   }
 
   /** A table's schema with the columns of {@code schema} and {@code schemaHints}. */

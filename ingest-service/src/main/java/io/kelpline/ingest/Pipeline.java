@@ -1,4 +1,5 @@
 package io.kelpline.ingest;
+import io.kelpline.engine.TableDriver;
 
 import static java.util.Objects.requireNonNull;
 
@@ -79,19 +80,15 @@ public final class Pipeline implements AutoCloseable {
   private final Surroundings around;
   private final Outages outages;
   private final TaskResources resources;
-  private final CountedStorage storage;
-  private final TableSink sink;
-  private final Takeover takeover;
-  private final IoCounters input;
-  private final IoCounters output;
+  private final TableDriver driver;
   private final IngestMetrics ingestMetrics;
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
   private final Workers workers;
   private volatile @Nullable Throwable failure;
-  private volatile @Nullable Committer committer;
+  
   private volatile @Nullable Host host;
   private volatile Runnable unsubscribe = () -> {};
-  private volatile @Nullable Engine engine;
+  
   private volatile Optional<String> starting = Optional.of(OPENING);
   private final Object closing = new Object();
   private boolean closed;
@@ -111,11 +108,7 @@ public final class Pipeline implements AutoCloseable {
             ? Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE))
             : Outages.waitedOut();
 
-    storage = new CountedStorage(spec.checkpoint(), resources.hadoop(), around.metrics());
-    input = new IoCounters(around.metrics(), spec.source().scheme(), IoCounters.Purpose.INPUT);
-    output = new IoCounters(around.metrics(), spec.table().scheme(), IoCounters.Purpose.OUTPUT);
-    sink = Tables.open(spec.table(), resources.hadoop(), output);
-    takeover = new Takeover(spec, sink, storage);
+    driver = new TableDriver(resources, output -> Tables.open(spec.table(), resources.hadoop(), output), outages, workers, around.metrics());
     ingestMetrics = new IngestMetrics(around.metrics());
   }
 
@@ -133,30 +126,30 @@ public final class Pipeline implements AutoCloseable {
    * @return the table, if it exists
    */
   public Optional<TableState> check() throws IOException {
-    Optional<TableState> table = takeover.check();
+    Optional<TableState> table = driver.takeover().check();
     if (table.isPresent()) {
-      new LateOptions(spec, table.get(), StoredOptions.readIfIntact(storage)).refuse();
+      new LateOptions(spec, table.get(), StoredOptions.readIfIntact(driver.storage())).refuse();
     }
     return table;
   }
 
   /** The epoch of the table's latest driver, or 0. */
   public int tableEpoch() throws IOException {
-    return StandInDriver.epochOf(sink.latest());
+    return StandInDriver.epochOf(driver.sink().latest());
   }
 
   /** Empty until an epoch's driver has given a sign of life. */
   public Optional<DriverMark.State> markOf(int epoch) throws IOException {
-    return DriverMark.read(storage, epoch);
+    return DriverMark.read(driver.storage(), epoch);
   }
 
   public OptionalInt wonEpoch() {
-    return takeover.wonEpoch();
+    return driver.takeover().wonEpoch();
   }
 
   /** The epoch that this pipeline has won, or may have. */
   public OptionalInt claimedEpoch() {
-    return takeover.claimedEpoch();
+    return driver.takeover().claimedEpoch();
   }
 
   /**
@@ -187,11 +180,12 @@ public final class Pipeline implements AutoCloseable {
 
   private void run(OptionalInt after, Host host) throws InterruptedException {
     Topic.Extent extent = outages.get("reach Kafka", host.topic()::extent);
-    Committer committer = claim(after, host.scratch().shared("ledgers"));
-    this.committer = committer;
-    remember(spec.options());
-    Engine engine = startEngine(committer, host);
-    this.engine = engine;
+    Committer committer =
+        driver
+            .claim(after, host.scratch())
+            .orElseThrow(() -> new KelplineException("Another Kelpline driver has just taken over %s.".formatted(spec.table())));
+    driver.rememberOptions();
+    Engine engine = driver.start(claimed -> newEngine(claimed, host));
     if (mode == Mode.ONCE) {
       starting = Optional.empty();
       ended.complete(engine.runOnce());
@@ -201,18 +195,6 @@ public final class Pipeline implements AutoCloseable {
     subscribe(host, new Subscription(spec, engine, extent, around.metrics()), extent, committer);
     engine.keepUp();
     starting = Optional.empty();
-  }
-
-  private Committer claim(OptionalInt after, Path ledgers) {
-    if (after.isEmpty()) {
-      return takeover.claim(ledgers, outages, around.metrics());
-    }
-    return takeover
-        .claimFrom(after.getAsInt(), ledgers, outages, around.metrics())
-        .orElseThrow(
-            () ->
-                new KelplineException(
-                    "Another Kelpline driver has just taken over %s.".formatted(spec.table())));
   }
 
   private void subscribe(
@@ -228,20 +210,15 @@ public final class Pipeline implements AutoCloseable {
             () -> router.backlogOf(subscription));
   }
 
-  private void remember(Options options) {
-    outages.run(
-        "write the checkpoint " + spec.checkpoint(), () -> StoredOptions.replace(storage, options));
-  }
-
   /** Only the first files show that partitionBy is wrong, and by then it has been stored. */
   private void forgetRefusedPartitions() {
-    Committer owner = committer;
+    Committer owner = driver.committer().orElse(null);
     if (failure instanceof UsageException
         && spec.options().isSet(IngestOptions.PARTITION_BY)
         && owner != null
         && Settings.awaitsFirstBatch(owner.ledger())) {
       try {
-        StoredOptions.replace(storage, spec.options().without(IngestOptions.PARTITION_BY));
+        StoredOptions.replace(driver.storage(), spec.options().without(IngestOptions.PARTITION_BY));
       } catch (IOException e) {
         LOG.warn(
             "Cannot forget partitionBy: {}. Give another, or --reset partitionBy.",
@@ -250,20 +227,15 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  private Engine startEngine(Committer committer, Host host) {
+  private Engine newEngine(Committer committer, Host host) {
     var held = new HeldGauge(committer.ledger(), around.metrics(), workers);
     return new Engine(
         committer,
-        new Engine.Surroundings(
-            resources,
-            storage,
-            new TaskSlots(host.slots(), outages, input, output),
+        driver.surroundings(
+            host.slots(),
             host.capacity(),
             host.announcer(),
-            host.scratch().resolve("upkeep"),
-            outages,
-            workers,
-            around.metrics(),
+            host.scratch(),
             ingestMetrics
                 .andThen(held)
                 .andThen((files, at) -> host.countScratchIo())
@@ -279,35 +251,35 @@ public final class Pipeline implements AutoCloseable {
         .or(() -> starting)
         .or(
             () ->
-                Optional.ofNullable(engine)
+                driver.engine()
                     .filter(
                         running ->
                             mode == Mode.CONTINUOUS && !running.reconciler().letsNewFilesIn())
                     .map(running -> "the first scan of a new table"))
         .or(
             () ->
-                Optional.ofNullable(engine)
+                driver.engine()
                     .flatMap(running -> running.scheduler().unavailability())
                     .map("a way to read every file (%s)"::formatted));
   }
 
   /** Whether the driver has long been unable to admit or commit, with no outage to explain it. */
   public boolean isStuck() {
-    return Optional.ofNullable(engine).filter(Engine::isStuck).isPresent();
+    return driver.engine().filter(Engine::isStuck).isPresent();
   }
 
   /** The driver's own ledger, once it is open. */
   public Optional<LedgerView> ledger() {
-    return Optional.ofNullable(committer).map(Committer::ledger);
+    return driver.committer().map(Committer::ledger);
   }
 
   public Optional<ScanProgress> scanProgress() {
-    return Optional.ofNullable(engine).map(running -> running.reconciler().progress());
+    return driver.engine().map(running -> running.reconciler().progress());
   }
 
   /** For a pipeline that has been started. That of the scratch folder is its host's. */
   public List<IoCounters> io() {
-    return List.of(input, requireNonNull(host).countScratchIo(), output, storage.io());
+    return List.of(driver.input(), requireNonNull(host).countScratchIo(), driver.output(), driver.storage().io());
   }
 
   /** Finishes the batches in progress, unless the pipeline has failed, and stops. */
@@ -325,22 +297,13 @@ public final class Pipeline implements AutoCloseable {
 
   private void stop() {
     try {
-      Engine running = engine;
-      if (running != null) {
-        running.stop(failure != null ? failure : requireNonNull(host).failure());
-      }
-      boolean endsEarly = running == null && outages.ongoing().isEmpty();
-      workers.stop();
-      if (endsEarly) {
-        takeover.wonEpoch().ifPresent(epoch -> DriverMark.stopEarly(storage, epoch));
-      }
+      driver.stop(failure != null || host == null ? failure : host.failure(), TableDriver.LAST_BATCH_PATIENCE);
       forgetRefusedPartitions();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } finally {
       unsubscribe.run();
-      Optional.ofNullable(committer).ifPresent(Committer::close);
-      resources.close();
+      driver.close();
       ended.cancel(false);
     }
   }

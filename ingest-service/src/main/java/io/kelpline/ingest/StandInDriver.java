@@ -1,4 +1,7 @@
 package io.kelpline.ingest;
+import java.util.OptionalInt;
+import io.kelpline.engine.TableDriver;
+import io.kelpline.engine.read.TaskCapacity;
 
 import com.google.common.base.Throwables;
 import io.kelpline.core.KelplineException;
@@ -48,37 +51,21 @@ final class StandInDriver {
     }
   }
 
-  /** Only scans announce. */
-  private static final class NoTopic implements Announcer {
-    @Override
-    public void publish(Notice notice) {}
-
-    @Override
-    public void flush() {}
-  }
-
   private final PipelineSpec spec;
   private final ScratchFolder scratch;
   private final Outages outages;
-  private final Metrics metrics = new Metrics();
-  private final TaskResources resources;
-  private final CountedStorage storage;
-  private final TableSink sink;
-  private final Takeover takeover;
+  
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final Workers workers = new Workers(ended::completeExceptionally);
-  private volatile @Nullable Committer committer;
-  private volatile @Nullable Engine engine;
+  private final TableDriver driver;
 
   /** It runs once, and then closes the resources. */
   StandInDriver(TaskResources resources, ScratchFolder scratch, Outages outages) {
-    this.resources = resources;
     spec = resources.spec();
     this.scratch = scratch;
     this.outages = outages;
-    storage = new CountedStorage(spec.checkpoint(), resources.hadoop(), metrics);
-    sink = Tables.open(spec.table(), resources.hadoop());
-    takeover = new Takeover(spec, sink, storage);
+    
+    driver = new TableDriver(resources, output -> Tables.open(spec.table(), resources.hadoop(), output), outages, workers, new Metrics());
   }
 
   static int epochOf(Optional<TableState> table) {
@@ -97,7 +84,9 @@ final class StandInDriver {
     } catch (CompletionException e) {
       failure = e.getCause();
     } finally {
-      close(failure);
+      try (driver) {
+ driver.stop(failure, TableDriver.LAST_BATCH_PATIENCE);
+ }
     }
     if (failure != null && !(failure instanceof KelplineException && wasFenced(epoch + 1))) {
       Throwables.throwIfUnchecked(failure);
@@ -106,51 +95,15 @@ final class StandInDriver {
   }
 
   private void serve(int epoch) throws InterruptedException {
-    Committer claimed =
-        takeover.claimFrom(epoch, scratch.shared("ledgers"), outages, metrics).orElse(null);
-    if (claimed != null) {
-      committer = claimed;
-      Engine started = Engine.forRequests(claimed, surroundings());
-      engine = started;
-      started.serveRequests();
+    if (driver.claim(OptionalInt.of(epoch), scratch).isPresent()) {
+      Engine.Surroundings around =
+          driver.surroundings(TaskCapacity.forOne(new InThisProcess()), new SharedCapacity(), Announcer.NONE, scratch, (files, at) -> {});
+      driver.start(committer -> Engine.forRequests(committer, around)).serveRequests();
     }
     ended.complete(null);
   }
 
-  private Engine.Surroundings surroundings() {
-    var input = new IoCounters(metrics, spec.source().scheme(), IoCounters.Purpose.INPUT);
-    var output = new IoCounters(metrics, spec.table().scheme(), IoCounters.Purpose.OUTPUT);
-    return new Engine.Surroundings(
-        resources,
-        storage,
-        new TaskSlots(new InThisProcess(), outages, input, output),
-        new SharedCapacity(),
-        new NoTopic(),
-        scratch.resolve("upkeep"),
-        outages,
-        workers,
-        metrics,
-        (files, at) -> {});
-  }
-
   private boolean wasFenced(int ownEpoch) {
-    return epochOf(outages.get("open the table " + spec.table(), sink::latest)) > ownEpoch;
-  }
-
-  private void close(@Nullable Throwable failure) throws InterruptedException {
-    try {
-      Engine running = engine;
-      if (running != null) {
-        running.stop(failure);
-      }
-      boolean endsEarly = running == null && outages.ongoing().isEmpty();
-      workers.stop();
-      if (endsEarly) {
-        takeover.wonEpoch().ifPresent(epoch -> DriverMark.stopEarly(storage, epoch));
-      }
-    } finally {
-      Optional.ofNullable(committer).ifPresent(Committer::close);
-      resources.close();
-    }
+    return epochOf(outages.get("open the table " + spec.table(), driver.sink()::latest)) > ownEpoch;
   }
 }

@@ -39,38 +39,41 @@ public final class Notifier implements AutoCloseable {
   }
 
   private final FileStore store;
-  private final Topic topic;
-  private final Publisher publisher;
+  private final Outlet outlet;
   private final LookupQueue lookups = new LookupQueue(Clock.systemUTC(), () -> 1);
   private final Completion completion;
   private final EventFollower follower;
-  private final CursorStore cursor;
+  
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private final CountDownLatch subscribedOrStopped = new CountDownLatch(1);
   private final AtomicBoolean stopped = new AtomicBoolean();
 
   private volatile boolean failed;
   private volatile @Nullable String startProblem = "not connected yet";
-  private volatile @Nullable Instant saved;
+  
 
   /** The store stays the caller's to close. */
   public Notifier(
       FileStore store, Topic topic, PathFilter filter, Options options, Metrics metrics) {
+    this(store, new TopicOutlet(topic, store.source(), metrics), filter, options, metrics);
+  }
+
+  /** It closes the outlet. */
+  public Notifier(FileStore store, Outlet outlet, PathFilter filter, Options options, Metrics metrics) {
     this.store = store;
-    this.topic = topic;
-    this.cursor = new CursorStore(topic, store.source());
+    this.outlet = outlet;
     this.completion =
         new Completion(
             store,
             options,
             Notice.FoundBy.EVENT,
             Clock.systemUTC(),
-            this::publish,
+            outlet::publish,
             filter,
             lookups);
     this.follower =
-        new EventFollower(store, completion, lookups, this::publish, this::subscribed, metrics);
-    this.publisher = new Publisher(topic, metrics);
+        new EventFollower(store, completion, lookups, outlet::publish, this::subscribed, metrics);
+    
     metrics.gauge(
         Series.named("notifier_waiting_files", "Files that wait for their quiet period."),
         () -> waitingSince().count());
@@ -120,8 +123,8 @@ public final class Notifier implements AutoCloseable {
       return Optional.of("a restart of the notifier");
     }
     return Optional.ofNullable(startProblem)
-        .or(publisher::outage)
-        .map(problem -> "topic %s (%s)".formatted(topic.name(), problem))
+        .or(outlet::outage)
+        .map(problem -> "%s (%s)".formatted(outlet.name(), problem))
         .or(
             () ->
                 follower
@@ -144,17 +147,13 @@ public final class Notifier implements AutoCloseable {
       Uninterruptibles.joinUninterruptibly(last, CLOSE_PATIENCE);
       last.interrupt();
     }
-    publisher.close();
-  }
-
-  private void publish(Notice notice) {
-    publisher.publish(notice);
+    outlet.close();
   }
 
   private void subscribed() {
     try {
       if (subscribedOrStopped.getCount() > 0) {
-        var unused = publisher.flush();
+        outlet.flush(Optional.empty());
       }
     } catch (IOException e) {
       LOG.debug("The first gap notice will come late: {}.", Outages.describe(e));
@@ -164,15 +163,14 @@ public final class Notifier implements AutoCloseable {
 
   private void followStore() {
     Optional<Instant> resumeAt =
-        Outages.waitedOut().get("open topic " + topic.name(), this::loadCursor);
+        Outages.waitedOut().get("open " + outlet.name(), this::loadCursor);
     startProblem = null;
     follower.follow(resumeAt);
   }
 
   private Optional<Instant> loadCursor() throws IOException {
     try {
-      topic.ensureExists();
-      return store.source().isLocal() ? Optional.empty() : cursor.load();
+      return outlet.open();
     } catch (IOException e) {
       startProblem = Outages.describe(e);
       throw e;
@@ -219,11 +217,7 @@ public final class Notifier implements AutoCloseable {
       }
     }
     try {
-      Map<Integer, Long> endOffsets = publisher.flush();
-      if (safe != null && !safe.equals(saved) && !store.source().isLocal()) {
-        cursor.save(safe, endOffsets);
-        saved = safe;
-      }
+      outlet.flush(Optional.ofNullable(safe));
     } catch (IOException e) {
       LOG.debug("The cursor stays where it was: {}.", Outages.describe(e));
     }

@@ -33,7 +33,14 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * the first use, and stays connected until whoever made it closes it.
  */
 public final class Topic implements AutoCloseable {
+  public static final String DEFAULT_NAME = "kelpline.files";
+
   private static final int PATIENCE_MILLIS = 5_000;
+
+  // The Spark source's jar has Kafka's classes under another name, and users know only the first.
+  // It is put together, since that build would rename a literal too.
+  private static final String STOCK_PACKAGE = String.join(".", "org", "apache", "kafka", "");
+  private static final String OWN_PACKAGE = KafkaException.class.getPackageName().replaceFirst("common$", "");
 
   /**
    * What the topic holds, by partition.
@@ -86,7 +93,7 @@ public final class Topic implements AutoCloseable {
     Map<String, String> settings = new TreeMap<>();
     options
         .under("kafka.")
-        .forEach((key, value) -> settings.put(key.toLowerCase(Locale.ROOT), value));
+        .forEach((key, value) -> settings.put(key.toLowerCase(Locale.ROOT), value.replace(STOCK_PACKAGE, OWN_PACKAGE)));
     settings.put("bootstrap.servers", bootstrapServers);
     return settings;
   }

@@ -13,6 +13,9 @@ public interface TableLayout extends Serializable {
 
   List<String> partitionColumns();
 
+  /** False where rows are handed on, so that they can be neither compared nor taken back. */
+  boolean keepsRows();
+
   /** This layout with more columns or wider types. */
   TableLayout widenedTo(StructType wider);
 

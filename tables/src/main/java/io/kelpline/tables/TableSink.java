@@ -38,6 +38,25 @@ public interface TableSink {
 
   Location location();
 
+  /** What users call it. */
+  default String noun() {
+    return "table";
+  }
+
+  /** Ends a message about a ledger that is damaged or lost. */
+  default String wayOutOfDamage() {
+    return REBUILD;
+  }
+
+  /** Waits until it wants more rows. A table always does. */
+  default void awaitRoom() throws InterruptedException {}
+
+  /** Whether the rows committed up to a version are where they were meant to go. */
+  default boolean hasDelivered(long version) {
+    return true;
+  }
+
+
   /** Reads the newest version, and changes nothing; empty if there is no table. */
   Optional<TableState> latest() throws IOException;
 

@@ -75,7 +75,12 @@ public final class FilesCommand extends TableCommand {
     return Exit.DONE;
   }
 
-  private static ObjectNode withStages(ObjectNode json, Times times) {
+  @Override
+  boolean worksOnAQuery() {
+    return true;
+  }
+
+private static ObjectNode withStages(ObjectNode json, Times times) {
     List<Instant> steps =
         List.of(times.completedAt(), times.publishedAt(), times.admittedAt(), times.readAt());
     for (int i = 0; i < STAGES.size(); i++) {

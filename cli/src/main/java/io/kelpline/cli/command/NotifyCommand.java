@@ -10,7 +10,7 @@ import io.kelpline.cli.http.Health;
 import io.kelpline.cli.http.StatusServer;
 import io.kelpline.cli.process.Exit;
 import io.kelpline.cli.process.Signals;
-import io.kelpline.cli.service.Preflight;
+import io.kelpline.engine.spec.Preflight;
 import io.kelpline.core.local.LocalStore;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.options.Options;

@@ -38,7 +38,12 @@ public final class StatusCommand extends TableCommand {
     return Exit.DONE;
   }
 
-  private void printLine(String name, String value) {
+  @Override
+  boolean worksOnAQuery() {
+    return true;
+  }
+
+private void printLine(String name, String value) {
     out().printf("%-17s %s%n", name, Terminal.plain(value));
   }
 

@@ -1,4 +1,6 @@
 package io.kelpline.cli.command;
+import io.kelpline.tables.stage.StageSink;
+import io.kelpline.tables.stage.Stages;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,6 +44,9 @@ abstract class TableCommand extends BaseCommand {
     }
     var one = (TableArguments.One) choice;
     chosen = one.table();
+    if (Stages.isStage(chosen.table()) && !worksOnAQuery()) {
+      throw StageSink.hasNoTable();
+    }
     try (ScratchFolder scratch = ScratchFolder.create();
         TableCopy copy = open(one, scratch)) {
       var options =
@@ -62,6 +67,11 @@ abstract class TableCommand extends BaseCommand {
 
   /** The options are those given, and the remembered ones that were left out. */
   abstract int run(TableCopy copy, Options options, ScratchFolder scratch) throws Exception;
+
+  /** Whether TABLE may be a Spark query's checkpoint. */
+  boolean worksOnAQuery() {
+    return false;
+  }
 
   /** For arguments that name several pipelines, and pick none. */
   int runOnAll(List<NamedPipeline> pipelines) throws Exception {

@@ -1,4 +1,11 @@
 package io.kelpline.cli.config;
+import com.google.common.base.Joiner;
+import io.kelpline.core.KelplineException;
+import java.util.List;
+import com.google.common.collect.Lists;
+import io.kelpline.core.Outages;
+import io.kelpline.core.UsageException;
+import io.kelpline.tables.stage.Stages;
 
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.core.metrics.Metrics;
@@ -18,6 +25,22 @@ public final class Checkpoints {
 
   public static CheckpointStorage open(Location checkpoint, Options options) {
     return new CountedStorage(checkpoint, HadoopSettings.of(options), new Metrics());
+  }
+
+  /** A Spark query's checkpoint stands for the stage of its Kelpline source. */
+  static Location stageOr(Location folder, Options options) {
+    List<Location> stages;
+    try {
+      stages = Stages.in(folder, HadoopSettings.of(options));
+    } catch (IOException e) {
+      throw new KelplineException("Cannot read %s: %s.".formatted(folder, Outages.describe(e)), e);
+    }
+    if (stages.size() > 1) {
+      throw new UsageException(
+          "This query has several Kelpline sources. Name one of: %s."
+              .formatted(Joiner.on(", ").join(Lists.transform(stages, Location::parent))));
+    }
+    return stages.isEmpty() ? folder : stages.get(0);
   }
 
   /** Refuses what a start with {@code tablePerFolder} would refuse, and changes nothing. */

@@ -34,6 +34,6 @@ public final class KafkaFlags {
   }
 
   public Topic at(String servers, Config config, Options options) {
-    return new Topic(servers, config.find("topic", name).orElse("kelpline.files"), options);
+    return new Topic(servers, config.find("topic", name).orElse(Topic.DEFAULT_NAME), options);
   }
 }

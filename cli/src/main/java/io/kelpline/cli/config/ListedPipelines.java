@@ -1,4 +1,5 @@
 package io.kelpline.cli.config;
+import io.kelpline.engine.spec.IneffectiveOptions;
 
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.UsageException;

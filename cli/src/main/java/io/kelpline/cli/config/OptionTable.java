@@ -1,4 +1,5 @@
 package io.kelpline.cli.config;
+import io.kelpline.engine.spec.OptionNames;
 
 import io.kelpline.checkpoint.CheckpointOptions;
 import io.kelpline.core.UsageException;
@@ -76,7 +77,7 @@ public final class OptionTable {
                 new UsageException(
                     "There is no option %s. Did you mean %s? `kelpline options` lists them."
                         .formatted(
-                            name, nearest(name, all().stream().map(Option::name).toList()))));
+                            name, OptionNames.nearest(name, all().stream().map(Option::name).toList()))));
   }
 
   private static List<Option<?>> all() {
@@ -85,16 +86,5 @@ public final class OptionTable {
 
   private static Optional<Option<?>> findIn(List<Option<?>> options, String name) {
     return options.stream().filter(option -> option.name().equalsIgnoreCase(name)).findFirst();
-  }
-
-  static String nearest(String name, List<String> known) {
-    // Auto Loader's options start with this.
-    String wanted = name.toLowerCase(Locale.ROOT).replaceFirst("^cloudfiles\\.", "");
-    var distance = LevenshteinDistance.getDefaultInstance();
-    return Collections.min(
-        known,
-        Comparator.<String, Boolean>comparing(
-                each -> !each.toLowerCase(Locale.ROOT).startsWith(wanted))
-            .thenComparing(each -> distance.apply(wanted, each.toLowerCase(Locale.ROOT))));
   }
 }

@@ -68,7 +68,7 @@ public final class TableArguments {
   }
 
   private Choice plain(@Nullable String table, Config config, Options given) {
-    Location location = Location.parse("TABLE", config.require("table", table));
+    Location location = Checkpoints.stageOr(Location.parse("TABLE", config.require("table", table)), given);
     if (table != null
         && checkpoint.folder == null
         && pipeline.name().isEmpty()

@@ -1,4 +1,5 @@
 package io.kelpline.cli.service;
+import io.kelpline.engine.spec.Preflight;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,5 @@
 package io.kelpline.cli.service;
+import io.kelpline.engine.spec.Preflight;
 
 import com.google.common.io.Closer;
 import com.google.common.primitives.Ints;

@@ -32,7 +32,7 @@ public final class TableCopy implements AutoCloseable {
     }
   }
 
-  private final Location table;
+  private final TableSink sink;
   private final Location checkpoint;
   private final CheckpointStorage storage;
   private final Path scratch;
@@ -40,12 +40,12 @@ public final class TableCopy implements AutoCloseable {
   private @Nullable Ledger ledger;
 
   private TableCopy(
-      Location table,
-      Location checkpoint,
-      CheckpointStorage storage,
+      TableSink sink,
+ Location checkpoint,
+ CheckpointStorage storage,
       Path scratch,
       TableState version) {
-    this.table = table;
+    this.sink = sink;
     this.checkpoint = checkpoint;
     this.storage = storage;
     this.scratch = scratch;
@@ -63,11 +63,11 @@ public final class TableCopy implements AutoCloseable {
     Location table = sink.location();
     TableState version = sink.latest().orElseThrow(() -> new NoTableException(table));
     var storage = new CountedStorage(checkpoint, hadoop, new Metrics());
-    return new TableCopy(table, checkpoint, storage, scratch.resolve("ledger"), version);
+    return new TableCopy(sink, checkpoint, storage, scratch.resolve("ledger"), version);
   }
 
   public Location table() {
-    return table;
+    return sink.location();
   }
 
   public TableState version() {
@@ -90,7 +90,7 @@ public final class TableCopy implements AutoCloseable {
             () ->
                 new KelplineException(
                     "The table %s has no checkpoint at %s. If it is elsewhere, name it with --checkpoint."
-                        .formatted(table, checkpoint)))
+                        .formatted(table(), checkpoint)))
         .source();
   }
 
@@ -101,7 +101,7 @@ public final class TableCopy implements AutoCloseable {
       try {
         ledger = Ledger.openCopy(storage, scratch, version.lastRecord());
       } catch (DamagedCheckpointException e) {
-        throw Takeover.damaged(checkpoint, e);
+        throw Takeover.damaged(checkpoint, sink, e);
       }
     }
     return ledger;

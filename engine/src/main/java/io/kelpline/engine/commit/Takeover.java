@@ -105,11 +105,11 @@ public final class Takeover {
       var unused = table.isEmpty() ? newLayout() : layoutAtStart(table.get());
       return table;
     } catch (DamagedCheckpointException e) {
-      throw damaged(spec.checkpoint(), e);
-    }
-  }
+      throw damaged(spec.checkpoint(), sink, e);
+ }
+ }
 
-  /** Takes the table over. From then on, no older driver can commit. */
+ /** Takes the table over. From then on, no older driver can commit. */
   public Committer claim(Path scratch, Outages outages, Metrics metrics) {
     return claimIf(epoch -> true, scratch, outages, metrics).orElseThrow();
   }
@@ -148,7 +148,7 @@ public final class Takeover {
     } catch (DamagedCheckpointException e) {
       // While this driver was frozen, a successor may have pruned what it was about to read.
       outages.run("open the table " + spec.table(), sink::refresh);
-      throw damaged(spec.checkpoint(), e);
+ throw damaged(spec.checkpoint(), sink, e);
     }
   }
 
@@ -271,13 +271,13 @@ public final class Takeover {
     Location source = spec.source();
     if (!known.path().equals(source.path()) || known.isLocal() != source.isLocal()) {
       throw new KelplineException(
-          "The table %s is loaded from %s, not from %s. Give each SOURCE a table of its own."
-              .formatted(spec.table(), known, source));
+          "The %s %s is loaded from %s, not from %s. Give each SOURCE a %s of its own."
+              .formatted(sink.noun(), spec.table(), known, source, sink.noun()));
     }
     if (!known.sharesStoreWith(source) && !spec.options().get(IngestOptions.FILER_MOVED)) {
       throw new KelplineException(
-          "The table %s is loaded from %s, not from %s. If that is the same SeaweedFS at a new address, start once with -o filerMoved=true."
-              .formatted(spec.table(), known, source));
+          "The %s %s is loaded from %s, not from %s. If that is the same SeaweedFS at a new address, start once with -o filerMoved=true."
+              .formatted(sink.noun(), spec.table(), known, source));
     }
   }
 
@@ -285,7 +285,7 @@ public final class Takeover {
     if (table.filter(version -> version.tableId().equals(owner.tableId())).isEmpty()) {
       throw new KelplineException(
           "The checkpoint %s belongs to a table that is no longer at %s. Put that table back, or %s"
-              .formatted(spec.checkpoint(), spec.table(), TableSink.REBUILD));
+              .formatted(spec.checkpoint(), spec.table(), sink.wayOutOfDamage()));
     }
   }
 
@@ -314,6 +314,9 @@ public final class Takeover {
       throws IOException {
     if (owner.isEmpty()) {
       if (!table.lastRecord().equals(RecordId.NONE)) {
+        if (!table.layout().keepsRows()) {
+          throw new DamagedCheckpointException("its ledger is not there");
+        }
         throw new KelplineException(
             "Kelpline has loaded files into %s, but its checkpoint is not at %s. Name it with --checkpoint or, if it is lost, start with -o rebuildLedger=true, which takes the table's rows as loaded and loads the rest."
                 .formatted(spec.table(), spec.checkpoint()));
@@ -327,10 +330,10 @@ public final class Takeover {
     Ledger.verify(storage, table.lastRecord());
   }
 
-  static KelplineException damaged(Location checkpoint, DamagedCheckpointException e) {
+  static KelplineException damaged(Location checkpoint, TableSink sink, DamagedCheckpointException e) {
     return new KelplineException(
         "The checkpoint %s is damaged: %s. Restore it, or %s"
-            .formatted(checkpoint, Outages.describe(e), TableSink.REBUILD),
+            .formatted(checkpoint, Outages.describe(e), sink.wayOutOfDamage()),
         e);
   }
 }

@@ -1,4 +1,5 @@
 package io.kelpline.engine.commit;
+import io.kelpline.tables.LoadedFile;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.checkpoint.RowSet;
@@ -50,6 +51,10 @@ public record Work(
   /** Whether a file was read as the format: into new rows, or as those that a rebuild found. */
   boolean hasContent() {
     return written != null && decisions.stream().anyMatch(each -> each.update().hasContent());
+  }
+
+  Stream<LoadedFile> sources() {
+    return decisions.stream().flatMap(decision -> decision.update().withRows()).map(LoadedFile::of);
   }
 
   Stream<RowSet> removed() {

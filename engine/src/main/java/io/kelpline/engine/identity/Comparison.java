@@ -15,9 +15,14 @@ import org.jspecify.annotations.Nullable;
  * @param held beside a held one from which it is not apart, if there is one
  * @param heldAge which of the held ones that is, counting from the newest
  * @param leftOut columns that {@code loaded} was counted without, as no whole rows matched
+  * @param blind there was an earlier delivery, but its rows have been handed on
  */
 public record Comparison(
-    Overlap loaded, @Nullable Overlap held, int heldAge, List<String> leftOut) {
+    Overlap loaded, @Nullable Overlap held, int heldAge, List<String> leftOut, boolean blind) {
+  /** Ends the reason for a held file whose rows would go to a Spark query. */
+  public static final String WAYS_OUT_OF_A_QUERY =
+      "To add its rows, run `kelpline retry --as append`; to leave them out, `kelpline retry -o onChange=ignore`.";
+
   private static final int MOST_COLUMNS_NAMED = 3;
 
   /** What becomes of its rows. */
@@ -33,18 +38,23 @@ public record Comparison(
   }
 
   public static Comparison without(List<String> columns, Overlap loaded) {
-    return new Comparison(loaded, null, 0, columns);
+    return new Comparison(loaded, null, 0, columns, /* blind= */ false);
+  }
+
+  /** Where no rows are kept to compare with. */
+  public static Comparison withoutRows(boolean hasEarlier) {
+    return new Comparison(new Overlap(0, 0, 0, 0, 0), null, 0, List.of(), hasEarlier);
   }
 
   public Comparison withHeld(Overlap overlap, int age) {
-    return new Comparison(loaded, overlap, age, leftOut);
+    return new Comparison(loaded, overlap, age, leftOut, blind);
   }
 
   public Result result() {
     if (loaded.holdsEveryEarlierRow() && leftOut.isEmpty()) {
       return Result.EXTENDS;
     }
-    return loaded.isApart() && held == null ? Result.ADDED : Result.HELD;
+    return loaded.isApart() && held == null && !blind ? Result.ADDED : Result.HELD;
   }
 
   /** See {@link Succession#of}. */
@@ -63,6 +73,12 @@ public record Comparison(
   }
 
   private Reason reason(String subject, String where) {
+    if (blind) {
+      return new Reason(
+          Cause.OVERLAPS,
+          "%s has other bytes than came before %s, and the query cannot give those rows back. %s"
+              .formatted(subject, where, WAYS_OUT_OF_A_QUERY));
+    }
     Overlap overlap = held != null ? held : loaded;
     return new Reason(
         Cause.OVERLAPS,

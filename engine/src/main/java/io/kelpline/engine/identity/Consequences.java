@@ -172,7 +172,7 @@ public final class Consequences {
       case NEW -> withRows(load, read, List.of(), whyNew(load, plan));
       case IGNORED -> Entries.of(load.notice(), load.sequence(), Status.SKIPPED, plan.reason());
       case SAME -> same(load, requireNonNull(earlier), update);
-      case TAIL ->
+      case TAIL, RESUMED ->
           withRows(
               load,
               read,

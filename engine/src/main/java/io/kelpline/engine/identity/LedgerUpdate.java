@@ -1,4 +1,6 @@
 package io.kelpline.engine.identity;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.checkpoint.Status;
 
 import io.kelpline.checkpoint.Change;
 import io.kelpline.checkpoint.FileRecord;
@@ -48,6 +50,11 @@ public final class LedgerUpdate {
 
   public List<RowSet> removed() {
     return removed;
+  }
+
+  /** The versions that bring rows. */
+  public Stream<StoredFile> withRows() {
+    return entries.stream().filter(entry -> entry.effect() == Status.LOADED).map(entry -> entry.notice().file());
   }
 
   public boolean isEmpty() {

@@ -1,4 +1,5 @@
 package io.kelpline.engine.identity;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -39,6 +40,11 @@ public record Plan(
       new Reason(
           Cause.CHANGE_IGNORED, "other content was loaded under this name (onChange=ignore)");
 
+  private static final Reason ROW_WAS_CUT =
+      new Reason(
+          Cause.OVERLAPS,
+          "it grew from the middle of a row, which the query has had as it was then. To give it that row again, whole, and those that follow, run `kelpline retry --as append`. A longer quietPeriod waits for such a writer.");
+
   /** How the version relates to loaded content. */
   public enum Kind {
     NEW,
@@ -48,6 +54,8 @@ public record Plan(
     TAIL,
     /** Grown from the middle of a row, or to be reloaded: its rows replace the old ones. */
     REDO,
+    /** Grown like that, where rows cannot be replaced: it is parsed whole for those that follow. */
+    RESUMED,
     /** It is skipped. */
     IGNORED,
     /** Its rows are in the table already. */
@@ -123,6 +131,23 @@ public record Plan(
     return as(earlier.size() == load.file().size() ? Kind.SAME : grown, earlier);
   }
 
+  /** For a table that cannot take rows back. */
+  public Plan keepingEarlierRows() {
+    return kind == Kind.REDO && removesRows() ? as(Kind.RESUMED, continued) : this;
+  }
+
+  /**
+   * What becomes of a resumed version whose earlier one ended within a row, which has gone out as
+   * it was then. Empty if that row is to follow whole.
+   */
+  public Optional<Plan> ifRowWasCut(Load load) {
+    return switch (load.terms().onChange()) {
+      case AUTO -> Optional.of(held(load, ROW_WAS_CUT, null, List.of()));
+      case IGNORE -> Optional.of(ignored(CHANGE_IGNORED));
+      case APPEND, REPLACE -> Optional.empty();
+    };
+  }
+
   public Plan as(Kind kind, @Nullable FileRecord continued) {
     List<Displacement> others =
         displaced.stream().filter(rows -> !rows.holder().equals(continued)).toList();
@@ -156,7 +181,7 @@ public record Plan(
 
   public boolean needsParsing() {
     return switch (kind) {
-      case NEW, TAIL, REDO, ADOPTED, EXTENDS -> true;
+      case NEW, TAIL, REDO, RESUMED, ADOPTED, EXTENDS -> true;
       case SAME, IGNORED, KEPT_OUT, UNDECIDED, HELD -> false;
     };
   }

@@ -36,9 +36,6 @@ public record Preview(
     List<String> unseen) {
   private static final int MOST_FILES = 20;
 
-  /** Stops a walk that has seen enough. */
-  private static final class EnoughException extends RuntimeException {}
-
   public static Preview of(
       PipelineSpec spec,
       FileStore store,
@@ -47,46 +44,23 @@ public record Preview(
       Optional<String> chosenFormat,
       Phase phase)
       throws IOException {
-    List<StoredFile> found = new ArrayList<>();
-    boolean more = false;
-    try {
-      Walk.Visitor collect =
-          file -> {
-            if (found.size() == MOST_FILES) {
-              throw new EnoughException();
-            }
-            found.add(file);
-          };
-      new Walk(store, spec.filter(), Outages.fatalAfter(Duration.ofSeconds(5)), collect).all();
-    } catch (EnoughException e) {
-      more = true;
-    }
-    found.sort(Comparator.comparing(StoredFile::path));
-    FormatChoice choice = FormatChoice.of(spec.options(), chosenFormat);
-    FormatChoice forArchivesAndLogs = choice;
-    if (choice.format() == null) {
-      var formats = FileFormats.of(found, store, spec.options(), () -> {});
-      for (StoredFile file : found) {
-        formats.checkSeen(file.path());
-      }
-      choice = new FormatChoice(formats.commonest().orElse(null), false);
-      forArchivesAndLogs = FormatChoice.among(formats);
-    }
+    List<StoredFile> listed = FirstFiles.find(store, spec.filter(), MOST_FILES + 1);
+    List<StoredFile> found = listed.stream().limit(MOST_FILES).sorted(Comparator.comparing(StoredFile::path)).toList();
+    var first = new FirstFiles(found, store, spec.options(), chosenFormat);
     Map<String, String> files = new LinkedHashMap<>();
     var trial = new TrialLoad(spec.options(), store, schema, sourceSchema, phase);
     for (StoredFile file : found) {
-      Optional<String> refusal = choice.refusal(file.path());
-      Format format = (Format.isToldByContent(file.path()) ? forArchivesAndLogs : choice).format();
-      if (refusal.isPresent() || format == null) {
-        files.put(file.path(), refusal.map(reason -> "skipped: " + reason).orElse("empty"));
-        continue;
-      }
-      files.put(file.path(), trial.read(file, format));
+      Optional<Format> format = first.formatOf(file.path());
+      files.put(
+          file.path(),
+          format.isPresent()
+              ? trial.read(file, format.get())
+              : first.refusal(file.path()).map(reason -> "skipped: " + reason).orElse("empty"));
     }
     return new Preview(
-        Optional.ofNullable(choice.format()),
+        first.format(),
         files,
-        more,
+        listed.size() > MOST_FILES,
         trial.schema(),
         trial.sample(),
         trial.unseen());

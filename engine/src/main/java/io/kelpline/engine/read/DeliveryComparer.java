@@ -1,4 +1,5 @@
 package io.kelpline.engine.read;
+import java.util.Collections;
 
 import static java.util.function.Predicate.not;
 
@@ -84,6 +85,11 @@ public final class DeliveryComparer {
    */
   public Findings compare(BatchReader.Batch batch, Written written, List<Delivery> deliveries)
       throws InterruptedException {
+    if (!written.layout().keepsRows()) {
+      return new Findings(
+          deliveries.stream().map(each -> Comparison.withoutRows(!each.loaded.isEmpty() || !each.held.isEmpty())).toList(),
+          Collections.nCopies(written.files().size(), new BitSet()));
+    }
     var fresh = CompareTask.Side.of(written, numbered(deliveries, each -> rowSets(each.parts)));
     Map<RowSet, Integer> loaded = numbered(deliveries, Delivery::loaded);
     CompareTask.Side inTable = outages.get("read " + table.location(), () -> inTable(loaded));

@@ -1,4 +1,6 @@
 package io.kelpline.engine.read;
+import io.kelpline.checkpoint.FileRecord;
+import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -72,11 +74,13 @@ final class PieceReader {
   }
 
   private PartReader reader(Load load, Plan plan) {
-    Map<String, String> options = new HashMap<>(load.options(plan));
-    if (plan.kind() == Plan.Kind.ADOPTED) {
-      // Its rows are in the table, and are only counted.
-      options.put(FormatOptions.MAX_RESCUED_SHARE.name(), "1");
-    }
+    return plan.kind() == Plan.Kind.ADOPTED ? counter(load.options(plan)) : reader(load.options(plan));
+  }
+
+  /** For rows that have been loaded, and so cannot fail. */
+  private PartReader counter(Map<String, String> own) {
+    Map<String, String> options = new HashMap<>(own);
+    options.put(FormatOptions.MAX_RESCUED_SHARE.name(), "1");
     return reader(options);
   }
 
@@ -194,11 +198,10 @@ final class PieceReader {
       try (InputStream content = bytes.open(Digests.start(load), bytes.size())) {
         plan = Plan.of(load, Digests.of(load, content));
       }
+      plan = task.layout().keepsRows() ? plan : plan.keepingEarlierRows();
     } else if (plan.kind() == Plan.Kind.HELD && load.needsBytes()) {
       if (transform == null) {
-        try (InputStream content = bytes.open(0, bytes.size())) {
-          task.resources().keptFiles().keep(load.file(), content);
-        }
+        keep(load, bytes);
       } else {
         ReadResult kept = new HeldResults(task, load).keep(transform, plan, bytes, rows);
         if (!(kept instanceof ReadResult.Rows)) {
@@ -218,12 +221,21 @@ final class PieceReader {
     long parts = task.slots() * (bytes.size() / task.slots() / LARGEST_PART_BYTES + 1);
     long share = Math.max(SMALLEST_PART_BYTES, bytes.size() / parts + 1);
     return new Progress.Surveyed(
-        plan, plan.start() > 0 ? List.of(wanted) : reader(load, plan).split(bytes, share));
+        plan, plan.kind() == Plan.Kind.TAIL || plan.kind() == Plan.Kind.RESUMED ? List.of(wanted) : reader(load, plan).split(bytes, share));
+  }
+
+  private void keep(Load load, StoredBytes bytes) throws IOException {
+    try (InputStream content = bytes.open(0, bytes.size())) {
+      task.resources().keptFiles().keep(load.file(), content);
+    }
   }
 
   private Progress parse(Piece piece, Plan plan, Part part, StoredBytes bytes, FileRows rows)
       throws IOException {
     Drift drift = piece.isSmall() && task.drift() == Drift.SAMPLE ? Drift.FULL : task.drift();
+    if (plan.kind() == Plan.Kind.RESUMED) {
+      return resume(piece.load(), plan, drift, bytes, rows);
+    }
     PartReader reader = reader(piece.load(), plan);
     ReadResult result =
         plan.kind() == Plan.Kind.ADOPTED
@@ -235,6 +247,28 @@ final class PieceReader {
     }
     rows.end(read);
     return new Progress.Done(new Outcome.Read(plan, read));
+  }
+
+  private Progress resume(Load load, Plan plan, Drift drift, StoredBytes bytes, FileRows rows)
+      throws IOException {
+    FileRecord earlier = requireNonNull(plan.continued());
+    Optional<Plan> ifCut = plan.ifRowWasCut(load);
+    var resumed = new ResumedRows(rows, task.layout().schema(), ifCut.isEmpty());
+    ReadResult result = resumed.readEarlier(counter(earlier.options()), bytes, earlier.size());
+    if (result instanceof ReadResult.Rows) {
+      result = reader(load, plan).read(bytes, new Part(0, bytes.size()), drift, resumed);
+    }
+    bytes.confirm();
+    if (!(result instanceof ReadResult.Rows whole)) {
+      return withoutRows(result);
+    }
+    if (!resumed.hadCutRow() || ifCut.isEmpty()) {
+      return new Progress.Done(new Outcome.Read(plan, resumed.of(whole)));
+    }
+    if (ifCut.get().kind() == Plan.Kind.HELD && load.terms().held() == null) {
+      keep(load, bytes);
+    }
+    return new Progress.Done(new Outcome.Read(ifCut.get(), 0, 0, false));
   }
 
   private Progress withoutRows(ReadResult result) {

@@ -45,9 +45,20 @@ public final class StoredBytes implements FileBytes {
         store.source(), file, (from, to) -> store.read(file, from, to, pin), null, new Attempt(0));
   }
 
+  /** For reads that nothing watches, of which there may be several. */
+  public static StoredBytes fetchedIfSmall(FileStore store, StoredFile file) throws IOException {
+    Source source = (from, to) -> store.read(file, from, to, FileStore.Pin.PREFIX);
+    byte[] fetched = ReadCost.isSmall(file.size()) ? fetch(source, file) : null;
+    return new StoredBytes(store.source(), file, source, fetched, new Attempt(0));
+  }
+
   static byte[] fetch(TaskResources resources, Load load) throws IOException {
-    byte[] bytes = new byte[Math.toIntExact(load.file().size())];
-    try (InputStream in = resources.bytesOf(load).read(0, bytes.length)) {
+    return fetch(resources.bytesOf(load), load.file());
+  }
+
+  private static byte[] fetch(Source source, StoredFile file) throws IOException {
+    byte[] bytes = new byte[Math.toIntExact(file.size())];
+    try (InputStream in = source.read(0, bytes.length)) {
       ByteStreams.readFully(in, bytes);
     }
     return bytes;

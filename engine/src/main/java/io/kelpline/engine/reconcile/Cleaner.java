@@ -1,4 +1,5 @@
 package io.kelpline.engine.reconcile;
+import io.kelpline.tables.TableSink;
 
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.core.Outages;
@@ -21,20 +22,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes or archives files whose rows are committed. What it does not get to, because it is behind
+ * Deletes or archives files whose rows are committed and delivered. What it does not get to, because it is behind
  * or the process ends, the next scan hands it again.
  */
 public final class Cleaner {
   private static final Logger LOG = LoggerFactory.getLogger(Cleaner.class);
   private static final int MOST_WAITING = 100_000;
 
+  private record Loaded(StoredFile file, long tableVersion) {}
+
   private final FileStore store;
+  private final TableSink table;
   private final CleanSource mode;
   private final String archive;
   private final Duration quietPeriod;
-  private final BlockingQueue<StoredFile> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
+  private final BlockingQueue<Loaded> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
 
-  public Cleaner(TaskResources resources) {
+  public Cleaner(TaskResources resources, TableSink table) {
+    this.table = table;
     PipelineSpec spec = resources.spec();
     store = resources.store();
     mode = spec.options().get(IngestOptions.CLEAN_SOURCE);
@@ -46,7 +51,7 @@ public final class Cleaner {
   public void committed(List<Landed> files) {
     for (Landed landed : files) {
       if (isToGo(landed.record()) && !landed.notice().growing()) {
-        var unused = waiting.offer(landed.notice().file());
+        var unused = waiting.offer(new Loaded(landed.notice().file(), landed.record().tableVersion()));
       }
     }
   }
@@ -57,8 +62,13 @@ public final class Cleaner {
     boolean rested =
         file.completeness() == StoredFile.Completeness.PROVEN
             || file.changedAt().plus(quietPeriod).isBefore(Instant.now());
-    if (isToGo(record) && rested) {
+    if (!isToGo(record) || !rested) {
+      return;
+    }
+    if (table.hasDelivered(record.tableVersion())) {
       clean(file);
+    } else {
+      var unused = waiting.offer(new Loaded(file, record.tableVersion()));
     }
   }
 
@@ -68,13 +78,14 @@ public final class Cleaner {
   }
 
   public boolean hasWork() {
-    return !waiting.isEmpty();
+    Loaded next = waiting.peek();
+    return next != null && table.hasDelivered(next.tableVersion);
   }
 
   /** Cleans what waits now. */
   public synchronized void catchUp() {
-    for (StoredFile file = waiting.poll(); file != null; file = waiting.poll()) {
-      clean(file);
+    while (hasWork()) {
+      clean(waiting.remove().file);
     }
   }
 

@@ -220,6 +220,10 @@ final class Admission {
     long first = latest == null ? 0 : latest.sequence() + 1;
     Consequences.ofStale(choice, first, update);
     Notice.File notice = choice.wanted();
+    if (notice != null && notice.growing() && !around.keepsRows()) {
+      FileRecord loaded = lookup.of(notice.file(), latest).sameOrigin();
+      notice = WholeLines.of(notice, format.format(), loaded, store).orElse(null);
+    }
     if (notice == null) {
       return withoutRead;
     }

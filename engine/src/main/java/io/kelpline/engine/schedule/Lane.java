@@ -44,6 +44,7 @@ final class Lane {
   private final Rules rules;
   private final ToLongFunction<Lanes.Read> cost;
   private final Job job;
+  private final Workers.Job awaitRoom;
   private final Workers workers;
   private final OnDemandJob starter;
   private final Queue<Queued> queue =
@@ -54,7 +55,8 @@ final class Lane {
   private long dueNanos = System.nanoTime();
   private boolean stopping;
 
-  Lane(Rules rules, ToLongFunction<Lanes.Read> cost, Job job, Workers workers) {
+  Lane(Rules rules, ToLongFunction<Lanes.Read> cost, Job job, Workers.Job awaitRoom, Workers workers) {
+    this.awaitRoom = awaitRoom;
     this.rules = rules;
     this.cost = cost;
     this.job = job;
@@ -80,6 +82,7 @@ final class Lane {
 
   private void startBatches() throws InterruptedException {
     while (hasReads()) {
+      awaitRoom.run();
       // This may wait for the task runner to start, so not under the lock.
       List<Lanes.Read> batch = takeBatch(rules.width.getAsInt());
       Long started = begin();

@@ -1,4 +1,5 @@
 package io.kelpline.engine.schedule;
+import io.kelpline.tables.TableLayout;
 
 import static java.util.Objects.requireNonNull;
 
@@ -76,6 +77,11 @@ public final class Scheduler {
           : resources.spec().options().get(IngestOptions.MIN_COMMIT_INTERVAL);
     }
 
+    /** See {@link TableLayout#keepsRows}. */
+    boolean keepsRows() {
+      return committer.table().current().layout().keepsRows();
+    }
+
     /** Why a file fails that needs rows removed, if the table only takes appends. */
     Optional<Reason> removalRefusal() {
       TableSink table = committer.table();
@@ -101,8 +107,8 @@ public final class Scheduler {
   private final Turns turns = new Turns();
   // Claims that are not in flight, which later notices join.
   private final Map<Claim.Subject, Claim> open = new HashMap<>();
-  // When the oldest notice of each claim was published, and when those in flight were admitted.
-  private final Map<Claim, Instant> announcedAt = new ConcurrentHashMap<>();
+  private final WaitingFiles waiting = new WaitingFiles();
+  // When each was admitted.
   private final Map<Claim, Instant> inFlight = new ConcurrentHashMap<>();
   private final Set<Claim> round = new LinkedHashSet<>();
   private boolean owesScan;
@@ -225,7 +231,7 @@ public final class Scheduler {
     }
     boolean isNewVersion = claim.add(arrival);
     if (arrival.notice() instanceof Notice.File file) {
-      announcedAt.merge(claim, file.publishedAt(), Comparators::min);
+      waiting.add(claim, file);
     }
     if (claim.timesPutOff() > 0 && !isNewVersion) {
       arrival.tried();
@@ -375,7 +381,7 @@ public final class Scheduler {
     turns.release(claim);
     retries.forget(claim);
     formats.ended(claim);
-    announcedAt.remove(claim);
+    waiting.remove(claim);
     claim.arrivals().forEach(arrival -> arrival.end(settled));
   }
 
@@ -394,9 +400,8 @@ public final class Scheduler {
     }
   }
 
-  /** When the oldest file that has not landed was announced. */
-  public Optional<Instant> oldestWaiting() {
-    return announcedAt.values().stream().min(Comparator.naturalOrder());
+  public WaitingFiles waiting() {
+    return waiting;
   }
 
   /** No data file that may yet be committed is older than this. */

@@ -1,4 +1,5 @@
 package io.kelpline.engine.schedule;
+import io.kelpline.engine.identity.Comparison;
 
 import static java.util.Objects.requireNonNull;
 
@@ -40,8 +41,10 @@ final class Triage {
   private final HeldFiles held;
   private final PipelineSpec spec;
   private final Duration quietPeriod;
+  private final boolean keepsRows;
 
-  Triage(LedgerView ledger, Twins twins, HeldFiles held, PipelineSpec spec) {
+  Triage(LedgerView ledger, Twins twins, HeldFiles held, PipelineSpec spec, boolean keepsRows) {
+    this.keepsRows = keepsRows;
     this.ledger = ledger;
     this.twins = twins;
     this.held = held;
@@ -106,16 +109,20 @@ final class Triage {
     var reason =
         new Reason(
             Cause.COPY,
-            "it is a copy of %s, and counts as moved once that is gone. To have its rows once, run `kelpline retry --as replace`; to have them twice, `kelpline retry --as append`."
-                .formatted(original));
+            "it is a copy of %s, and counts as moved once that is gone. %s"
+                .formatted(original, waysOut("To have its rows once, run `kelpline retry --as replace`; to have them twice, `kelpline retry --as append`.")));
     return new Go(read.under(plan.held(load, reason, original, List.of())));
   }
 
-  private static Reason outdatedCopyOf(String original) {
+  private String waysOut(String ofATable) {
+    return keepsRows ? ofATable : Comparison.WAYS_OUT_OF_A_QUERY;
+  }
+
+  private Reason outdatedCopyOf(String original) {
     return new Reason(
         Cause.COPY,
-        "it is a copy of what %s had before it changed. To add its rows, run `kelpline retry --as append`; to leave them out, name it in `kelpline unload --path`."
-            .formatted(original));
+        "it is a copy of what %s had before it changed. %s"
+            .formatted(original, waysOut("To add its rows, run `kelpline retry --as append`; to leave them out, name it in `kelpline unload --path`.")));
   }
 
   private static Reason sameAsHeld(FileRecord held) {

@@ -1,4 +1,5 @@
 package io.kelpline.formats.retype;
+import org.apache.spark.sql.types.Decimal;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -163,7 +164,12 @@ public final class RowConverter {
   }
 
   private void rescue(String path, @Nullable Object value, DataType type) {
-    rescued.add(path, JsonText.of(value, type, Limits.NONE));
+    // Its 18 places come from a widening, and were in no file.
+    rescued.add(
+        path,
+        value instanceof Decimal number && type.equals(Types.LONG_WITH_FRACTION)
+            ? number.toJavaBigDecimal().stripTrailingZeros().toPlainString()
+            : JsonText.of(value, type, Limits.NONE));
   }
 
   private Fit fit(Column column, DataType from, boolean retyped) {

@@ -1,4 +1,5 @@
 package io.kelpline.formats.row;
+import java.util.List;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Utf8;
@@ -41,6 +42,11 @@ public final class FolderColumns {
   /** Whether a file at this path gets a value for the column. */
   public static boolean gives(String relativePath, String column) {
     return byKey(relativePath).containsKey(Names.key(column));
+  }
+
+  /** The columns that a file at this path gets. */
+  public static List<String> names(String relativePath) {
+    return byKey(relativePath).values().stream().map(folder -> folder.name).toList();
   }
 
   private static Map<String, Folder> byKey(String relativePath) {

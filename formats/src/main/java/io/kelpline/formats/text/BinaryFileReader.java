@@ -21,7 +21,7 @@ import org.apache.spark.unsafe.types.UTF8String;
  * Each file is one row, with its bytes as they are, in the columns of Spark's binaryFile source.
  */
 public record BinaryFileReader(Scalars scalars, Limits limits) implements FormatReader {
-  private static final StructType SCHEMA =
+  public static final StructType SCHEMA =
       new StructType()
           .add("path", DataTypes.StringType)
           .add("modificationTime", DataTypes.TimestampType)

@@ -1,4 +1,6 @@
 package io.kelpline.formats.text;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 
 import io.kelpline.formats.Part;
 import io.kelpline.formats.input.Guard;
@@ -15,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Each line, a blank one too, is a row with one column, {@code value}. */
 public record LineReader(TextFiles files, Scalars scalars) implements FormatReader {
   private static final String COLUMN = "value";
+
+  public static final StructType SCHEMA = new StructType().add(COLUMN, DataTypes.StringType);
 
   @Override
   public boolean read(Guard file, Part part, RowBuilder rows) throws IOException {

@@ -71,6 +71,11 @@ public final class SparkTasks implements TaskRunner {
     queryPartitions = partitions;
   }
 
+  /** For a job beside someone else's query, whose batches should not wait for a large file. */
+  public void leaveOneCore() {
+    setAsideFor(1);
+  }
+
   /** Whether each partition has a core, as a real-time query needs. Otherwise they share one. */
   public boolean queryHasOwnCores() {
     SparkContext context = session().sparkContext();

@@ -1,4 +1,5 @@
 package io.kelpline.ingest.stream;
+import io.kelpline.notifier.Message;
 
 import static java.util.Objects.requireNonNull;
 
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * go together in the next. While the driver has no room, it stops reading the topic.
  */
 final class NoticeRelay extends ForeachWriter<Row> {
-  private static final int LONGEST_NOTICE = 64 << 10;
+  
   private static final int MOST_WAITING = 500;
   private static final Duration WHILE_THE_DRIVER_IS_FULL = Duration.ofMillis(20);
   private static final Message END = new Message(-1, -1, new byte[0]);
@@ -59,10 +60,7 @@ final class NoticeRelay extends ForeachWriter<Row> {
 
   @Override
   public void process(Row row) {
-    byte[] value = row.isNullAt(2) ? new byte[0] : row.getAs(2);
-    put(
-        new Message(
-            row.getInt(0), row.getLong(1), value.length > LONGEST_NOTICE ? new byte[0] : value));
+    put(Message.of(row.getInt(0), row.getLong(1), (byte[]) row.get(2)));
   }
 
   private void put(Message message) {

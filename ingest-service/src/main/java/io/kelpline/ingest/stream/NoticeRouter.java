@@ -1,4 +1,5 @@
 package io.kelpline.ingest.stream;
+import io.kelpline.notifier.Message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,5 @@
 package io.kelpline.ingest.stream;
+import io.kelpline.notifier.Message;
 
 import static java.util.Objects.requireNonNull;
 
@@ -114,8 +115,7 @@ public final class NoticeStream {
       Topic.Extent extent = outages.get(reading(), topic::extent);
       router.noteEnd(extent);
       // Spark would not notice a new topic whose offsets have already passed the old one's.
-      if (!extent.topicId().equals(start.topicId())
-          || extent.latest().size() != start.next().size()
+      if (!start.isOf(extent)
           || tasks.queryHasOwnCores() != realTime) {
         return;
       }

@@ -1,4 +1,5 @@
 package io.kelpline.ingest.stream;
+import io.kelpline.notifier.Message;
 
 import io.kelpline.engine.schedule.Receipt;
 import java.util.HashMap;

@@ -67,6 +67,11 @@ public record TopicPosition(String topicId, Map<Integer, Long> next) {
     return new TopicPosition(extent.topicId(), clamped);
   }
 
+  /** Whether the topic is still the same one, with the same partitions. */
+  boolean isOf(Topic.Extent extent) {
+    return extent.topicId().equals(topicId) && extent.latest().size() == next.size();
+  }
+
   TopicPosition advancedTo(Map<Integer, Long> offsets) {
     Map<Integer, Long> advanced = new HashMap<>(next);
     offsets.forEach((partition, offset) -> advanced.merge(partition, offset, Math::max));

@@ -1,4 +1,5 @@
 package io.kelpline.ingest.table;
+import io.kelpline.tables.storage.WholeFiles;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -38,7 +39,6 @@ public final class AtomicLogStore extends HadoopFileSystemLogStore {
   public static final List<String> SCHEMES = List.of("file", "seaweedfs", "s3a");
 
   private static final String S3A = "org.apache.hadoop.fs.s3a.S3AFileSystem";
-  private static final String CONDITIONAL_CREATE = "fs.option.create.conditional.overwrite";
 
   public AtomicLogStore(Configuration configuration) {
     super(configuration);
@@ -58,53 +58,10 @@ public final class AtomicLogStore extends HadoopFileSystemLogStore {
   /** Readers see all of the bytes or no file. */
   public static void writeWhole(FileSystem fs, Path path, byte[] bytes, boolean overwrite)
       throws IOException {
-    if (isLocal(path)) {
-      writeLocally(java.nio.file.Path.of(path.toUri().getPath()), bytes, overwrite);
-    } else if (overwrite) {
-      try (OutputStream out = fs.create(path, true)) {
-        out.write(bytes);
-      }
-    } else if (fs instanceof SeaweedFileSystem filer) {
-      filer.createExclusively(path, bytes);
-    } else if (fs.hasPathCapability(path, CONDITIONAL_CREATE)) {
-      createConditionally(fs, path, bytes);
-    } else {
+    if (!WholeFiles.tryWrite(fs, path, bytes, overwrite)) {
       throw new KelplineException(
           "%s cannot create a file exclusively, which commits to %s need. Drop the spark.hadoop.* option, or the setting in core-site.xml, that chose or changed it."
               .formatted(fs.getClass().getName(), path.getParent().getParent()));
-    }
-  }
-
-  private static void writeLocally(java.nio.file.Path target, byte[] bytes, boolean overwrite)
-      throws IOException {
-    java.nio.file.Path draft =
-        target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID() + ".tmp");
-    try {
-      Files.write(draft, bytes, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);
-      if (overwrite) {
-        // Stock Hadoop keeps a checksum beside each file, which would no longer match.
-        Files.deleteIfExists(target.resolveSibling("." + target.getFileName() + ".crc"));
-        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-      } else {
-        Files.createLink(target, draft);
-      }
-    } finally {
-      Files.deleteIfExists(draft);
-    }
-    DurableLocalFileSystem.sync(requireNonNull(target.getParent()));
-  }
-
-  private static void createConditionally(FileSystem fs, Path path, byte[] bytes)
-      throws IOException {
-    FSDataOutputStreamBuilder<?, ?> file = fs.createFile(path);
-    file.must(CONDITIONAL_CREATE, true);
-    try (OutputStream out = file.build()) {
-      out.write(bytes);
-    } catch (IOException e) {
-      if (fs.exists(path)) {
-        throw new FileAlreadyExistsException(path.toString());
-      }
-      throw e;
     }
   }
 
@@ -115,7 +72,7 @@ public final class AtomicLogStore extends HadoopFileSystemLogStore {
     if (!first.getParent().getName().equals("_delta_log")) {
       // VACUUM lists the table's other folders this way, and needs all that they hold.
       return super.listFrom(first, conf);
-    } else if (isLocal(first)) {
+    } else if (WholeFiles.isLocal(first)) {
       return listLocally(fs, first);
     } else if (fs instanceof SeaweedFileSystem filer) {
       return filer.listFrom(first).iterator();
@@ -171,10 +128,6 @@ public final class AtomicLogStore extends HadoopFileSystemLogStore {
 
   @Override
   public Boolean isPartialWriteVisible(Path path, Configuration conf) {
-    return isLocal(path);
-  }
-
-  private static boolean isLocal(Path path) {
-    return "file".equals(path.toUri().getScheme());
+    return WholeFiles.isLocal(path);
   }
 }

@@ -1,4 +1,8 @@
 package io.kelpline.tables.catalog;
+import java.util.function.Consumer;
+import io.kelpline.tables.storage.IoCount;
+import io.kelpline.tables.stage.StageSink;
+import io.kelpline.tables.stage.Stages;
 
 import io.kelpline.core.store.Location;
 import io.kelpline.tables.TableSink;
@@ -26,12 +30,16 @@ public final class Tables {
 
   /** Does no I/O, so the table need not exist. What the sink writes is counted as output. */
   public static TableSink open(Location table, Configuration hadoop, IoCounters output) {
-    return new DeltaSink(table, hadoop, output::add);
+    return open(table, hadoop, output::add);
   }
 
   /** For readers: nothing is counted. */
   public static TableSink open(Location table, Configuration hadoop) {
-    return new DeltaSink(table, hadoop, count -> {});
+    return open(table, hadoop, count -> {});
+  }
+
+  private static TableSink open(Location table, Configuration hadoop, Consumer<IoCount> output) {
+    return Stages.isStage(table) ? new StageSink(table, hadoop) : new DeltaSink(table, hadoop, output);
   }
 
   /** The names of the tables directly in a folder, which need not exist. */

@@ -1,4 +1,5 @@
 package io.kelpline.tables.delta;
+import io.kelpline.tables.FileTypes;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
@@ -67,6 +68,11 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
   @Override
   public DeltaLayout widenedTo(StructType wider) {
     return wider.equals(schema) ? this : new SchemaChange(this).to(wider);
+  }
+
+  @Override
+  public boolean keepsRows() {
+    return true;
   }
 
   @Override
@@ -212,7 +218,7 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
     return written instanceof DeltaLayout other
         && physicalPartitionColumns().equals(other.physicalPartitionColumns())
         && other.physicalRequiredColumns().containsAll(physicalRequiredColumns())
-        && holds(ColumnMapping.physical(schema), ColumnMapping.physical(other.schema));
+        && FileTypes.holds(ColumnMapping.physical(schema), ColumnMapping.physical(other.schema));
   }
 
   private List<String> physicalPartitionColumns() {
@@ -224,30 +230,6 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
         .filter(field -> !field.nullable())
         .map(ColumnMapping::physicalName)
         .toList();
-  }
-
-  /** Compares physical types, where a field's metadata is its id. */
-  private static boolean holds(DataType type, DataType written) {
-    if (type instanceof StructType struct && written instanceof StructType other) {
-      for (StructField field : other.fields()) {
-        if (struct.getFieldIndex(field.name()).isEmpty()) {
-          return false;
-        }
-        StructField here = struct.apply(field.name());
-        if (!here.metadata().equals(field.metadata())
-            || !holds(here.dataType(), field.dataType())) {
-          return false;
-        }
-      }
-      return true;
-    }
-    if (type instanceof ArrayType array && written instanceof ArrayType other) {
-      return holds(array.elementType(), other.elementType());
-    }
-    if (type instanceof MapType map && written instanceof MapType other) {
-      return holds(map.keyType(), other.keyType()) && holds(map.valueType(), other.valueType());
-    }
-    return type.equals(written);
   }
 
   /** Without the partition columns, whose values are in the log. */

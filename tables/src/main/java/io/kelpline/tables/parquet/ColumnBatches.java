@@ -27,7 +27,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.Option;
 
 /** Some columns of a {@link DataFile}, a batch of rows at a time, by Spark's vectorized reader. */
-final class ColumnBatches implements Closeable {
+public final class ColumnBatches implements Closeable {
   private static final int MOST_ROWS = 4096;
   private static final long MOST_BYTES = 4L << 20;
 
@@ -40,11 +40,16 @@ final class ColumnBatches implements Closeable {
   }
 
   static ColumnBatches open(HadoopInputFile file, StructType columns) throws IOException {
+    return open(file, columns, 0, file.getLength());
+  }
+
+  /** Only the row groups whose middle lies between two offsets. */
+  public static ColumnBatches open(HadoopInputFile file, StructType columns, long from, long to) throws IOException {
     Configuration settings = SparkParquet.reading(columns);
     settings.set(ParquetInputFormat.READ_SUPPORT_CLASS, ParquetReadSupport.class.getName());
     SeekableInputStream in = file.newStream();
     try {
-      var options = ParquetReadOptions.builder(new HadoopParquetConfiguration(settings)).build();
+      var options = ParquetReadOptions.builder(new HadoopParquetConfiguration(settings)).withRange(from, to).build();
       ParquetMetadata footer = ParquetFileReader.readFooter(file, options, in);
       VectorizedParquetRecordReader reader = readerFor(footer);
       reader.initialize(
@@ -86,12 +91,12 @@ final class ColumnBatches implements Closeable {
   }
 
   /** The same vectors hold each batch in turn. */
-  ColumnVector[] vectors() {
+  public ColumnVector[] vectors() {
     return IntStream.range(0, batch.numCols()).mapToObj(batch::column).toArray(ColumnVector[]::new);
   }
 
   /** Reads the next batch, and gives its number of rows: 0 at the end. */
-  int next() throws IOException {
+  public int next() throws IOException {
     return reader.nextBatch() ? batch.numRows() : 0;
   }
 

@@ -32,7 +32,8 @@ import org.slf4j.LoggerFactory;
 public final class DataFiles {
   private static final Logger LOG = LoggerFactory.getLogger(DataFiles.class);
   private static final long ROW_GROUP_BYTES = 32L << 20;
-  private static final long PARTITIONED_ROW_GROUP_BYTES = 4L << 20;
+  // For files that are open in numbers, or that a query's tasks share out by row group.
+  private static final long SMALL_ROW_GROUP_BYTES = 4L << 20;
 
   private final Location table;
   private final Configuration hadoop;
@@ -127,7 +128,7 @@ public final class DataFiles {
               out,
               ParquetShape.of(fileSchema),
               compression,
-              partition.isEmpty() ? ROW_GROUP_BYTES : PARTITIONED_ROW_GROUP_BYTES);
+              partition.isEmpty() && layout.keepsRows() ? ROW_GROUP_BYTES : SMALL_ROW_GROUP_BYTES);
     }
 
     void write(InternalRow row) throws IOException {

@@ -15,7 +15,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** A checkpoint on SeaweedFS or S3, where a file appears whole when it is closed. */
+/** A checkpoint on any file system but the local one. */
 final class HadoopCheckpointStorage implements CheckpointStorage {
   private final Location root;
   private final Configuration hadoop;
@@ -27,9 +27,7 @@ final class HadoopCheckpointStorage implements CheckpointStorage {
 
   @Override
   public void write(String name, byte[] bytes) throws IOException {
-    try (OutputStream out = fileSystem().create(path(name), true)) {
-      out.write(bytes);
-    }
+    WholeFiles.write(fileSystem(), path(name), bytes, /* overwrite= */ true);
   }
 
   @Override

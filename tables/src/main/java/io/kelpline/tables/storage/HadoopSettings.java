@@ -1,4 +1,7 @@
 package io.kelpline.tables.storage;
+import java.util.List;
+import com.google.common.base.Strings;
+import java.net.URI;
 
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
@@ -10,6 +13,7 @@ import org.apache.hadoop.fs.Path;
 
 /** Hadoop's settings, the same on the driver and on every executor. */
 public final class HadoopSettings {
+  private static final String USERS = "spark.hadoop.";
   private static final Configuration SITE = new Configuration();
 
   private HadoopSettings() {}
@@ -21,7 +25,7 @@ public final class HadoopSettings {
 
   /** A file system that the site's core-site.xml names for a filer stays. */
   static Map<String, String> overrides(Options options, Configuration site) {
-    Map<String, String> users = options.under("spark.hadoop.");
+    Map<String, String> users = options.under(USERS);
     var chosen = new Configuration(site);
     users.forEach(chosen::set);
     Map<String, String> settings = new HashMap<>();
@@ -38,14 +42,37 @@ public final class HadoopSettings {
     return settings;
   }
 
+  /** What a Spark session has beyond Hadoop's defaults, as options that give the same anywhere. */
+  public static Map<String, String> asOptions(Configuration session) {
+    Map<String, String> options = new HashMap<>();
+    for (Map.Entry<String, String> setting : session) {
+      String[] sources = session.getPropertySources(setting.getKey());
+      boolean isDefault = sources != null && sources.length == 1 && sources[0].endsWith("-default.xml");
+      if (!isDefault && !setting.getKey().startsWith("spark.")) {
+        options.put(USERS + setting.getKey(), setting.getValue());
+      }
+    }
+    return options;
+  }
+
   /** A location as Hadoop names it. */
   public static Path path(Location location) {
     String authority = location.isLocal() ? null : location.addresses().get(0);
     return new Path(location.scheme(), authority, location.path());
   }
 
+  /** The reverse of {@link #path}, for a qualified path on any file system. */
+  public static Location location(String role, Path path) {
+    URI uri = path.toUri();
+    return WholeFiles.isLocal(path) || uri.getScheme().equals(SeaweedFileSystem.SCHEME)
+        ? Location.parse(role, path.toString())
+        : new Location(uri.getScheme(), List.of(Strings.nullToEmpty(uri.getAuthority())), uri.getPath());
+  }
+
   public static Configuration of(Options options) {
     var configuration = new Configuration();
+    // A thread of Spark's may have a loader that lacks an added jar.
+    configuration.setClassLoader(HadoopSettings.class.getClassLoader());
     overrides(options).forEach(configuration::set);
     return configuration;
   }

@@ -1,4 +1,4 @@
-package io.kelpline.cli.service;
+package io.kelpline.engine.spec;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,7 +8,6 @@ import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.GlobAsSource;
 import io.kelpline.core.store.Location;
-import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.filer.FilerStore;
 import java.io.IOException;
 import java.nio.file.Files;

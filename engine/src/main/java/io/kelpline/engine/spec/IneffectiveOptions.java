@@ -1,9 +1,8 @@
-package io.kelpline.cli.config;
+package io.kelpline.engine.spec;
 
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
-import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.formats.Format;
 import io.kelpline.formats.FormatOptions;
 import java.util.List;

@@ -1,0 +1,39 @@
+package io.kelpline.engine.schedule;
+import java.util.Comparator;
+import com.google.common.collect.Comparators;
+import java.util.concurrent.ConcurrentHashMap;
+import java.time.Instant;
+import java.util.Map;
+import io.kelpline.core.notice.Notice;
+import java.util.Optional;
+
+/** The files that the scheduler has been told of, and that have not landed. For any thread. */
+public final class WaitingFiles {
+  private record Waiting(Instant since, long bytes) {}
+
+  private final Map<Claim, Waiting> all = new ConcurrentHashMap<>();
+
+  void add(Claim claim, Notice.File notice) {
+    all.merge(
+        claim,
+        new Waiting(notice.publishedAt(), notice.file().size()),
+        (first, next) -> new Waiting(Comparators.min(first.since, next.since), next.bytes));
+  }
+
+  void remove(Claim claim) {
+    all.remove(claim);
+  }
+
+  /** When the oldest was announced. */
+  public Optional<Instant> oldest() {
+    return all.values().stream().map(Waiting::since).min(Comparator.naturalOrder());
+  }
+
+  public int count() {
+    return all.size();
+  }
+
+  public long bytes() {
+    return all.values().stream().mapToLong(Waiting::bytes).sum();
+  }
+}

@@ -1,0 +1,57 @@
+package io.kelpline.engine.schedule;
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.Fingerprint;
+import io.kelpline.formats.Format;
+import java.io.IOException;
+import java.io.InputStream;
+import io.kelpline.core.notice.Notice;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.kelpline.core.RefusedException;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.core.store.UnreadableFileException;
+import io.kelpline.core.store.VersionGoneException;
+
+import com.google.common.primitives.Bytes;
+/**
+ * Leaves out the line that a file's writer is in the middle of, where half a row could not be taken
+ * back. The rest counts as a version of its own, from which the file then grows.
+ */
+final class WholeLines {
+  private static final int LONGEST_LINE = 1 << 20;
+
+  private WholeLines() {}
+
+  /** For a file that never rests. Empty if it has no whole line beyond what was loaded. */
+  static Optional<Notice.File> of(Notice.File notice, @Nullable Format format, @Nullable FileRecord loaded, FileStore store)
+      throws IOException {
+    StoredFile file = notice.file();
+    if (format == Format.BINARY_FILE) {
+      return Optional.empty();
+    }
+    // In any other, a cut shows, and fails that version.
+    boolean hasLines = format == Format.CSV || format == Format.JSON || format == Format.TEXT;
+    if (!hasLines || Format.isPacked(file.path()) || file.size() == 0) {
+      return Optional.of(notice);
+    }
+    long from = Math.max(0, file.size() - LONGEST_LINE);
+    int lastBreak;
+    try (InputStream end = store.read(file, from, file.size(), FileStore.Pin.PREFIX)) {
+      lastBreak = Bytes.lastIndexOf(end.readAllBytes(), (byte) '\n');
+    } catch (VersionGoneException | RefusedException e) {
+      // Reading will fail alike, and so put the reason in the history.
+      return Optional.of(notice);
+    }
+    long size = from + lastBreak + 1;
+    if (size == file.size()) {
+      return Optional.of(notice);
+    }
+    if (lastBreak < 0 || (loaded != null && size <= loaded.size())) {
+      return Optional.empty();
+    }
+    String version = Fingerprint.of(Fingerprint.hasher().putUnencodedChars(file.version()).putLong(size));
+    var lines = new StoredFile(file.path(), size, version, file.origin(), null, file.modifiedAt(), file.changedAt(), file.completeness());
+    return Optional.of(new Notice.File(notice.store(), lines, notice.foundBy(), true, notice.publishedAt()));
+  }
+}

@@ -1,0 +1,129 @@
+package io.kelpline.source;
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import io.kelpline.tables.storage.HadoopSettings;
+import java.util.HashMap;
+import io.kelpline.hadoop.SeaweedFileSystem;
+import io.kelpline.checkpoint.CheckpointOptions;
+import org.apache.hadoop.conf.Configuration;
+import io.kelpline.filer.FilerOptions;
+import io.kelpline.formats.FormatOptions;
+import io.kelpline.engine.spec.IneffectiveOptions;
+import io.kelpline.engine.spec.IngestOptions;
+import java.util.List;
+import io.kelpline.core.store.Location;
+import java.util.Map;
+import io.kelpline.notifier.NotifierOptions;
+import java.util.Optional;
+import io.kelpline.core.options.Options;
+import io.kelpline.formats.OwnColumns;
+import io.kelpline.notifier.PathFilter;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
+import io.kelpline.notifier.Topic;
+import io.kelpline.core.UsageException;
+
+import io.kelpline.core.options.Option;
+import io.kelpline.tables.Compression;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+
+/**
+ * A source's options.
+ *
+ * @param engine with what a pipeline needs to act as a source, and the session's Hadoop settings
+ */
+record SourceOptions(Location folder, Options engine) {
+  private static final Option<String> PATH = Option.text("path", null, "SOURCE.");
+  private static final Option<String> SCHEMA_LOCATION =
+      Option.text("schemaLocation", null, "A folder that keeps the inferred schema.");
+  private static final Option<String> RESCUED_DATA_COLUMN =
+      Option.text("rescuedDataColumn", OwnColumns.RESCUED_DATA, "The name of that column.");
+  private static final Option<String> TOPIC = Option.text("topic", Topic.DEFAULT_NAME, "The notifier's topic.");
+  private static final Option<String> SERVERS = Option.text("kafka.bootstrap.servers", null, "Where that topic is.");
+
+  private static final List<Option<?>> ALL =
+      Stream.<List<Option<?>>>of(
+              List.of(PATH, SCHEMA_LOCATION, RESCUED_DATA_COLUMN, TOPIC, SERVERS),
+              NotifierOptions.ALL,
+              FormatOptions.ALL,
+              IngestOptions.ALL,
+              CheckpointOptions.ALL,
+              FilerOptions.ALL)
+          .flatMap(List::stream)
+          .toList();
+
+  static SourceOptions of(Map<String, String> written, Optional<StructType> declared, Configuration session) {
+    Options given = OptionSpellings.translate(written, ALL);
+    IneffectiveOptions.refuse(given, given);
+    if (given.get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE) {
+      throw new UsageException(
+          "Option onChange=replace does not apply to format(\"kelpline\"): a query cannot take rows back. Use auto, append or ignore.");
+    }
+    if (!given.isSet(SERVERS) && (given.isSet(TOPIC) || !given.under("kafka.").isEmpty())) {
+      throw new UsageException(
+          "topic and the kafka.* options have no effect without kafka.bootstrap.servers: set that too, or drop them.");
+    }
+    String path =
+        given.find(PATH).orElseThrow(() -> new UsageException("SOURCE is missing: name its folder, as in load(\"seaweedfs://filer:8888/buckets/landing\")."));
+    Options options =
+        withSchema(withSession(given, session), declared)
+            // The query's trigger sets the pace, and the rows are read once, soon.
+            .with(IngestOptions.MIN_COMMIT_INTERVAL.name(), "0")
+            .with(IngestOptions.COMPRESSION.name(), Option.spelling(Compression.SNAPPY));
+    return new SourceOptions(Location.parseSource(path), options);
+  }
+
+  /** A filer option that the session has for {@code seaweedfs://} need not be given twice. */
+  private static Options withSession(Options given, Configuration session) {
+    Map<String, String> settings = new HashMap<>(HadoopSettings.asOptions(session));
+    SeaweedFileSystem.options(session).forEach(settings::put);
+    FilerOptions.ALL.stream().filter(given::isSet).forEach(option -> settings.remove(option.name()));
+    return given.with(settings);
+  }
+
+  private static Options withSchema(Options given, Optional<StructType> declared) {
+    Options options = given;
+    if (declared.isPresent()) {
+      if (given.isSet(FormatOptions.SCHEMA)) {
+        throw new UsageException("schema(...) and the option schema set the same thing: drop one of them.");
+      }
+      options = given.with(FormatOptions.SCHEMA.name(), ddl(declared.get(), given.get(RESCUED_DATA_COLUMN)));
+    }
+    if (options.find(FormatOptions.SCHEMA).isEmpty()) {
+      return options;
+    }
+    var mode = FormatOptions.SCHEMA_EVOLUTION_MODE;
+    if (!given.isSet(mode)) {
+      return options.with(mode.name(), Option.spelling(FormatOptions.Evolution.RESCUE));
+    }
+    if (given.get(mode) == FormatOptions.Evolution.ADD_NEW_COLUMNS) {
+      throw new UsageException(
+          "schemaEvolutionMode=addNewColumns cannot change a schema that is given. Give its columns as schemaHints, with a schemaLocation, or drop the mode.");
+    }
+    return options;
+  }
+
+  private static String ddl(StructType declared, String rescued) {
+    return Arrays.stream(declared.asNullable().fields())
+        .filter(field -> !field.name().equalsIgnoreCase(rescued))
+        .map(field -> QuotingUtils.quoteIdentifier(field.name()) + " " + field.dataType().sql())
+        .collect(Collectors.joining(", "));
+  }
+
+  Optional<String> schemaLocation() {
+    return engine.find(SCHEMA_LOCATION);
+  }
+
+  String rescuedDataColumn() {
+    return engine.get(RESCUED_DATA_COLUMN);
+  }
+
+  /** The caller closes it. */
+  Optional<Topic> newTopic() {
+    return engine.find(SERVERS).map(servers -> new Topic(servers, engine.get(TOPIC), engine));
+  }
+
+  PathFilter filter() {
+    return new PathFilter(folder, engine, List.of());
+  }
+}

@@ -1,0 +1,71 @@
+package io.kelpline.source;
+import org.junit.jupiter.params.provider.CsvSource;
+import io.kelpline.filer.FilerOptions;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import io.kelpline.core.options.Options;
+import org.junit.jupiter.params.ParameterizedTest;
+import com.google.common.base.Splitter;
+import org.junit.jupiter.api.Test;
+import io.kelpline.core.UsageException;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.kelpline.core.options.Option;
+import org.apache.hadoop.conf.Configuration;
+
+class SourceOptionsTest {
+  private static final String PATH = "seaweedfs://127.0.0.1:1/in";
+
+  private static Options of(String settings, Configuration session) {
+    Map<String, String> given = new HashMap<>(Splitter.on(';').withKeyValueSeparator('=').split(settings));
+    given.put("path", PATH);
+    return SourceOptions.of(given, Optional.empty(), session).engine();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "cloudFiles.format=csv, format, csv",
+    "CLOUDFILES.inferColumnTypes=true, inferColumnTypes, true",
+    "cloudFiles.backfillInterval=1 day, backfillInterval, 1 day",
+    "cloudFiles.includeExistingFiles=false, includeExistingFiles, false",
+    "cloudFiles.schemaEvolutionMode=none, schemaEvolutionMode, rescue",
+    "cloudFiles.cleanSource=MOVE;cloudFiles.cleanSource.moveDestination=/old, archiveDir, /old",
+    "cleanSource=archive;sourceArchiveDir=/old, cleanSource, move",
+    "delimiter=|;multiLine=true;recursiveFileLookup=true, sep, |",
+    "schema=id INT, schemaEvolutionMode, rescue"
+  })
+  void autoLoadersAndSparksSpellingsWork(String settings, String name, String value) {
+    assertThat(of(settings, new Configuration(false)).text(Option.text(name, null, ""))).contains(value);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "transform=SELECT 1, Option transform does not apply",
+    "mergeKeys=id, Option mergeKeys does not apply",
+    "onDelete=remove, Option onDelete does not apply",
+    "onChange=replace, Option onChange=replace does not apply",
+    "spark.master=local, Option spark.master does not apply",
+    "cloudFiles.maxFileAge=7d, Option cloudFiles.maxFileAge does not apply",
+    "cloudFiles.shemaHints=id INT, 'no option cloudFiles.shemaHints. Drop it, unless you meant schemaHints'",
+    "maxFilesPerTrigger=many, Option maxFilesPerTrigger must be",
+    "format=csv;cloudFiles.format=json, set the same thing",
+    "format=json;header=true, header is for CSV",
+    "topic=files, without kafka.bootstrap.servers",
+    "schema=id INT;schemaEvolutionMode=addNewColumns, cannot change a schema that is given"
+  })
+  void anOptionThatCannotApplyIsRefusedByName(String settings, String message) {
+    assertThatThrownBy(() -> of(settings, new Configuration(false))).isInstanceOf(UsageException.class).hasMessageContaining(message);
+  }
+
+  @Test
+  void theSessionsFilerSettingsHoldUnlessTheSourceHasItsOwn() {
+    var session = new Configuration(false);
+    session.set("fs.seaweedfs.filerTimeout", "7s");
+    session.set("fs.seaweedfs.filerJwtReadSecret", "of the session");
+    Options options = of("filerTimeout=9s", session);
+    assertThat(options.text(FilerOptions.TIMEOUT)).contains("9s");
+    assertThat(options.text(Option.text("filerJwtReadSecret", null, ""))).contains("of the session");
+  }
+}
