@@ -13,6 +13,10 @@
       <groupId>io.kelpline</groupId>
       <artifactId>kelpline-cli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.kelpline</groupId>
+      <artifactId>kelpline-spark-source</artifactId>
+    </dependency>
     <!-- The peers. -->
     <dependency>
       <groupId>org.duckdb</groupId>

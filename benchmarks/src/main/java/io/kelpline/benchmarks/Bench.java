@@ -49,6 +49,10 @@ public final class Bench implements Callable<Integer> {
     ALL.put("merge/uuid", run -> MergeBenchmark.run(run, ChangeFiles.Keys.UUIDS));
     ALL.put("transform/latency", TransformBenchmark::latency);
     ALL.put("transform/throughput", TransformBenchmark::throughput);
+    ALL.put("source/latency", SourceBenchmark::latency);
+    ALL.put("source/million", SourceBenchmark::afterAMillion);
+    ALL.put("source/backlog", SourceBenchmark::backlog);
+    ALL.put("source/large", SourceBenchmark::large);
     ALL.put("state", StateBenchmark::run);
     ALL.put("upkeep", UpkeepBenchmark::run);
     ALL.put("notifier", NotifierBenchmark::run);

@@ -1,5 +1,4 @@
 package io.kelpline.benchmarks;
-import io.kelpline.engine.TableDriver;
 
 import static com.google.common.base.Preconditions.checkState;
 
@@ -16,6 +15,7 @@ import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.Engine;
 import io.kelpline.engine.SharedCapacity;
+import io.kelpline.engine.TableDriver;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.identity.Occasion;
@@ -80,7 +80,7 @@ final class Driver implements AutoCloseable {
               storage,
               new TaskSlots(new SparkTasks(kelpline::spark), outages, input, output),
               new SharedCapacity(),
-              new NoSubscribers(),
+              Announcer.NONE,
               scratch.resolve("upkeep"),
               outages,
               new Workers(this::fail),
@@ -94,14 +94,6 @@ final class Driver implements AutoCloseable {
   private void fail(Throwable cause) {
     failure = cause;
     owner.interrupt();
-  }
-
-  private static final class NoSubscribers implements Announcer {
-    @Override
-    public void publish(Notice notice) {}
-
-    @Override
-    public void flush() {}
   }
 
   private StoredFile stat(String name) throws IOException {

@@ -10,13 +10,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.DataStreamReader;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 import org.slf4j.LoggerFactory;
@@ -81,12 +86,16 @@ final class FileSource implements AutoCloseable {
 
   StreamingQuery start(String source, Path home, Trigger trigger, Map<String, String> options)
       throws TimeoutException {
-    return session
-        .readStream()
-        .schema(Events.SCHEMA)
-        .options(options)
-        .json(source)
-        .writeStream()
+    return write(reader().options(options).json(source), home, trigger);
+  }
+
+  DataStreamReader reader() {
+    return session.readStream().schema(Events.SCHEMA);
+  }
+
+  static StreamingQuery write(Dataset<Row> rows, Path home, Trigger trigger)
+      throws TimeoutException {
+    return rows.writeStream()
         .format("parquet")
         .trigger(trigger)
         .option("checkpointLocation", checkpoint(home).toString())
@@ -95,8 +104,12 @@ final class FileSource implements AutoCloseable {
 
   /** Loads what is there, and returns the seconds that it took. */
   double once(String source, Path home, Map<String, String> options, long rows) throws Exception {
+    return once(() -> reader().options(options).json(source), home, rows);
+  }
+
+  static double once(Supplier<Dataset<Row>> stream, Path home, long rows) throws Exception {
     long start = System.nanoTime();
-    start(source, home, Trigger.AvailableNow(), options).awaitTermination();
+    write(stream.get(), home, Trigger.AvailableNow()).awaitTermination();
     double seconds = Lab.secondsSince(start);
     Outputs.requireRows(rows, Outputs.plain(table(home)));
     return seconds;
@@ -104,11 +117,25 @@ final class FileSource implements AutoCloseable {
 
   /** Times a trickle of files into a query that has seen the folder's history. */
   Samples trickle(Landing landing, Path home, int seconds) throws Exception {
+    long rowsBefore = landing.history() == 0 ? 0 : remember(landing, home);
+    return trickle(
+        reader().json(landing.address()), landing, home, seconds, rowsBefore, () -> true);
+  }
+
+  /** The same for any source, from when it is settled. */
+  static Samples trickle(
+      Dataset<Row> rows,
+      Landing landing,
+      Path home,
+      int seconds,
+      long rowsBefore,
+      Callable<Boolean> isSettled)
+      throws Exception {
     var trickle = new Trickle(landing);
     try {
-      long rowsBefore = landing.history() == 0 ? 0 : remember(landing, home);
-      StreamingQuery query = start(landing.address(), home, Trigger.ProcessingTime(0), Map.of());
+      StreamingQuery query = write(rows, home, Trigger.ProcessingTime(0));
       try (Commits commits = Commits.ofFileSink(table(home))) {
+        Lab.await("the query to settle", isSettled);
         Samples latencies = trickle.measure(commits, seconds);
         Outputs.requireRows(rowsBefore + trickle.rows(), Outputs.plain(table(home)));
         return latencies;

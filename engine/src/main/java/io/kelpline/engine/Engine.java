@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class Engine {
 
   private static final Duration BETWEEN_LOOKS_FOR_REQUESTS = Duration.ofSeconds(2);
-  
+
   // Well over the longest back-off of the driver that is starting.
   private static final Duration LONGEST_PAUSE_FOR_A_START = Duration.ofSeconds(30);
 
@@ -176,7 +176,8 @@ public final class Engine {
             "How long ago the oldest file that is being read, or is unavailable, was announced."),
         () ->
             scheduler
-                .waiting().oldest()
+                .waiting()
+                .oldest()
                 .map(at -> Duration.between(at, Instant.now()).toMillis() / 1000.0)
                 .orElse(0.0));
     metrics.gauge(
@@ -252,7 +253,7 @@ public final class Engine {
    * threads.
    *
    * @param failure what ended the pipeline, if not a request to stop
-      * @param patience how long those batches may take
+   * @param patience how long those batches may take
    */
   public void stop(@Nullable Throwable failure, Duration patience) throws InterruptedException {
     // What waits out an outage would not end, and loses nothing by being dropped.

@@ -33,11 +33,11 @@ public final class HeldGauge implements CommitListener {
     metrics.gauge(
         Series.named("held_files", "File versions that are held until someone decides."),
         this::held);
- }
+  }
 
- public int held() {
- return held;
- }
+  public int held() {
+    return held;
+  }
 
   @Override
   public void committed(List<Landed> files, Instant at) {

@@ -1,19 +1,20 @@
 package io.kelpline.engine;
-import java.util.ArrayList;
+
 import com.codahale.metrics.Counter;
-import java.util.List;
-import io.kelpline.core.store.Location;
+import com.google.common.util.concurrent.RateLimiter;
 import io.kelpline.core.LogName;
+import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.reconcile.Reconciler;
+import io.kelpline.engine.schedule.Receipt;
+import io.kelpline.engine.schedule.Scheduler;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.notifier.PathFilter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.kelpline.core.notice.Notice;
-import org.jspecify.annotations.Nullable;
-import io.kelpline.notifier.PathFilter;
-import io.kelpline.engine.spec.PipelineSpec;
-import com.google.common.util.concurrent.RateLimiter;
-import io.kelpline.engine.schedule.Receipt;
-import io.kelpline.engine.reconcile.Reconciler;
-import io.kelpline.engine.schedule.Scheduler;
 
 /**
  * Takes announced notices to an engine, from a topic or straight from a notifier. It never blocks.
@@ -61,7 +62,6 @@ public final class Intake {
   private boolean overlaps(String other) {
     return prefix.startsWith(other) || other.startsWith(prefix);
   }
-
 
   /** Whether the pipeline's filters let a notice through. If so, it notes where files arrive. */
   public boolean wants(Notice notice) {
@@ -118,5 +118,4 @@ public final class Intake {
       }
     }
   }
-
 }

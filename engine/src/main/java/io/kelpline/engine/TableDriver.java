@@ -1,29 +1,30 @@
 package io.kelpline.engine;
-import io.kelpline.engine.reconcile.Announcer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kelpline.core.Outages;
+import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.metrics.Metrics;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
-import io.kelpline.tables.storage.CountedStorage;
-import io.kelpline.engine.operate.DriverMark;
-import java.time.Duration;
-import java.util.function.Function;
-import io.kelpline.tables.storage.IoCounters;
-import io.kelpline.core.metrics.Metrics;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalInt;
-import io.kelpline.core.Outages;
-import io.kelpline.engine.spec.PipelineSpec;
-import io.kelpline.core.ScratchFolder;
 import io.kelpline.engine.commit.StoredOptions;
-import io.kelpline.tables.TableSink;
 import io.kelpline.engine.commit.Takeover;
+import io.kelpline.engine.operate.DriverMark;
 import io.kelpline.engine.read.TaskCapacity;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskSlots;
+import io.kelpline.engine.reconcile.Announcer;
 import io.kelpline.engine.schedule.Workers;
-import static java.util.Objects.requireNonNull;
-
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.tables.TableSink;
+import io.kelpline.tables.storage.CountedStorage;
+import io.kelpline.tables.storage.IoCounters;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One driver of one table, from its takeover to its last commit: a pipeline, a command that stands
@@ -47,7 +48,11 @@ public final class TableDriver implements AutoCloseable {
 
   /** It closes the resources, and stops the workers. The sink is given its counters of output. */
   public TableDriver(
-      TaskResources resources, Function<IoCounters, TableSink> opener, Outages outages, Workers workers, Metrics metrics) {
+      TaskResources resources,
+      Function<IoCounters, TableSink> opener,
+      Outages outages,
+      Workers workers,
+      Metrics metrics) {
     this.resources = resources;
     this.outages = outages;
     this.workers = workers;
@@ -57,14 +62,14 @@ public final class TableDriver implements AutoCloseable {
     input = new IoCounters(metrics, spec.source().scheme(), IoCounters.Purpose.INPUT);
     output = new IoCounters(metrics, spec.table().scheme(), IoCounters.Purpose.OUTPUT);
     sink = opener.apply(output);
- takeover = new Takeover(spec, sink, storage);
+    takeover = new Takeover(spec, sink, storage);
   }
 
   public TableSink sink() {
- return sink;
- }
+    return sink;
+  }
 
- public Takeover takeover() {
+  public Takeover takeover() {
     return takeover;
   }
 
@@ -94,14 +99,28 @@ public final class TableDriver implements AutoCloseable {
   /** For later starts and commands. */
   public void rememberOptions() {
     PipelineSpec spec = resources.spec();
-    outages.run("write the checkpoint " + spec.checkpoint(), () -> StoredOptions.replace(storage, spec.options()));
+    outages.run(
+        "write the checkpoint " + spec.checkpoint(),
+        () -> StoredOptions.replace(storage, spec.options()));
   }
 
   public Engine.Surroundings surroundings(
-      TaskCapacity slots, SharedCapacity shared, Announcer announcer, ScratchFolder scratch, CommitListener listener) {
+      TaskCapacity slots,
+      SharedCapacity shared,
+      Announcer announcer,
+      ScratchFolder scratch,
+      CommitListener listener) {
     return new Engine.Surroundings(
-        resources, storage, new TaskSlots(slots, outages, input, output), shared, announcer,
-        scratch.resolve("upkeep"), outages, workers, metrics, listener);
+        resources,
+        storage,
+        new TaskSlots(slots, outages, input, output),
+        shared,
+        announcer,
+        scratch.resolve("upkeep"),
+        outages,
+        workers,
+        metrics,
+        listener);
   }
 
   /** After {@link #claim}. */

@@ -97,7 +97,7 @@ public final class SeaweedFileSystem extends FileSystem {
     super.initialize(name, conf);
     setConf(conf);
     String address = SCHEME + "://" + Objects.requireNonNullElse(name.getAuthority(), "");
-    
+
     files =
         CONNECTIONS.computeIfAbsent(
             new Connection(Location.parseSource(address).addresses(), options(conf)),

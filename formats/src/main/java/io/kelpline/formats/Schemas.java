@@ -1,10 +1,4 @@
 package io.kelpline.formats;
-import org.apache.spark.sql.types.ArrayType;
-import java.util.Arrays;
-import io.kelpline.formats.text.BinaryFileReader;
-import io.kelpline.formats.text.LineReader;
-import java.util.Map;
-import org.apache.spark.sql.types.MapType;
 
 import io.kelpline.core.options.Options;
 import io.kelpline.formats.grid.ColumnNames;
@@ -15,10 +9,16 @@ import io.kelpline.formats.schema.Names;
 import io.kelpline.formats.schema.SchemaRules;
 import io.kelpline.formats.schema.Types;
 import io.kelpline.formats.schema.XmlShapes;
+import io.kelpline.formats.text.BinaryFileReader;
+import io.kelpline.formats.text.LineReader;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -82,18 +82,27 @@ public final class Schemas {
 
   /** The schema that any first file would give, if the format decides its columns. */
   public static Optional<StructType> fixedBy(Format format, Options options) {
-    return Optional.ofNullable(Map.of(Format.TEXT, LineReader.SCHEMA, Format.BINARY_FILE, BinaryFileReader.SCHEMA).get(format))
-        .map(columns -> merge(initial(options), List.of(columns), options, format, Phase.FIRST_BATCH));
+    return Optional.ofNullable(
+            Map.of(Format.TEXT, LineReader.SCHEMA, Format.BINARY_FILE, BinaryFileReader.SCHEMA)
+                .get(format))
+        .map(
+            columns ->
+                merge(initial(options), List.of(columns), options, format, Phase.FIRST_BATCH));
   }
 
   /** A type without the metadata of its fields, at any depth. */
   public static DataType withoutMetadata(DataType type) {
     if (type instanceof StructType struct) {
-      return Types.struct(List.of(struct.fieldNames()), Arrays.stream(struct.fields()).map(field -> withoutMetadata(field.dataType())).toList());
+      return Types.struct(
+          List.of(struct.fieldNames()),
+          Arrays.stream(struct.fields()).map(field -> withoutMetadata(field.dataType())).toList());
     } else if (type instanceof ArrayType array) {
       return new ArrayType(withoutMetadata(array.elementType()), array.containsNull());
     } else if (type instanceof MapType map) {
-      return new MapType(withoutMetadata(map.keyType()), withoutMetadata(map.valueType()), map.valueContainsNull());
+      return new MapType(
+          withoutMetadata(map.keyType()),
+          withoutMetadata(map.valueType()),
+          map.valueContainsNull());
     }
     return type;
   }

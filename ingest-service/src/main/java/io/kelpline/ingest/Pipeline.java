@@ -1,5 +1,4 @@
 package io.kelpline.ingest;
-import io.kelpline.engine.TableDriver;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,20 +9,18 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
-import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.Engine;
 import io.kelpline.engine.HeldGauge;
 import io.kelpline.engine.IngestMetrics;
+import io.kelpline.engine.TableDriver;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.LateOptions;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.commit.StoredOptions;
-import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.operate.DriverMark;
 import io.kelpline.engine.read.TaskResources;
-import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.engine.reconcile.ScanProgress;
 import io.kelpline.engine.schedule.Workers;
 import io.kelpline.engine.spec.IngestOptions;
@@ -31,13 +28,10 @@ import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.ingest.stream.NoticeRouter;
 import io.kelpline.ingest.stream.Subscription;
 import io.kelpline.notifier.Topic;
-import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.catalog.Tables;
-import io.kelpline.tables.storage.CountedStorage;
 import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -85,10 +79,10 @@ public final class Pipeline implements AutoCloseable {
   private final CompletableFuture<List<String>> ended = new CompletableFuture<>();
   private final Workers workers;
   private volatile @Nullable Throwable failure;
-  
+
   private volatile @Nullable Host host;
   private volatile Runnable unsubscribe = () -> {};
-  
+
   private volatile Optional<String> starting = Optional.of(OPENING);
   private final Object closing = new Object();
   private boolean closed;
@@ -108,7 +102,13 @@ public final class Pipeline implements AutoCloseable {
             ? Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE))
             : Outages.waitedOut();
 
-    driver = new TableDriver(resources, output -> Tables.open(spec.table(), resources.hadoop(), output), outages, workers, around.metrics());
+    driver =
+        new TableDriver(
+            resources,
+            output -> Tables.open(spec.table(), resources.hadoop(), output),
+            outages,
+            workers,
+            around.metrics());
     ingestMetrics = new IngestMetrics(around.metrics());
   }
 
@@ -183,7 +183,10 @@ public final class Pipeline implements AutoCloseable {
     Committer committer =
         driver
             .claim(after, host.scratch())
-            .orElseThrow(() -> new KelplineException("Another Kelpline driver has just taken over %s.".formatted(spec.table())));
+            .orElseThrow(
+                () ->
+                    new KelplineException(
+                        "Another Kelpline driver has just taken over %s.".formatted(spec.table())));
     driver.rememberOptions();
     Engine engine = driver.start(claimed -> newEngine(claimed, host));
     if (mode == Mode.ONCE) {
@@ -251,14 +254,16 @@ public final class Pipeline implements AutoCloseable {
         .or(() -> starting)
         .or(
             () ->
-                driver.engine()
+                driver
+                    .engine()
                     .filter(
                         running ->
                             mode == Mode.CONTINUOUS && !running.reconciler().letsNewFilesIn())
                     .map(running -> "the first scan of a new table"))
         .or(
             () ->
-                driver.engine()
+                driver
+                    .engine()
                     .flatMap(running -> running.scheduler().unavailability())
                     .map("a way to read every file (%s)"::formatted));
   }
@@ -279,7 +284,11 @@ public final class Pipeline implements AutoCloseable {
 
   /** For a pipeline that has been started. That of the scratch folder is its host's. */
   public List<IoCounters> io() {
-    return List.of(driver.input(), requireNonNull(host).countScratchIo(), driver.output(), driver.storage().io());
+    return List.of(
+        driver.input(),
+        requireNonNull(host).countScratchIo(),
+        driver.output(),
+        driver.storage().io());
   }
 
   /** Finishes the batches in progress, unless the pipeline has failed, and stops. */
@@ -297,7 +306,9 @@ public final class Pipeline implements AutoCloseable {
 
   private void stop() {
     try {
-      driver.stop(failure != null || host == null ? failure : host.failure(), TableDriver.LAST_BATCH_PATIENCE);
+      driver.stop(
+          failure != null || host == null ? failure : host.failure(),
+          TableDriver.LAST_BATCH_PATIENCE);
       forgetRefusedPartitions();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -1,37 +1,28 @@
 package io.kelpline.ingest;
-import java.util.OptionalInt;
-import io.kelpline.engine.TableDriver;
-import io.kelpline.engine.read.TaskCapacity;
 
 import com.google.common.base.Throwables;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.metrics.Metrics;
-import io.kelpline.core.notice.Notice;
 import io.kelpline.engine.Engine;
 import io.kelpline.engine.SharedCapacity;
-import io.kelpline.engine.commit.Committer;
-import io.kelpline.engine.commit.Takeover;
-import io.kelpline.engine.operate.DriverMark;
+import io.kelpline.engine.TableDriver;
 import io.kelpline.engine.read.Task;
+import io.kelpline.engine.read.TaskCapacity;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskRunner;
-import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.engine.reconcile.Announcer;
 import io.kelpline.engine.schedule.Workers;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.ingest.spark.SparkSessions;
-import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.catalog.Tables;
-import io.kelpline.tables.storage.CountedStorage;
-import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A command as a table's driver, for just as long as the waiting requests take. It needs neither
@@ -54,7 +45,7 @@ final class StandInDriver {
   private final PipelineSpec spec;
   private final ScratchFolder scratch;
   private final Outages outages;
-  
+
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final Workers workers = new Workers(ended::completeExceptionally);
   private final TableDriver driver;
@@ -64,8 +55,14 @@ final class StandInDriver {
     spec = resources.spec();
     this.scratch = scratch;
     this.outages = outages;
-    
-    driver = new TableDriver(resources, output -> Tables.open(spec.table(), resources.hadoop(), output), outages, workers, new Metrics());
+
+    driver =
+        new TableDriver(
+            resources,
+            output -> Tables.open(spec.table(), resources.hadoop(), output),
+            outages,
+            workers,
+            new Metrics());
   }
 
   static int epochOf(Optional<TableState> table) {
@@ -85,8 +82,8 @@ final class StandInDriver {
       failure = e.getCause();
     } finally {
       try (driver) {
- driver.stop(failure, TableDriver.LAST_BATCH_PATIENCE);
- }
+        driver.stop(failure, TableDriver.LAST_BATCH_PATIENCE);
+      }
     }
     if (failure != null && !(failure instanceof KelplineException && wasFenced(epoch + 1))) {
       Throwables.throwIfUnchecked(failure);
@@ -97,7 +94,12 @@ final class StandInDriver {
   private void serve(int epoch) throws InterruptedException {
     if (driver.claim(OptionalInt.of(epoch), scratch).isPresent()) {
       Engine.Surroundings around =
-          driver.surroundings(TaskCapacity.forOne(new InThisProcess()), new SharedCapacity(), Announcer.NONE, scratch, (files, at) -> {});
+          driver.surroundings(
+              TaskCapacity.forOne(new InThisProcess()),
+              new SharedCapacity(),
+              Announcer.NONE,
+              scratch,
+              (files, at) -> {});
       driver.start(committer -> Engine.forRequests(committer, around)).serveRequests();
     }
     ended.complete(null);

@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -43,14 +42,13 @@ public final class Notifier implements AutoCloseable {
   private final LookupQueue lookups = new LookupQueue(Clock.systemUTC(), () -> 1);
   private final Completion completion;
   private final EventFollower follower;
-  
+
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private final CountDownLatch subscribedOrStopped = new CountDownLatch(1);
   private final AtomicBoolean stopped = new AtomicBoolean();
 
   private volatile boolean failed;
   private volatile @Nullable String startProblem = "not connected yet";
-  
 
   /** The store stays the caller's to close. */
   public Notifier(
@@ -59,7 +57,8 @@ public final class Notifier implements AutoCloseable {
   }
 
   /** It closes the outlet. */
-  public Notifier(FileStore store, Outlet outlet, PathFilter filter, Options options, Metrics metrics) {
+  public Notifier(
+      FileStore store, Outlet outlet, PathFilter filter, Options options, Metrics metrics) {
     this.store = store;
     this.outlet = outlet;
     this.completion =
@@ -73,7 +72,7 @@ public final class Notifier implements AutoCloseable {
             lookups);
     this.follower =
         new EventFollower(store, completion, lookups, outlet::publish, this::subscribed, metrics);
-    
+
     metrics.gauge(
         Series.named("notifier_waiting_files", "Files that wait for their quiet period."),
         () -> waitingSince().count());
@@ -162,8 +161,7 @@ public final class Notifier implements AutoCloseable {
   }
 
   private void followStore() {
-    Optional<Instant> resumeAt =
-        Outages.waitedOut().get("open " + outlet.name(), this::loadCursor);
+    Optional<Instant> resumeAt = Outages.waitedOut().get("open " + outlet.name(), this::loadCursor);
     startProblem = null;
     follower.follow(resumeAt);
   }

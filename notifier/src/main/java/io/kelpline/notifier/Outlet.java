@@ -1,7 +1,8 @@
 package io.kelpline.notifier;
+
+import io.kelpline.core.notice.Notice;
 import java.io.IOException;
 import java.time.Instant;
-import io.kelpline.core.notice.Notice;
 import java.util.Optional;
 
 /** Where a notifier's notices go. One in the same process needs no more than {@link #publish}. */

@@ -40,7 +40,8 @@ public final class Topic implements AutoCloseable {
   // The Spark source's jar has Kafka's classes under another name, and users know only the first.
   // It is put together, since that build would rename a literal too.
   private static final String STOCK_PACKAGE = String.join(".", "org", "apache", "kafka", "");
-  private static final String OWN_PACKAGE = KafkaException.class.getPackageName().replaceFirst("common$", "");
+  private static final String OWN_PACKAGE =
+      KafkaException.class.getPackageName().replaceFirst("common$", "");
 
   /**
    * What the topic holds, by partition.
@@ -93,7 +94,10 @@ public final class Topic implements AutoCloseable {
     Map<String, String> settings = new TreeMap<>();
     options
         .under("kafka.")
-        .forEach((key, value) -> settings.put(key.toLowerCase(Locale.ROOT), value.replace(STOCK_PACKAGE, OWN_PACKAGE)));
+        .forEach(
+            (key, value) ->
+                settings.put(
+                    key.toLowerCase(Locale.ROOT), value.replace(STOCK_PACKAGE, OWN_PACKAGE)));
     settings.put("bootstrap.servers", bootstrapServers);
     return settings;
   }

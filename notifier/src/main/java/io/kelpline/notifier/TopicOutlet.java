@@ -1,12 +1,13 @@
 package io.kelpline.notifier;
-import java.io.IOException;
-import java.time.Instant;
-import io.kelpline.core.store.Location;
-import java.util.Map;
+
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.notice.Notice;
-import org.jspecify.annotations.Nullable;
+import io.kelpline.core.store.Location;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Notices go to a topic, which also keeps the cursor. A local folder has no log to resume. */
 final class TopicOutlet implements Outlet {

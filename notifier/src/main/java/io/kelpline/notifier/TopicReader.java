@@ -1,18 +1,18 @@
 package io.kelpline.notifier;
-import java.util.ArrayList;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import java.time.Duration;
-import java.util.HashMap;
+
 import java.io.IOException;
-import org.apache.kafka.common.KafkaException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
 import java.util.UUID;
-
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads a topic from given offsets, in no consumer group. For one thread. */
 public final class TopicReader implements AutoCloseable {
@@ -30,7 +30,8 @@ public final class TopicReader implements AutoCloseable {
     settings.putIfAbsent("client.id", "kelpline-" + UUID.randomUUID());
     settings.putIfAbsent("enable.metrics.push", false);
     try {
-      consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+      consumer =
+          new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     } catch (KafkaException e) {
       throw KafkaErrors.ofSettings(topic, e);
     }

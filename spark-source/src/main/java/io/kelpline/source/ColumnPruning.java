@@ -1,23 +1,24 @@
 package io.kelpline.source;
-import java.util.BitSet;
-import scala.jdk.javaapi.CollectionConverters;
-import java.util.IdentityHashMap;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.types.StructType;
+
 import static java.util.Objects.requireNonNull;
 
-import org.apache.spark.sql.connector.read.streaming.SparkDataStream;
-import org.apache.spark.sql.connector.read.streaming.Offset;
+import java.util.BitSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.connector.read.streaming.Offset;
+import org.apache.spark.sql.connector.read.streaming.SparkDataStream;
 import org.apache.spark.sql.execution.datasources.v2.StreamingDataSourceV2ScanRelation;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
+import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Tells a stream which columns a batch uses, as Spark 4.1 does for no streaming source of this
@@ -35,7 +36,8 @@ final class ColumnPruning extends Rule<LogicalPlan> {
     return used.isEmpty() ? plan : prune(plan, used);
   }
 
-  private static void collect(LogicalPlan node, AttributeSet needed, Map<SparkDataStream, BitSet> used) {
+  private static void collect(
+      LogicalPlan node, AttributeSet needed, Map<SparkDataStream, BitSet> used) {
     if (node instanceof StreamingDataSourceV2ScanRelation scan && wholeEnd(scan) != null) {
       BitSet columns = used.computeIfAbsent(scan.stream(), stream -> new BitSet());
       for (int i = 0; i < scan.output().size(); i++) {
@@ -64,7 +66,8 @@ final class ColumnPruning extends Rule<LogicalPlan> {
       return scan;
     }
     BitSet columns = requireNonNull(used.get(scan.stream()));
-    List<AttributeReference> output = columns.stream().mapToObj(i -> scan.output().apply(i)).toList();
+    List<AttributeReference> output =
+        columns.stream().mapToObj(i -> scan.output().apply(i)).toList();
     StructType read = new StructType();
     for (AttributeReference column : output) {
       read = read.add(column.name(), column.dataType(), column.nullable());
@@ -80,6 +83,10 @@ final class ColumnPruning extends Rule<LogicalPlan> {
 
   /** Null unless it is a batch of Kelpline's that has yet to be pruned. */
   private static @Nullable StageOffset wholeEnd(StreamingDataSourceV2ScanRelation scan) {
-    return scan.endOffset().isDefined() && scan.endOffset().get() instanceof StageOffset end && end.columns == null ? end : null;
+    return scan.endOffset().isDefined()
+            && scan.endOffset().get() instanceof StageOffset end
+            && end.columns == null
+        ? end
+        : null;
   }
 }

@@ -1,16 +1,16 @@
 package io.kelpline.source;
+
+import io.kelpline.core.store.Location;
+import io.kelpline.tables.LoadedFile;
+import io.kelpline.tables.storage.HadoopSettings;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import io.kelpline.tables.storage.HadoopSettings;
-import org.apache.spark.sql.catalyst.InternalRow;
-import io.kelpline.tables.LoadedFile;
-import io.kelpline.core.store.Location;
 import org.apache.spark.sql.types.StructType;
-import java.util.concurrent.TimeUnit;
 import org.apache.spark.unsafe.types.UTF8String;
-
-import org.apache.spark.sql.connector.catalog.MetadataColumn;
 
 /** The column {@code _metadata}, with the fields and spellings of Spark's file source. */
 final class FileMetadata implements MetadataColumn {

@@ -1,39 +1,40 @@
 package io.kelpline.source;
-import java.util.concurrent.CancellationException;
-import java.io.InterruptedIOException;
-import java.io.UncheckedIOException;
-import java.util.BitSet;
-import io.kelpline.tables.storage.HadoopSettings;
-import io.kelpline.engine.spec.IngestOptions;
+
 import io.kelpline.core.KelplineException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.kelpline.core.options.Options;
 import io.kelpline.core.Outages;
+import io.kelpline.core.options.Options;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.tables.TableState;
 import io.kelpline.tables.stage.StageEntry;
 import io.kelpline.tables.stage.StageQueue;
 import io.kelpline.tables.stage.StageSink;
-import io.kelpline.tables.TableState;
-import io.kelpline.engine.read.TaskResources;
-
+import io.kelpline.tables.storage.HadoopSettings;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.connector.read.streaming.Offset;
 import org.apache.spark.sql.connector.read.streaming.ReadAllAvailable;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
 import org.apache.spark.sql.connector.read.streaming.ReportsSourceMetrics;
 import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
-import org.apache.spark.sql.connector.read.InputPartition;
-import org.apache.spark.sql.connector.read.PartitionReaderFactory;
-import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run of a query on a source. An engine reads files into the stage, and a batch is some of the
  * stage's entries. Spark calls it on the query's thread.
  */
-final class FileStream implements MicroBatchStream, SupportsTriggerAvailableNow, ReportsSourceMetrics {
+final class FileStream
+    implements MicroBatchStream, SupportsTriggerAvailableNow, ReportsSourceMetrics {
   private final Source source;
   private final TaskResources resources;
   private final StageSink stage;
@@ -48,14 +49,20 @@ final class FileStream implements MicroBatchStream, SupportsTriggerAvailableNow,
 
   FileStream(Source source, String checkpointLocation) {
     this.source = source;
-    PipelineSpec spec = source.pipelineIn(HadoopSettings.location("The checkpoint", new Path(checkpointLocation)));
+    PipelineSpec spec =
+        source.pipelineIn(HadoopSettings.location("The checkpoint", new Path(checkpointLocation)));
     Options options = spec.options();
     resources = TaskResources.of(spec);
-    stage = new StageSink(spec.table(), HadoopSettings.of(options), Optional.of(source.schema().staged()));
+    stage =
+        new StageSink(
+            spec.table(), HadoopSettings.of(options), Optional.of(source.schema().staged()));
     queue = stage.queue();
     outages = Outages.fatalAfter(options.get(IngestOptions.OUTAGE_DEADLINE));
     progress = new SourceProgress(queue);
-    oneBatch = new StageQueue.Amount(options.get(IngestOptions.MAX_FILES_PER_TRIGGER), options.get(IngestOptions.MAX_BYTES_PER_TRIGGER));
+    oneBatch =
+        new StageQueue.Amount(
+            options.get(IngestOptions.MAX_FILES_PER_TRIGGER),
+            options.get(IngestOptions.MAX_BYTES_PER_TRIGGER));
     notedSchema = source.schema().staged().json();
   }
 
@@ -77,7 +84,9 @@ final class FileStream implements MicroBatchStream, SupportsTriggerAvailableNow,
   @Override
   public ReadLimit getDefaultReadLimit() {
     return ReadLimit.compositeLimit(
-        new ReadLimit[] {ReadLimit.maxFiles((int) oneBatch.files()), ReadLimit.maxBytes(oneBatch.bytes())});
+        new ReadLimit[] {
+          ReadLimit.maxFiles((int) oneBatch.files()), ReadLimit.maxBytes(oneBatch.bytes())
+        });
   }
 
   @Override
@@ -97,7 +106,8 @@ final class FileStream implements MicroBatchStream, SupportsTriggerAvailableNow,
     }
   }
 
-  private @Nullable Offset endOfNextBatch(StageOffset start, ReadLimit limit) throws InterruptedException {
+  private @Nullable Offset endOfNextBatch(StageOffset start, ReadLimit limit)
+      throws InterruptedException {
     check(start, start);
     queue.doneThrough(start.version);
     progress.doneThrough(start.version);
@@ -124,10 +134,13 @@ final class FileStream implements MicroBatchStream, SupportsTriggerAvailableNow,
     if (isChecked) {
       return;
     }
-    Optional<TableState> found = outages.get("read the checkpoint " + stage.location(), stage::readQueue);
+    Optional<TableState> found =
+        outages.get("read the checkpoint " + stage.location(), stage::readQueue);
     boolean hasEnd =
         end.version == 0
-            || found.filter(tip -> tip.tableId().equals(end.stage) && queue.newest() >= end.version).isPresent();
+            || found
+                .filter(tip -> tip.tableId().equals(end.stage) && queue.newest() >= end.version)
+                .isPresent();
     if (!hasEnd || !queue.reachesBackTo(start.version)) {
       throw new KelplineException(
           "Spark's offsets and %s no longer belong together: one of them was deleted, or put back from a copy. Restore the whole checkpoint, or %s"
@@ -139,7 +152,9 @@ final class FileStream implements MicroBatchStream, SupportsTriggerAvailableNow,
   private void noteSchema(StageEntry entry) {
     Optional<SchemaLocation> location = source.schema().location();
     if (location.isPresent() && !entry.schema().equals(notedSchema)) {
-      outages.run("write to schemaLocation", () -> location.get().note(entry.columns(), source.schema().staged()));
+      outages.run(
+          "write to schemaLocation",
+          () -> location.get().note(entry.columns(), source.schema().staged()));
       notedSchema = entry.schema();
     }
   }
@@ -163,8 +178,11 @@ final class FileStream implements MicroBatchStream, SupportsTriggerAvailableNow,
       columns = new BitSet();
       columns.set(0, schema.output().size() + 1);
     }
-    var wanted = new WantedColumns(schema.staged(), schema.stagedColumns(columns), columns.get(schema.output().size()));
-    return StagedPartition.plan(entries, wanted, source.spark().sparkContext().defaultParallelism()).toArray(InputPartition[]::new);
+    var wanted =
+        new WantedColumns(
+            schema.staged(), schema.stagedColumns(columns), columns.get(schema.output().size()));
+    return StagedPartition.plan(entries, wanted, source.spark().sparkContext().defaultParallelism())
+        .toArray(InputPartition[]::new);
   }
 
   @Override

@@ -1,11 +1,11 @@
 package io.kelpline.source;
-import org.apache.spark.SparkContext$;
-import scala.Option;
+
 import io.kelpline.hadoop.SeaweedFileSystem;
 import org.apache.spark.SparkContext;
-
+import org.apache.spark.SparkContext$;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import scala.Option;
 import scala.runtime.BoxedUnit;
 
 /** What the jar adds to each new session by being there. */

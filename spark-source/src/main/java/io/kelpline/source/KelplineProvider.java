@@ -1,16 +1,16 @@
 package io.kelpline.source;
+
 import io.kelpline.core.KelplineException;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
-
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.sources.DataSourceRegister;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
 
 /** What Spark finds under the name {@code kelpline}. It makes one for each {@code load}. */
 public final class KelplineProvider implements TableProvider, DataSourceRegister {

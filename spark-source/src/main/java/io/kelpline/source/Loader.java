@@ -1,35 +1,34 @@
 package io.kelpline.source;
+
+import com.google.common.base.Throwables;
 import io.kelpline.core.KelplineException;
-import io.kelpline.engine.reconcile.Announcer;
-import io.kelpline.engine.commit.Committer;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.kelpline.engine.Engine;
-import java.io.IOException;
-import io.kelpline.engine.spec.IngestOptions;
-import java.time.Instant;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.kelpline.core.metrics.Metrics;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalInt;
 import io.kelpline.core.Outages;
-import io.kelpline.engine.spec.Preflight;
 import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.metrics.Metrics;
+import io.kelpline.engine.Engine;
 import io.kelpline.engine.SharedCapacity;
+import io.kelpline.engine.TableDriver;
+import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.read.TaskCapacity;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.reconcile.Announcer;
+import io.kelpline.engine.schedule.WaitingFiles;
+import io.kelpline.engine.schedule.Workers;
+import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.Preflight;
 import io.kelpline.ingest.spark.SparkTasks;
 import io.kelpline.tables.stage.StageQueue;
 import io.kelpline.tables.stage.StageSink;
-import io.kelpline.engine.TableDriver;
-import io.kelpline.engine.read.TaskCapacity;
-import io.kelpline.engine.read.TaskResources;
-import com.google.common.base.Throwables;
-import java.io.UncheckedIOException;
-import io.kelpline.engine.schedule.WaitingFiles;
-import io.kelpline.engine.schedule.Workers;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-import java.io.InterruptedIOException;
 /** Runs the engine that fills a query's stage, in the background on the query's driver. */
 final class Loader implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Loader.class);
@@ -58,7 +57,10 @@ final class Loader implements AutoCloseable {
     this.resources = resources;
     this.stage = stage;
     this.once = once;
-    outages = once ? Outages.fatalAfter(resources.spec().options().get(IngestOptions.OUTAGE_DEADLINE)) : Outages.waitedOut();
+    outages =
+        once
+            ? Outages.fatalAfter(resources.spec().options().get(IngestOptions.OUTAGE_DEADLINE))
+            : Outages.waitedOut();
     driver = new TableDriver(resources, uncounted -> stage, outages, workers, metrics);
     feed = new NoticeFeed(resources, workers, outages, metrics);
     workers.start("start", this::run);
@@ -74,11 +76,15 @@ final class Loader implements AutoCloseable {
     if (!once) {
       tasks.leaveOneCore();
     }
-    Engine.Surroundings around = driver.surroundings(TaskCapacity.forOne(tasks), new SharedCapacity(), Announcer.NONE, scratch, counts);
+    Engine.Surroundings around =
+        driver.surroundings(
+            TaskCapacity.forOne(tasks), new SharedCapacity(), Announcer.NONE, scratch, counts);
     Engine engine = driver.start(claimed -> new Engine(claimed, around, once, startedAt));
     if (once) {
       counts.countEarlierFailures();
-      engine.runOnce().forEach(path -> LOG.warn("Still changing, so left for the next run: {}", path));
+      engine
+          .runOnce()
+          .forEach(path -> LOG.warn("Still changing, so left for the next run: {}", path));
       ended.complete(null);
       return;
     }
@@ -113,14 +119,18 @@ final class Loader implements AutoCloseable {
     Instant now = Instant.now();
     Instant lately = now.minus(FOR_FILES_ON_THEIR_WAY);
     WaitingFiles waiting = engine.scheduler().waiting();
-    if (now.isBefore(startedAt.plus(FOR_THE_FIRST_SCAN)) && !engine.reconciler().progress().isOver()) {
+    if (now.isBefore(startedAt.plus(FOR_THE_FIRST_SCAN))
+        && !engine.reconciler().progress().isOver()) {
       return queue.hasAnyToOffer() && waiting.count() == 0 && began.isBefore(lately);
     }
-    return queue.hasAnyToOffer() || began.isBefore(lately) || waiting.oldest().filter(lately::isBefore).isEmpty();
+    return queue.hasAnyToOffer()
+        || began.isBefore(lately)
+        || waiting.oldest().filter(lately::isBefore).isEmpty();
   }
 
   private Optional<Throwable> failure() {
-    return Optional.ofNullable(ended.isDone() ? ended.handle((result, failure) -> failure).join() : null);
+    return Optional.ofNullable(
+        ended.isDone() ? ended.handle((result, failure) -> failure).join() : null);
   }
 
   /** The files that are known and not yet in the stage. */
@@ -139,7 +149,9 @@ final class Loader implements AutoCloseable {
   @Override
   public void close() {
     boolean interrupted = Thread.interrupted();
-    try (scratch; driver; feed) {
+    try (scratch;
+        driver;
+        feed) {
       Optional<Throwable> failure = failure();
       boolean isSound = failure.isEmpty() && outages.ongoing().isEmpty();
       driver.stop(failure.orElse(null), FOR_READS_AT_A_STOP);

@@ -1,25 +1,26 @@
 package io.kelpline.source;
-import io.kelpline.engine.commit.Committer;
-import java.util.function.Consumer;
+
 import com.codahale.metrics.Counter;
-import java.time.Duration;
-import io.kelpline.engine.Engine;
-import io.kelpline.engine.Intake;
+import io.kelpline.core.Outages;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.engine.Engine;
+import io.kelpline.engine.Intake;
+import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.engine.schedule.Workers;
+import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.ingest.stream.NoticePoller;
 import io.kelpline.ingest.stream.NoticeRouter;
-import io.kelpline.notifier.Notifier;
-import java.util.Optional;
-import io.kelpline.core.Outages;
-import io.kelpline.notifier.Outlet;
-import io.kelpline.engine.spec.PipelineSpec;
-import io.kelpline.engine.commit.Settings;
 import io.kelpline.ingest.stream.Subscription;
-import io.kelpline.engine.read.TaskResources;
-import io.kelpline.notifier.Topic;
 import io.kelpline.ingest.stream.TopicPosition;
-import io.kelpline.engine.schedule.Workers;
+import io.kelpline.notifier.Notifier;
+import io.kelpline.notifier.Outlet;
+import io.kelpline.notifier.Topic;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Brings a source's engine its notices: from a notifier's topic, or from a notifier of its own. */
 final class NoticeFeed implements AutoCloseable {
@@ -39,7 +40,8 @@ final class NoticeFeed implements AutoCloseable {
   }
 
   /** A scan that begins after this has returned misses nothing. It closes the topic. */
-  void start(Optional<Topic> topic, Engine engine, Committer committer, Consumer<Throwable> onFatal) {
+  void start(
+      Optional<Topic> topic, Engine engine, Committer committer, Consumer<Throwable> onFatal) {
     if (topic.isPresent()) {
       read(topic.get(), engine, committer);
     } else {
@@ -50,7 +52,8 @@ final class NoticeFeed implements AutoCloseable {
   private void read(Topic topic, Engine engine, Committer committer) {
     end = topic::close;
     Topic.Extent extent = outages.get("reach Kafka", topic::extent);
-    TopicPosition start = TopicPosition.resume(committer.ledger().setting(Settings.TOPIC_POSITION), extent);
+    TopicPosition start =
+        TopicPosition.resume(committer.ledger().setting(Settings.TOPIC_POSITION), extent);
     var router = new NoticeRouter(start, /* pushesBack= */ true, notice -> {}, metrics);
     var subscription = new Subscription(resources.spec(), engine, extent, metrics);
     router.add(subscription);

@@ -1,20 +1,22 @@
 package io.kelpline.source;
-import java.util.List;
-import com.google.common.collect.Lists;
-import java.util.Locale;
-import java.util.Map;
-import io.kelpline.engine.spec.OptionNames;
-import io.kelpline.core.options.Options;
-import java.util.TreeMap;
-import io.kelpline.core.UsageException;
 
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Lists;
+import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Option;
+import io.kelpline.core.options.Options;
+import io.kelpline.engine.spec.OptionNames;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
 /** Auto Loader's and Spark's ways to write an option, and the options that a source refuses. */
 final class OptionSpellings {
   private static final String AUTO_LOADER = "cloudFiles.";
   private static final String IN_THE_QUERY = "do that in the query";
-  private static final String ON_THE_WRITER = "it is for a table, so set its like on the query's writer";
+  private static final String ON_THE_WRITER =
+      "it is for a table, so set its like on the query's writer";
 
   private static final Map<String, String> NAMES =
       anyCase(
@@ -59,15 +61,27 @@ final class OptionSpellings {
               Map.entry("rebuildLedger", "there is no table to rebuild it from"),
               Map.entry("onDelete", "a query cannot take rows back"),
               Map.entry("kafka.compression.type", "a query only reads the topic"),
-              Map.entry("useNotifications", "events are always used. For a notifier's, set kafka.bootstrap.servers"),
-              Map.entry("maxFileAge", "a file is remembered for as long as it is there. modifiedAfter leaves old ones out"),
-              Map.entry("latestFirst", "files come in no set order, and new ones go before a backlog"),
+              Map.entry(
+                  "useNotifications",
+                  "events are always used. For a notifier's, set kafka.bootstrap.servers"),
+              Map.entry(
+                  "maxFileAge",
+                  "a file is remembered for as long as it is there. modifiedAfter leaves old ones out"),
+              Map.entry(
+                  "latestFirst", "files come in no set order, and new ones go before a backlog"),
               Map.entry("partitionColumns", "every key=value folder gives a column"),
               Map.entry("basePath", "every key=value folder below SOURCE gives a column"),
-              Map.entry("cleanSource.retentionDuration", "cleanSource acts as soon as a file's batch has ended"),
-              Map.entry("recursiveFileLookup", "folders are always entered, unless exclude names them"),
-              Map.entry("badRecordsPath", "a bad line goes to _rescued_data, and a broken file to `kelpline files`"),
-              Map.entry("mode", "a bad line goes to _rescued_data, and maxRescuedShare fails a file with too many")));
+              Map.entry(
+                  "cleanSource.retentionDuration",
+                  "cleanSource acts as soon as a file's batch has ended"),
+              Map.entry(
+                  "recursiveFileLookup", "folders are always entered, unless exclude names them"),
+              Map.entry(
+                  "badRecordsPath",
+                  "a bad line goes to _rescued_data, and a broken file to `kelpline files`"),
+              Map.entry(
+                  "mode",
+                  "a bad line goes to _rescued_data, and maxRescuedShare fails a file with too many")));
 
   private OptionSpellings() {}
 
@@ -84,7 +98,10 @@ final class OptionSpellings {
           if (text == null) {
             return;
           }
-          String name = written.regionMatches(true, 0, AUTO_LOADER, 0, AUTO_LOADER.length()) ? written.substring(AUTO_LOADER.length()) : written;
+          String name =
+              written.regionMatches(true, 0, AUTO_LOADER, 0, AUTO_LOADER.length())
+                  ? written.substring(AUTO_LOADER.length())
+                  : written;
           String value = text;
           String other = SETTINGS.get(name + "=" + text);
           if (other != null && other.isEmpty()) {
@@ -110,7 +127,8 @@ final class OptionSpellings {
     String why = name.startsWith("spark.") ? "set it on the Spark session" : REFUSED.get(name);
     if (why != null) {
       throw new UsageException(
-          "Option %s does not apply to format(\"kelpline\"): %s. Drop it here.".formatted(written, why));
+          "Option %s does not apply to format(\"kelpline\"): %s. Drop it here."
+              .formatted(written, why));
     }
     if (name.toLowerCase(Locale.ROOT).startsWith("kafka.")) {
       return;
@@ -123,7 +141,9 @@ final class OptionSpellings {
                 () ->
                     new UsageException(
                         "format(\"kelpline\") has no option %s. Drop it, unless you meant %s."
-                            .formatted(written, OptionNames.nearest(name, Lists.transform(known, Option::name)))))
+                            .formatted(
+                                written,
+                                OptionNames.nearest(name, Lists.transform(known, Option::name)))))
             .parse(value);
   }
 }

@@ -1,34 +1,35 @@
 package io.kelpline.source;
-import org.apache.spark.sql.types.DataType;
-import java.io.FileNotFoundException;
-import io.kelpline.tables.FileTypes;
-import io.kelpline.formats.Format;
-import io.kelpline.formats.FormatOptions;
-import io.kelpline.tables.storage.HadoopSettings;
-import java.io.IOException;
-import java.io.InputStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.kelpline.core.KelplineException;
-import java.util.List;
-import io.kelpline.core.store.Location;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Objects;
-import java.util.Optional;
-import io.kelpline.core.options.Options;
-import io.kelpline.formats.Phase;
-import io.kelpline.formats.Schemas;
-import org.apache.spark.sql.types.StructType;
-import io.kelpline.core.UsageException;
-import io.kelpline.tables.storage.WholeFiles;
+
 import static java.util.Objects.requireNonNull;
 
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.FileSystem;
-
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Option;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
+import io.kelpline.formats.Format;
+import io.kelpline.formats.FormatOptions;
+import io.kelpline.formats.Phase;
+import io.kelpline.formats.Schemas;
+import io.kelpline.tables.FileTypes;
+import io.kelpline.tables.storage.HadoopSettings;
+import io.kelpline.tables.storage.WholeFiles;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Keeps an inferred schema, with the columns that files have brought since. */
 final class SchemaLocation {
   private static final Logger LOG = LoggerFactory.getLogger(SchemaLocation.class);
@@ -83,7 +84,10 @@ final class SchemaLocation {
         || (stored.files() != null && named.isPresent() && named.get() != stored.files())) {
       throw new UsageException(
           "The schemaLocation %s has the schema of %s files in %s. Give each source a schemaLocation of its own."
-              .formatted(file.getParent(), stored.files() == null ? "the" : Option.spelling(stored.files()), stored.source()));
+              .formatted(
+                  file.getParent(),
+                  stored.files() == null ? "the" : Option.spelling(stored.files()),
+                  stored.source()));
     }
     return Optional.of(stored);
   }
@@ -98,9 +102,11 @@ final class SchemaLocation {
         return stored;
       }
     } catch (IOException | RuntimeException e) {
-      throw new KelplineException("%s is damaged. Delete it, and the schema is inferred again.".formatted(file), e);
+      throw new KelplineException(
+          "%s is damaged. Delete it, and the schema is inferred again.".formatted(file), e);
     }
-    throw new KelplineException("%s was written by a later Kelpline: upgrade this one.".formatted(file));
+    throw new KelplineException(
+        "%s was written by a later Kelpline: upgrade this one.".formatted(file));
   }
 
   void write(Stored schema) throws IOException {
@@ -110,9 +116,9 @@ final class SchemaLocation {
 
   /** Adds what a query has met to what is stored, which another query may have widened too. */
   void note(StructType met, StructType ofRun) throws IOException {
- if (FileTypes.holds(Schemas.withoutMetadata(ofRun), Schemas.withoutMetadata(met))) {
- return;
- }
+    if (FileTypes.holds(Schemas.withoutMetadata(ofRun), Schemas.withoutMetadata(met))) {
+      return;
+    }
     Stored stored = read().orElseGet(() -> Stored.of(options.folder(), Optional.empty(), met));
     // Only CSV and XML have rules of their own for names and shapes.
     Format format = Objects.requireNonNullElse(stored.files(), Format.JSON);
@@ -120,6 +126,8 @@ final class SchemaLocation {
     write(stored.with(Schemas.merge(stored.columns(), List.of(met), adding, format, Phase.LATER)));
     LOG.warn(
         "Files in {} have new columns or wider types, which {} now has. Their values go to {} until the query is loaded and started again.",
-        options.folder(), file, options.rescuedDataColumn());
+        options.folder(),
+        file,
+        options.rescuedDataColumn());
   }
 }

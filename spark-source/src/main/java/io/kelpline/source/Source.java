@@ -1,20 +1,21 @@
 package io.kelpline.source;
-import java.util.concurrent.CancellationException;
-import io.kelpline.core.store.FileStore;
-import java.io.IOException;
+
 import io.kelpline.core.KelplineException;
-import io.kelpline.core.store.Location;
-import java.util.Map;
-import java.util.Optional;
 import io.kelpline.core.Outages;
+import io.kelpline.core.UsageException;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.engine.spec.Preflight;
+import io.kelpline.notifier.Topic;
+import io.kelpline.tables.stage.Stages;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
-import io.kelpline.notifier.Topic;
-import io.kelpline.core.UsageException;
 
-import io.kelpline.tables.stage.Stages;
 /**
  * One {@code load}: a folder with its options and its schema. Any number of queries may start from
  * it, each with a checkpoint of its own.
@@ -52,9 +53,15 @@ record Source(SparkSession spark, SourceOptions options, SourceSchema schema) {
   /** With its stage in the folder that Spark gives it, which is CHECKPOINT/sources/N. */
   PipelineSpec pipelineIn(Location own) {
     Location stage = Stages.of(own);
-    var spec = new PipelineSpec(options.folder(), stage, PipelineSpec.defaultCheckpoint(stage), options.engine());
+    var spec =
+        new PipelineSpec(
+            options.folder(), stage, PipelineSpec.defaultCheckpoint(stage), options.engine());
     Location checkpoint = own.parent().parent();
-    if (checkpoint.child("offsets/0").possiblePathIn(options.folder()).filter(spec.filter()::accepts).isPresent()) {
+    if (checkpoint
+        .child("offsets/0")
+        .possiblePathIn(options.folder())
+        .filter(spec.filter()::accepts)
+        .isPresent()) {
       throw new UsageException(
           "The checkpoint %s is inside SOURCE, where its files would be read as data. Move it out, or start its folder's name with _."
               .formatted(checkpoint));

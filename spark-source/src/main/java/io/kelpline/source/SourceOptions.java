@@ -1,31 +1,31 @@
 package io.kelpline.source;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import io.kelpline.tables.storage.HadoopSettings;
-import java.util.HashMap;
-import io.kelpline.hadoop.SeaweedFileSystem;
+
 import io.kelpline.checkpoint.CheckpointOptions;
-import org.apache.hadoop.conf.Configuration;
-import io.kelpline.filer.FilerOptions;
-import io.kelpline.formats.FormatOptions;
+import io.kelpline.core.UsageException;
+import io.kelpline.core.options.Option;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.IneffectiveOptions;
 import io.kelpline.engine.spec.IngestOptions;
-import java.util.List;
-import io.kelpline.core.store.Location;
-import java.util.Map;
-import io.kelpline.notifier.NotifierOptions;
-import java.util.Optional;
-import io.kelpline.core.options.Options;
+import io.kelpline.filer.FilerOptions;
+import io.kelpline.formats.FormatOptions;
 import io.kelpline.formats.OwnColumns;
+import io.kelpline.hadoop.SeaweedFileSystem;
+import io.kelpline.notifier.NotifierOptions;
 import io.kelpline.notifier.PathFilter;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
 import io.kelpline.notifier.Topic;
-import io.kelpline.core.UsageException;
-
-import io.kelpline.core.options.Option;
 import io.kelpline.tables.Compression;
+import io.kelpline.tables.storage.HadoopSettings;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * A source's options.
@@ -38,8 +38,10 @@ record SourceOptions(Location folder, Options engine) {
       Option.text("schemaLocation", null, "A folder that keeps the inferred schema.");
   private static final Option<String> RESCUED_DATA_COLUMN =
       Option.text("rescuedDataColumn", OwnColumns.RESCUED_DATA, "The name of that column.");
-  private static final Option<String> TOPIC = Option.text("topic", Topic.DEFAULT_NAME, "The notifier's topic.");
-  private static final Option<String> SERVERS = Option.text("kafka.bootstrap.servers", null, "Where that topic is.");
+  private static final Option<String> TOPIC =
+      Option.text("topic", Topic.DEFAULT_NAME, "The notifier's topic.");
+  private static final Option<String> SERVERS =
+      Option.text("kafka.bootstrap.servers", null, "Where that topic is.");
 
   private static final List<Option<?>> ALL =
       Stream.<List<Option<?>>>of(
@@ -52,7 +54,8 @@ record SourceOptions(Location folder, Options engine) {
           .flatMap(List::stream)
           .toList();
 
-  static SourceOptions of(Map<String, String> written, Optional<StructType> declared, Configuration session) {
+  static SourceOptions of(
+      Map<String, String> written, Optional<StructType> declared, Configuration session) {
     Options given = OptionSpellings.translate(written, ALL);
     IneffectiveOptions.refuse(given, given);
     if (given.get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE) {
@@ -64,7 +67,12 @@ record SourceOptions(Location folder, Options engine) {
           "topic and the kafka.* options have no effect without kafka.bootstrap.servers: set that too, or drop them.");
     }
     String path =
-        given.find(PATH).orElseThrow(() -> new UsageException("SOURCE is missing: name its folder, as in load(\"seaweedfs://filer:8888/buckets/landing\")."));
+        given
+            .find(PATH)
+            .orElseThrow(
+                () ->
+                    new UsageException(
+                        "SOURCE is missing: name its folder, as in load(\"seaweedfs://filer:8888/buckets/landing\")."));
     Options options =
         withSchema(withSession(given, session), declared)
             // The query's trigger sets the pace, and the rows are read once, soon.
@@ -77,7 +85,9 @@ record SourceOptions(Location folder, Options engine) {
   private static Options withSession(Options given, Configuration session) {
     Map<String, String> settings = new HashMap<>(HadoopSettings.asOptions(session));
     SeaweedFileSystem.options(session).forEach(settings::put);
-    FilerOptions.ALL.stream().filter(given::isSet).forEach(option -> settings.remove(option.name()));
+    FilerOptions.ALL.stream()
+        .filter(given::isSet)
+        .forEach(option -> settings.remove(option.name()));
     return given.with(settings);
   }
 
@@ -85,9 +95,12 @@ record SourceOptions(Location folder, Options engine) {
     Options options = given;
     if (declared.isPresent()) {
       if (given.isSet(FormatOptions.SCHEMA)) {
-        throw new UsageException("schema(...) and the option schema set the same thing: drop one of them.");
+        throw new UsageException(
+            "schema(...) and the option schema set the same thing: drop one of them.");
       }
-      options = given.with(FormatOptions.SCHEMA.name(), ddl(declared.get(), given.get(RESCUED_DATA_COLUMN)));
+      options =
+          given.with(
+              FormatOptions.SCHEMA.name(), ddl(declared.get(), given.get(RESCUED_DATA_COLUMN)));
     }
     if (options.find(FormatOptions.SCHEMA).isEmpty()) {
       return options;

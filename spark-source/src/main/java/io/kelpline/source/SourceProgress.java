@@ -1,10 +1,11 @@
 package io.kelpline.source;
+
 import com.google.common.collect.Iterables;
+import io.kelpline.tables.stage.StageEntry;
+import io.kelpline.tables.stage.StageQueue;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.kelpline.tables.stage.StageEntry;
-import io.kelpline.tables.stage.StageQueue;
 import java.util.TreeMap;
 
 /** What a source adds to its query's progress. Spark asks after each trigger, idle ones too. */

@@ -1,26 +1,27 @@
 package io.kelpline.source;
+
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.UsageException;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.engine.operate.FirstFiles;
+import io.kelpline.engine.operate.SchemaSample;
+import io.kelpline.formats.ColumnRetyper;
+import io.kelpline.formats.FormatOptions;
+import io.kelpline.formats.OwnColumns;
+import io.kelpline.formats.Schemas;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.stream.Collectors;
-import io.kelpline.formats.ColumnRetyper;
-import org.apache.spark.sql.types.DataTypes;
-import io.kelpline.core.store.FileStore;
-import io.kelpline.engine.operate.FirstFiles;
-import io.kelpline.formats.FormatOptions;
-import java.io.IOException;
-import io.kelpline.core.KelplineException;
 import java.util.List;
 import java.util.Optional;
-import io.kelpline.core.options.Options;
-import io.kelpline.formats.OwnColumns;
-import io.kelpline.engine.operate.SchemaSample;
-import io.kelpline.formats.Schemas;
-import io.kelpline.core.store.StoredFile;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import io.kelpline.core.UsageException;
 
-import org.apache.spark.sql.types.Metadata;
 /**
  * The columns of one {@code load}, which stay as they are for as long as its queries run.
  *
@@ -29,31 +30,42 @@ import org.apache.spark.sql.types.Metadata;
  * @param rescuedAt where in the output the rescued data is, under whatever name
  * @param location where new columns are noted, unless the schema was given
  */
-record SourceSchema(StructType staged, StructType output, int rescuedAt, Optional<SchemaLocation> location) {
+record SourceSchema(
+    StructType staged, StructType output, int rescuedAt, Optional<SchemaLocation> location) {
   private static final int FILES_FOR_FOLDER_COLUMNS = 100;
 
   static SourceSchema of(SourceOptions options, Optional<StructType> declared, FileStore store)
       throws IOException, InterruptedException {
     Options engine = options.engine();
-    Optional<StructType> ofFormat = engine.find(FormatOptions.FORMAT).flatMap(format -> Schemas.fixedBy(format, engine));
+    Optional<StructType> ofFormat =
+        engine.find(FormatOptions.FORMAT).flatMap(format -> Schemas.fixedBy(format, engine));
     if (engine.isSet(FormatOptions.SCHEMA) || ofFormat.isPresent()) {
-      StructType given = engine.isSet(FormatOptions.SCHEMA) ? Schemas.initial(engine) : ofFormat.orElseThrow();
+      StructType given =
+          engine.isSet(FormatOptions.SCHEMA) ? Schemas.initial(engine) : ofFormat.orElseThrow();
       return of(withFolderColumns(given, options, store), options, declared, Optional.empty());
     }
     var location =
         new SchemaLocation(
-            options.schemaLocation().orElseThrow(() -> new UsageException(
-                "The option schemaLocation is missing. Name a folder that keeps the inferred schema from one start to the next, such as the query's checkpoint, or give the columns with schema(...).")),
+            options
+                .schemaLocation()
+                .orElseThrow(
+                    () ->
+                        new UsageException(
+                            "The option schemaLocation is missing. Name a folder that keeps the inferred schema from one start to the next, such as the query's checkpoint, or give the columns with schema(...).")),
             options);
     Optional<SchemaLocation.Stored> stored = location.read();
-    SchemaLocation.Stored schema = stored.isPresent() ? stored.get().with(withHints(stored.get().columns(), engine)) : infer(options, store);
+    SchemaLocation.Stored schema =
+        stored.isPresent()
+            ? stored.get().with(withHints(stored.get().columns(), engine))
+            : infer(options, store);
     if (!stored.equals(Optional.of(schema))) {
       location.write(schema);
     }
     return of(schema.columns(), options, declared, Optional.of(location));
   }
 
-  private static SchemaLocation.Stored infer(SourceOptions options, FileStore store) throws IOException, InterruptedException {
+  private static SchemaLocation.Stored infer(SourceOptions options, FileStore store)
+      throws IOException, InterruptedException {
     SchemaSample sample = SchemaSample.of(store, options.filter(), options.engine());
     if (sample.schema().isEmpty() && !options.engine().isSet(FormatOptions.SCHEMA_HINTS)) {
       throw new KelplineException(
@@ -72,11 +84,13 @@ record SourceSchema(StructType staged, StructType output, int rescuedAt, Optiona
         Schemas.conflicts(stored, options).stream()
             .map(conflict -> conflict.column() + " " + conflict.declared().sql())
             .collect(Collectors.joining(", "));
-    return Schemas.withDeclared(changed.isEmpty() ? stored : ColumnRetyper.retyped(stored, changed), options);
+    return Schemas.withDeclared(
+        changed.isEmpty() ? stored : ColumnRetyper.retyped(stored, changed), options);
   }
 
   /** As in Spark's file source, a schema need not name them. */
-  private static StructType withFolderColumns(StructType given, SourceOptions options, FileStore store) {
+  private static StructType withFolderColumns(
+      StructType given, SourceOptions options, FileStore store) {
     StructType schema = given;
     for (StoredFile file : FirstFiles.find(store, options.filter(), FILES_FOR_FOLDER_COLUMNS)) {
       for (String name : Schemas.folderColumns(options.folder().relative(file.path()))) {
@@ -89,7 +103,10 @@ record SourceSchema(StructType staged, StructType output, int rescuedAt, Optiona
   }
 
   private static SourceSchema of(
-      StructType staged, SourceOptions options, Optional<StructType> declared, Optional<SchemaLocation> location) {
+      StructType staged,
+      SourceOptions options,
+      Optional<StructType> declared,
+      Optional<SchemaLocation> location) {
     String rescued = options.rescuedDataColumn();
     List<StructField> fields = new ArrayList<>();
     for (StructField field : staged.fields()) {
@@ -97,13 +114,24 @@ record SourceSchema(StructType staged, StructType output, int rescuedAt, Optiona
         continue;
       }
       if (field.name().equalsIgnoreCase(rescued)) {
-        throw new UsageException("Option rescuedDataColumn names %s, which is a column of the files: choose another name.".formatted(rescued));
+        throw new UsageException(
+            "Option rescuedDataColumn names %s, which is a column of the files: choose another name."
+                .formatted(rescued));
       }
-      Metadata users = declared.flatMap(schema -> Schemas.column(schema, field.name())).map(StructField::metadata).orElse(Metadata.empty());
-      fields.add(new StructField(field.name(), Schemas.withoutMetadata(field.dataType()), true, users));
+      Metadata users =
+          declared
+              .flatMap(schema -> Schemas.column(schema, field.name()))
+              .map(StructField::metadata)
+              .orElse(Metadata.empty());
+      fields.add(
+          new StructField(field.name(), Schemas.withoutMetadata(field.dataType()), true, users));
     }
     int rescuedAt =
-        declared.flatMap(schema -> Schemas.column(schema, rescued).map(field -> schema.fieldIndex(field.name()))).orElse(fields.size());
+        declared
+            .flatMap(
+                schema ->
+                    Schemas.column(schema, rescued).map(field -> schema.fieldIndex(field.name())))
+            .orElse(fields.size());
     fields.add(rescuedAt, DataTypes.createStructField(rescued, DataTypes.StringType, true));
     return new SourceSchema(staged, DataTypes.createStructType(fields), rescuedAt, location);
   }
@@ -113,7 +141,9 @@ record SourceSchema(StructType staged, StructType output, int rescuedAt, Optiona
     return new StructType(
         ofOutput.stream()
             .filter(i -> i < output.size())
-            .mapToObj(i -> staged.apply(i == rescuedAt ? OwnColumns.RESCUED_DATA : output.apply(i).name()))
+            .mapToObj(
+                i ->
+                    staged.apply(i == rescuedAt ? OwnColumns.RESCUED_DATA : output.apply(i).name()))
             .toArray(StructField[]::new));
   }
 }

@@ -1,12 +1,12 @@
 package io.kelpline.source;
-import java.util.BitSet;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import io.kelpline.core.KelplineException;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kelpline.core.KelplineException;
+import java.util.BitSet;
 import org.apache.spark.sql.connector.read.streaming.Offset;
+import org.jspecify.annotations.Nullable;
 
 /** How far a query has come in its stage. Spark compares and stores its {@link #json} alone. */
 final class StageOffset extends Offset {
@@ -42,7 +42,8 @@ final class StageOffset extends Offset {
           "This checkpoint was written by another kind of source, and Kelpline cannot tell from it which files were read. Give the query a new checkpointLocation, with includeExistingFiles=false if the old query had read them all.");
     }
     if (json.path("kelpline").intValue() > FORMAT) {
-      throw new KelplineException("This checkpoint was written by a later Kelpline: upgrade this one.");
+      throw new KelplineException(
+          "This checkpoint was written by a later Kelpline: upgrade this one.");
     }
     return new StageOffset(json.path("stage").asText(), json.path("version").asLong(), null);
   }
@@ -53,6 +54,10 @@ final class StageOffset extends Offset {
 
   @Override
   public String json() {
-    return JSON.createObjectNode().put("kelpline", FORMAT).put("stage", stage).put("version", version).toString();
+    return JSON.createObjectNode()
+        .put("kelpline", FORMAT)
+        .put("stage", stage)
+        .put("version", version)
+        .toString();
   }
 }

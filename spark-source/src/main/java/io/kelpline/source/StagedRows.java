@@ -1,37 +1,38 @@
 package io.kelpline.source;
-import java.util.Arrays;
-import io.kelpline.tables.parquet.ColumnBatches;
-import io.kelpline.formats.ColumnRetyper;
-import org.apache.spark.sql.types.DataType;
-import java.io.FileNotFoundException;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
-import io.kelpline.tables.storage.HadoopSettings;
-import java.util.HashMap;
-import java.io.IOException;
-import org.apache.spark.sql.catalyst.InternalRow;
-import java.util.Iterator;
-import io.kelpline.core.KelplineException;
-import java.util.List;
-import io.kelpline.tables.LoadedFile;
-import io.kelpline.core.store.Location;
-import java.util.Map;
-import com.google.common.collect.Maps;
-import org.jspecify.annotations.Nullable;
-import io.kelpline.formats.OwnColumns;
-import io.kelpline.checkpoint.RowSet;
-import io.kelpline.tables.stage.StageSink;
-import org.apache.spark.sql.types.StructType;
-import io.kelpline.engine.read.TaskResources;
-import org.apache.spark.unsafe.types.UTF8String;
+
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
+import io.kelpline.checkpoint.RowSet;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.read.TaskResources;
+import io.kelpline.formats.ColumnRetyper;
+import io.kelpline.formats.OwnColumns;
+import io.kelpline.tables.LoadedFile;
+import io.kelpline.tables.parquet.ColumnBatches;
+import io.kelpline.tables.stage.StageSink;
+import io.kelpline.tables.storage.HadoopSettings;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
-import org.apache.spark.sql.catalyst.expressions.JoinedRow;
-import org.apache.spark.sql.vectorized.ColumnarBatchRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatchRow;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a task its rows from the stage, in the columns of the run. */
 final class StagedRows implements PartitionReader<InternalRow> {
@@ -80,10 +81,15 @@ final class StagedRows implements PartitionReader<InternalRow> {
     }
   }
 
-  private ColumnBatches batchesOf(StagedPartition.Piece piece, StructType columns) throws IOException {
+  private ColumnBatches batchesOf(StagedPartition.Piece piece, StructType columns)
+      throws IOException {
     Location part = resources.spec().table().child(piece.part());
     try {
-      return ColumnBatches.open(HadoopInputFile.fromPath(HadoopSettings.path(part), resources.hadoop()), columns, piece.from(), piece.to());
+      return ColumnBatches.open(
+          HadoopInputFile.fromPath(HadoopSettings.path(part), resources.hadoop()),
+          columns,
+          piece.from(),
+          piece.to());
     } catch (FileNotFoundException e) {
       throw new KelplineException(
           "%s is not there. The checkpoint must be where the driver and every executor reach it. If the file was deleted, restore it, or %s"
@@ -110,8 +116,13 @@ final class StagedRows implements PartitionReader<InternalRow> {
 
     OpenPiece(StagedPartition.Piece piece) throws IOException {
       WantedColumns.Reading reading =
-          readings.computeIfAbsent(piece.schema(), json -> wanted.from((StructType) DataType.fromJson(json)));
-      retyper = reading.converted().map(to -> new ColumnRetyper(resources.spec().options(), reading.read(), to)).orElse(null);
+          readings.computeIfAbsent(
+              piece.schema(), json -> wanted.from((StructType) DataType.fromJson(json)));
+      retyper =
+          reading
+              .converted()
+              .map(to -> new ColumnRetyper(resources.spec().options(), reading.read(), to))
+              .orElse(null);
       files = Maps.uniqueIndex(piece.files(), file -> new RowSet(file.path(), file.version()));
       List<String> names = List.of(reading.read().fieldNames());
       pathAt = names.indexOf(OwnColumns.FILE_PATH);
@@ -132,14 +143,19 @@ final class StagedRows implements PartitionReader<InternalRow> {
 
     InternalRow get() {
       asWanted.rowId = read.rowId;
-      InternalRow row = retyper == null ? asWanted : new GenericInternalRow(Arrays.copyOf(retyper.convert(read), width));
+      InternalRow row =
+          retyper == null
+              ? asWanted
+              : new GenericInternalRow(Arrays.copyOf(retyper.convert(read), width));
       if (!wanted.metadata()) {
         return row;
       }
-      if (!version.equals(read.getUTF8String(versionAt)) || !path.equals(read.getUTF8String(pathAt))) {
+      if (!version.equals(read.getUTF8String(versionAt))
+          || !path.equals(read.getUTF8String(pathAt))) {
         path = read.getUTF8String(pathAt).copy();
         version = read.getUTF8String(versionAt).copy();
-        LoadedFile file = requireNonNull(files.get(new RowSet(path.toString(), version.toString())));
+        LoadedFile file =
+            requireNonNull(files.get(new RowSet(path.toString(), version.toString())));
         metadata.update(0, FileMetadata.of(file, resources.spec().source()));
       }
       return withMetadata.apply(row, metadata);

@@ -1,20 +1,21 @@
 package io.kelpline.source;
-import io.kelpline.engine.commit.CommitListener;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kelpline.checkpoint.FileRecord;
-import java.util.HashSet;
-import io.kelpline.engine.HeldGauge;
-import io.kelpline.engine.operate.History;
-import java.time.Instant;
-import io.kelpline.engine.identity.Landed;
 import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.Status;
+import io.kelpline.core.metrics.Metrics;
+import io.kelpline.engine.HeldGauge;
+import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.identity.Landed;
+import io.kelpline.engine.operate.History;
+import io.kelpline.engine.schedule.Workers;
+import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.kelpline.core.metrics.Metrics;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Set;
-import io.kelpline.checkpoint.Status;
-import io.kelpline.engine.schedule.Workers;
 
 /** Counts the files that are failed or held now, and names new ones in the log. */
 final class Troubles implements CommitListener {
@@ -22,7 +23,8 @@ final class Troubles implements CommitListener {
   private static final int MOST_FAILED = 100_000;
   private static final int MOST_LOOKED_UP = 1_000;
   private static final int MOST_NAMED_A_MINUTE = 20;
-  private static final Set<Status> WORTH_A_WARNING = Set.of(Status.FAILED, Status.HELD, Status.SKIPPED, Status.MISSING);
+  private static final Set<Status> WORTH_A_WARNING =
+      Set.of(Status.FAILED, Status.HELD, Status.SKIPPED, Status.MISSING);
 
   private final LedgerView ledger;
   private final HeldGauge held;
@@ -58,7 +60,10 @@ final class Troubles implements CommitListener {
   }
 
   private boolean isFailed(String path) {
-    return ledger.latest(path).filter(latest -> latest.status() == Status.FAILED && latest.goneAt() == null).isPresent();
+    return ledger
+        .latest(path)
+        .filter(latest -> latest.status() == Status.FAILED && latest.goneAt() == null)
+        .isPresent();
   }
 
   @Override

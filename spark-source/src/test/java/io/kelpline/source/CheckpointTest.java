@@ -1,18 +1,18 @@
 package io.kelpline.source;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.stream.IntStream;
-import java.util.List;
-import com.google.common.io.MoreFiles;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.apache.spark.sql.Row;
-import java.nio.file.Path;
+import com.google.common.io.MoreFiles;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.streaming.Trigger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Triggers, and what a query keeps in its checkpoint. */
 class CheckpointTest {
@@ -38,7 +38,10 @@ class CheckpointTest {
     job.with("cloudFiles.maxFilesPerTrigger", "3").run();
     assertThat(job.rows()).hasSize(12).doesNotHaveDuplicates();
     assertThat(job.batches.values()).hasSize(4).allMatch(rows -> rows.size() == 3);
-    assertThat(Long.parseLong(job.query.recentProgress()[0].sources()[0].metrics().get("numFilesOutstanding"))).isBetween(3L, 9L);
+    assertThat(
+            Long.parseLong(
+                job.query.recentProgress()[0].sources()[0].metrics().get("numFilesOutstanding")))
+        .isBetween(3L, 9L);
 
     job.batches.clear();
     putFiles(30, 36);
@@ -66,7 +69,10 @@ class CheckpointTest {
 
   @Test
   void aCheckpointCanBeOnAnyHadoopFileSystem() throws Exception {
-    Job.SPARK.sparkContext().hadoopConfiguration().set("fs.viewfs.mounttable.test.link./all", job.folder.toUri().toString());
+    Job.SPARK
+        .sparkContext()
+        .hadoopConfiguration()
+        .set("fs.viewfs.mounttable.test.link./all", job.folder.toUri().toString());
     job.checkpoint = "viewfs://test/all/checkpoint";
     job.put("a.json", 1);
     job.with("schemaLocation", job.checkpoint).run();
@@ -78,7 +84,8 @@ class CheckpointTest {
   void aCheckpointThatDoesNotFitIsRefused() throws Exception {
     putFiles(0, 3);
     job.with("maxFilesPerTrigger", "1").run();
-    assertThat(job.kelpline("sql", "SELECT 1").err()).contains("Only `kelpline files`, `status` and `retry`");
+    assertThat(job.kelpline("sql", "SELECT 1").err())
+        .contains("Only `kelpline files`, `status` and `retry`");
 
     var other = new Job(job.folder.resolve("other"));
     other.checkpoint = job.checkpoint;
@@ -87,7 +94,8 @@ class CheckpointTest {
 
     Path offset = Path.of(job.checkpoint, "offsets/2");
     String stored = Files.readString(offset);
-    assertThat(stored).containsPattern("\\{\"kelpline\":1,\"stage\":\"[-0-9a-f]+\",\"version\":\\d+}$");
+    assertThat(stored)
+        .containsPattern("\\{\"kelpline\":1,\"stage\":\"[-0-9a-f]+\",\"version\":\\d+}$");
     Files.writeString(offset, stored.replace("\"kelpline\":1", "\"kelpline\":2"));
     assertThatThrownBy(job::run).hasMessageContaining("written by a later Kelpline");
     Files.writeString(offset, stored.replaceFirst("\\{\"kelpline.*", "{\"logOffset\":2}"));

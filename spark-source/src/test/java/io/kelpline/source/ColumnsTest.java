@@ -1,22 +1,21 @@
 package io.kelpline.source;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.math.BigInteger;
-import org.apache.spark.sql.Dataset;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+
+import static org.apache.spark.sql.functions.lit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.apache.spark.sql.Row;
+import java.math.BigInteger;
 import java.nio.file.Path;
-import java.nio.file.Files;
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.lit;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.streaming.runtime.StreamingQueryWrapper;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The columns that a query sees. */
 class ColumnsTest {
@@ -45,11 +44,15 @@ class ColumnsTest {
     job.zone.put("day=1/a.json", "{\"id\":1,\"price\":10,\"user\":{\"name\":\"A\"}}");
     job.zone.put("broken.json", "{\"never\":1}\n" + "{{\n".repeat(5));
     job.select = rows -> rows;
-    assertThat(ddl()).isEqualTo("id BIGINT,price BIGINT,user STRUCT<name: STRING>,day STRING,_rescued_data STRING");
+    assertThat(ddl())
+        .isEqualTo(
+            "id BIGINT,price BIGINT,user STRUCT<name: STRING>,day STRING,_rescued_data STRING");
     job.start();
     job.awaitRows("1|10|[A]|1|null");
 
-    job.zone.put("b.json", "{\"id\":2,\"price\":10.5,\"user\":{\"age\":7},\"tags\":[1]}\n{\"id\":\"x\",\"price\":3}");
+    job.zone.put(
+        "b.json",
+        "{\"id\":2,\"price\":10.5,\"user\":{\"age\":7},\"tags\":[1]}\n{\"id\":\"x\",\"price\":3}");
     job.awaitRows(
         "1|10|[A]|1|null",
         "2|null|[null]|null|{\"price\":10.5,\"user.age\":7,\"tags\":[1]}",
@@ -57,24 +60,34 @@ class ColumnsTest {
     job.close();
 
     assertThat(ddl())
-        .isEqualTo("id BIGINT,price DECIMAL(38,18),user STRUCT<name: STRING, age: BIGINT>,day STRING,tags ARRAY<BIGINT>,_rescued_data STRING");
-    assertThat(job.with("cloudFiles.schemaHints", "id STRING, user.age INT, note DATE").load().schema().toDDL())
+        .isEqualTo(
+            "id BIGINT,price DECIMAL(38,18),user STRUCT<name: STRING, age: BIGINT>,day STRING,tags ARRAY<BIGINT>,_rescued_data STRING");
+    assertThat(
+            job.with("cloudFiles.schemaHints", "id STRING, user.age INT, note DATE")
+                .load()
+                .schema()
+                .toDDL())
         .startsWith("id STRING,")
         .contains("age: INT", "note DATE");
   }
 
   @Test
   void rowsThatWaitInTheCheckpointFitWhateverSchemaTheNextRunHas() throws Exception {
-    job.schema = "id INT, at TIMESTAMP_NTZ, old STRING, parts ARRAY<STRUCT<at: TIMESTAMP_NTZ, n: INT>>";
-    job.zone.put("a.json", "{\"id\":1,\"at\":\"2026-05-01T08:00:00\",\"old\":\"o\",\"parts\":[{\"at\":\"2026-05-01T09:00:00\",\"n\":2}]}");
+    job.schema =
+        "id INT, at TIMESTAMP_NTZ, old STRING, parts ARRAY<STRUCT<at: TIMESTAMP_NTZ, n: INT>>";
+    job.zone.put(
+        "a.json",
+        "{\"id\":1,\"at\":\"2026-05-01T08:00:00\",\"old\":\"o\",\"parts\":[{\"at\":\"2026-05-01T09:00:00\",\"n\":2}]}");
     job.sinkIsDown = true;
     assertThatThrownBy(job::run).hasMessageContaining("the sink is down");
 
     job.sinkIsDown = false;
-    job.schema = "rest STRING, at TIMESTAMP_NTZ, id STRING, more INT, parts ARRAY<STRUCT<at: TIMESTAMP_NTZ>>";
+    job.schema =
+        "rest STRING, at TIMESTAMP_NTZ, id STRING, more INT, parts ARRAY<STRUCT<at: TIMESTAMP_NTZ>>";
     job.select = rows -> rows.selectExpr("* EXCEPT (parts)", "parts[0].at", "_metadata.file_name");
     assertThat(job.with("rescuedDataColumn", "rest").run())
-        .containsExactly("{\"parts[0].n\":2,\"old\":\"o\"}|2026-05-01T08:00|1|null|2026-05-01T09:00|a.json");
+        .containsExactly(
+            "{\"parts[0].n\":2,\"old\":\"o\"}|2026-05-01T08:00|1|null|2026-05-01T09:00|a.json");
   }
 
   @Test
@@ -87,13 +100,19 @@ class ColumnsTest {
     job.select = rows -> rows.select("*", "_metadata");
     Dataset<Row> stock = Job.SPARK.read().text(job.zone.source().path()).select("_metadata");
     assertThat(job.run()).containsExactly("1|2026-05-01|{\"extra\":\"x\"}|" + stock.first().get(0));
-    assertThat(job.load().select("_metadata").schema().catalogString()).isEqualTo(stock.schema().catalogString());
+    assertThat(job.load().select("_metadata").schema().catalogString())
+        .isEqualTo(stock.schema().catalogString());
   }
 
   @Test
   void onlyTheColumnsThatAQueryUsesAreReadAndTwoUsesAreNotTakenForOne() throws Exception {
     job.zone.put("a.json", "{\"a\":1,\"b\":2,\"c\":3,\"d\":4}");
-    job.select = rows -> rows.select("a").repartition(2).union(rows.select("b").repartition(2));
+    job.select =
+        rows -> {
+          rows.createOrReplaceTempView("files");
+          return Job.SPARK.sql(
+              "WITH t AS (SELECT * FROM files) (SELECT /*+ REPARTITION(2) */ a FROM t) UNION ALL (SELECT /*+ REPARTITION(2) */ b FROM t)");
+        };
     assertThat(job.run()).containsExactly("1", "2");
     assertThat(plan()).contains("ReadSchema: struct<a:bigint,b:bigint>");
 
@@ -107,12 +126,20 @@ class ColumnsTest {
   void aLargeFileIsSharedOutAmongTasks() throws Exception {
     var random = new Random(1);
     var csv = new StringBuilder("id,noise\n");
-    IntStream.range(0, 150_000).forEach(id -> csv.append(id).append(',').append(new BigInteger(400, random).toString(32)).append('\n'));
+    IntStream.range(0, 150_000)
+        .forEach(
+            id ->
+                csv.append(id)
+                    .append(',')
+                    .append(new BigInteger(400, random).toString(32))
+                    .append('\n'));
     job.zone.put("large.csv", csv.toString());
     job.select = rows -> rows.selectExpr("id", "spark_partition_id()");
 
     List<String> rows = job.run();
-    assertThat(rows.stream().map(row -> row.substring(0, row.indexOf('|'))).distinct().count()).isEqualTo(rows.size()).isEqualTo(150_000);
+    assertThat(rows.stream().map(row -> row.substring(0, row.indexOf('|'))).distinct().count())
+        .isEqualTo(rows.size())
+        .isEqualTo(150_000);
     assertThat(rows.stream().anyMatch(row -> row.endsWith("|1"))).isTrue();
   }
 
@@ -121,9 +148,12 @@ class ColumnsTest {
     assertThatThrownBy(job::load).hasMessageContaining("No schema can be inferred");
     job.zone.put("notes.pdf", "x");
     assertThatThrownBy(job::load).hasMessageContaining("notes.pdf would not load");
-    assertThat(job.with("format", "text").load().columns()).containsExactly("value", "_rescued_data");
-    assertThat(job.with("format", "json").with("schemaHints", "id INT").load().columns()).containsExactly("id", "_rescued_data");
-    assertThatThrownBy(job.with("format", "csv")::load).hasMessageContaining("a schemaLocation of its own");
+    assertThat(job.with("format", "text").load().columns())
+        .containsExactly("value", "_rescued_data");
+    assertThat(job.with("format", "json").with("schemaHints", "id INT").load().columns())
+        .containsExactly("id", "_rescued_data");
+    assertThatThrownBy(job.with("format", "csv")::load)
+        .hasMessageContaining("a schemaLocation of its own");
     job.options.remove("schemaLocation");
     assertThatThrownBy(job::load).hasMessageContaining("schemaLocation is missing");
   }

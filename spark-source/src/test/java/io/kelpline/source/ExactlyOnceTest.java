@@ -1,21 +1,20 @@
 package io.kelpline.source;
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.apache.spark.sql.Row;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What a query gets of files that come, change and go. */
 class ExactlyOnceTest {
@@ -38,7 +37,9 @@ class ExactlyOnceTest {
     job.awaitRows("1", "2");
     byte[] whole = gzip(Job.lines(IntStream.range(100, 5_000).toArray()));
     job.zone.put("cut.json.gz", Arrays.copyOf(whole, whole.length - 20));
-    job.eventually(() -> assertThat(job.kelpline("files", "--status", "failed").out()).contains("cut.json.gz"));
+    job.eventually(
+        () ->
+            assertThat(job.kelpline("files", "--status", "failed").out()).contains("cut.json.gz"));
     job.zone.rename("a.json", "renamed.json");
     job.put("deep/b.json", 3);
     job.awaitRows("1", "2", "3");
@@ -52,7 +53,9 @@ class ExactlyOnceTest {
         .containsEntry("numFilesHeld", "0")
         .containsEntry("numFilesOutstanding", "0")
         .containsKeys("latencyP50Ms", "latencyMaxMs");
-    assertThat(job.kelpline("status").out()).containsPattern("failed +1").containsPattern("loaded +3");
+    assertThat(job.kelpline("status").out())
+        .containsPattern("failed +1")
+        .containsPattern("loaded +3");
   }
 
   @Test
@@ -127,7 +130,7 @@ class ExactlyOnceTest {
     job.run();
     job.put("a.json", 3);
     job.zone.delete("run");
-    job.put("run/part-2.json", 2);
+    job.put("run/part-2.json", 5, 2);
     job.zone.put("run/_SUCCESS", "");
     job.put("other.json", 4);
     job.start();

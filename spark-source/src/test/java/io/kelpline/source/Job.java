@@ -1,35 +1,35 @@
 package io.kelpline.source;
-import java.util.Arrays;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentSkipListMap;
-import org.apache.spark.sql.Dataset;
-import io.kelpline.tables.storage.DurableLocalFileSystem;
-import java.time.Duration;
-import java.util.HashMap;
-import java.io.IOException;
-import io.kelpline.testkit.LandingZone;
-import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.io.PrintWriter;
-import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
-import org.apache.spark.sql.streaming.StreamingQuery;
-import java.io.StringWriter;
-import org.awaitility.core.ThrowingRunnable;
-import java.util.concurrent.TimeoutException;
-import java.util.function.UnaryOperator;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import org.apache.spark.sql.Row;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import org.apache.spark.api.java.function.VoidFunction2;
-import org.apache.spark.sql.streaming.DataStreamReader;
-import org.apache.spark.sql.streaming.Trigger;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.cli.Main;
+import io.kelpline.tables.storage.DurableLocalFileSystem;
+import io.kelpline.testkit.LandingZone;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.DataStreamReader;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.Trigger;
+import org.awaitility.core.ThrowingRunnable;
 
 /** A user's job on a local folder, with a sink that honours batch ids. */
 final class Job implements AutoCloseable {
@@ -93,13 +93,21 @@ final class Job implements AutoCloseable {
   void start(Trigger trigger) throws Exception {
     VoidFunction2<Dataset<Row>, Long> sink =
         (batch, id) -> {
-          List<String> rows = batch.collectAsList().stream().map(row -> row.mkString("|")).sorted().toList();
+          List<String> rows =
+              batch.collectAsList().stream().map(row -> row.mkString("|")).sorted().toList();
           if (sinkIsDown) {
             throw new IOException("the sink is down");
           }
           batches.putIfAbsent(id, rows);
         };
-    query = select.apply(load()).writeStream().option("checkpointLocation", checkpoint).trigger(trigger).foreachBatch(sink).start();
+    query =
+        select
+            .apply(load())
+            .writeStream()
+            .option("checkpointLocation", checkpoint)
+            .trigger(trigger)
+            .foreachBatch(sink)
+            .start();
   }
 
   /** Runs it with availableNow, and gives the rows that this added. */
@@ -127,7 +135,9 @@ final class Job implements AutoCloseable {
     await()
         .atMost(Duration.ofSeconds(60))
         .pollInterval(Duration.ofMillis(20))
-        .failFast(() -> assertThat(query.exception().isDefined() ? query.exception().get() : null).isNull())
+        .failFast(
+            () ->
+                assertThat(query.exception().isDefined() ? query.exception().get() : null).isNull())
         .untilAsserted(check);
   }
 
@@ -142,8 +152,12 @@ final class Job implements AutoCloseable {
   Command kelpline(String command, String... more) {
     var out = new StringWriter();
     var err = new StringWriter();
-    String[] args = Stream.concat(Stream.of(command, checkpoint), Stream.of(more)).toArray(String[]::new);
-    return new Command(Main.run(new PrintWriter(out), new PrintWriter(err, true), args), out.toString(), err.toString());
+    String[] args =
+        Stream.concat(Stream.of(command, checkpoint), Stream.of(more)).toArray(String[]::new);
+    return new Command(
+        Main.run(new PrintWriter(out), new PrintWriter(err, true), args),
+        out.toString(),
+        err.toString());
   }
 
   @Override

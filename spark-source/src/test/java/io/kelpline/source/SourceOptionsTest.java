@@ -1,25 +1,27 @@
 package io.kelpline.source;
-import org.junit.jupiter.params.provider.CsvSource;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.base.Splitter;
+import io.kelpline.core.UsageException;
+import io.kelpline.core.options.Option;
+import io.kelpline.core.options.Options;
 import io.kelpline.filer.FilerOptions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import io.kelpline.core.options.Options;
-import org.junit.jupiter.params.ParameterizedTest;
-import com.google.common.base.Splitter;
-import org.junit.jupiter.api.Test;
-import io.kelpline.core.UsageException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import io.kelpline.core.options.Option;
 import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SourceOptionsTest {
   private static final String PATH = "seaweedfs://127.0.0.1:1/in";
 
   private static Options of(String settings, Configuration session) {
-    Map<String, String> given = new HashMap<>(Splitter.on(';').withKeyValueSeparator('=').split(settings));
+    Map<String, String> given =
+        new HashMap<>(Splitter.on(';').withKeyValueSeparator('=').split(settings));
     given.put("path", PATH);
     return SourceOptions.of(given, Optional.empty(), session).engine();
   }
@@ -37,7 +39,8 @@ class SourceOptionsTest {
     "schema=id INT, schemaEvolutionMode, rescue"
   })
   void autoLoadersAndSparksSpellingsWork(String settings, String name, String value) {
-    assertThat(of(settings, new Configuration(false)).text(Option.text(name, null, ""))).contains(value);
+    assertThat(of(settings, new Configuration(false)).text(Option.text(name, null, "")))
+        .contains(value);
   }
 
   @ParameterizedTest
@@ -56,7 +59,9 @@ class SourceOptionsTest {
     "schema=id INT;schemaEvolutionMode=addNewColumns, cannot change a schema that is given"
   })
   void anOptionThatCannotApplyIsRefusedByName(String settings, String message) {
-    assertThatThrownBy(() -> of(settings, new Configuration(false))).isInstanceOf(UsageException.class).hasMessageContaining(message);
+    assertThatThrownBy(() -> of(settings, new Configuration(false)))
+        .isInstanceOf(UsageException.class)
+        .hasMessageContaining(message);
   }
 
   @Test
@@ -66,6 +71,7 @@ class SourceOptionsTest {
     session.set("fs.seaweedfs.filerJwtReadSecret", "of the session");
     Options options = of("filerTimeout=9s", session);
     assertThat(options.text(FilerOptions.TIMEOUT)).contains("9s");
-    assertThat(options.text(Option.text("filerJwtReadSecret", null, ""))).contains("of the session");
+    assertThat(options.text(Option.text("filerJwtReadSecret", null, "")))
+        .contains("of the session");
   }
 }

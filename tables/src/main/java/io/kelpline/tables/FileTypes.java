@@ -1,4 +1,5 @@
 package io.kelpline.tables;
+
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -35,5 +36,4 @@ public final class FileTypes {
     }
     return type.equals(written);
   }
-
 }

@@ -56,7 +56,6 @@ public interface TableSink {
     return true;
   }
 
-
   /** Reads the newest version, and changes nothing; empty if there is no table. */
   Optional<TableState> latest() throws IOException;
 

@@ -45,12 +45,10 @@ public abstract class FileOrderCommand extends RequestCommand {
             "Takes only held files: adds their rows, or puts them in place of the earlier delivery's.")
     @Nullable Settlement settlement;
 
-@Override
-  boolean worksOnAQuery() {
-    return true;
-  }
-
-
+    @Override
+    boolean worksOnAQuery() {
+      return true;
+    }
 
     @Override
     Request request() {

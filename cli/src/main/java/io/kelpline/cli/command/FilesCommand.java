@@ -80,7 +80,7 @@ public final class FilesCommand extends TableCommand {
     return true;
   }
 
-private static ObjectNode withStages(ObjectNode json, Times times) {
+  private static ObjectNode withStages(ObjectNode json, Times times) {
     List<Instant> steps =
         List.of(times.completedAt(), times.publishedAt(), times.admittedAt(), times.readAt());
     for (int i = 0; i < STAGES.size(); i++) {

@@ -43,7 +43,7 @@ public final class StatusCommand extends TableCommand {
     return true;
   }
 
-private void printLine(String name, String value) {
+  private void printLine(String name, String value) {
     out().printf("%-17s %s%n", name, Terminal.plain(value));
   }
 

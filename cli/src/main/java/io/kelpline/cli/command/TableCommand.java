@@ -1,6 +1,4 @@
 package io.kelpline.cli.command;
-import io.kelpline.tables.stage.StageSink;
-import io.kelpline.tables.stage.Stages;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +14,8 @@ import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
 import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.tables.stage.StageSink;
+import io.kelpline.tables.stage.Stages;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

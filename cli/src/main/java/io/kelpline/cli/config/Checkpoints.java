@@ -1,23 +1,23 @@
 package io.kelpline.cli.config;
+
 import com.google.common.base.Joiner;
-import io.kelpline.core.KelplineException;
-import java.util.List;
 import com.google.common.collect.Lists;
+import io.kelpline.checkpoint.CheckpointStorage;
+import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.UsageException;
-import io.kelpline.tables.stage.Stages;
-
-import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.FolderTablesRecord;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.stage.Stages;
 import io.kelpline.tables.storage.CountedStorage;
 import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 
 /** Checkpoints as a command sees them, before any pipeline runs. */
 public final class Checkpoints {

@@ -1,11 +1,11 @@
 package io.kelpline.cli.config;
-import io.kelpline.engine.spec.IneffectiveOptions;
 
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.FolderTables;
+import io.kelpline.engine.spec.IneffectiveOptions;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.notifier.PathFilter;

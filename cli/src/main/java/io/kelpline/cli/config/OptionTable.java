@@ -1,23 +1,19 @@
 package io.kelpline.cli.config;
-import io.kelpline.engine.spec.OptionNames;
 
 import io.kelpline.checkpoint.CheckpointOptions;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
 import io.kelpline.engine.spec.IngestOptions;
+import io.kelpline.engine.spec.OptionNames;
 import io.kelpline.filer.FilerOptions;
 import io.kelpline.formats.FormatOptions;
 import io.kelpline.notifier.NotifierOptions;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Every option there is. It feeds the checks of the command line and YAML, and the reference. */
 public final class OptionTable {
@@ -77,7 +73,8 @@ public final class OptionTable {
                 new UsageException(
                     "There is no option %s. Did you mean %s? `kelpline options` lists them."
                         .formatted(
-                            name, OptionNames.nearest(name, all().stream().map(Option::name).toList()))));
+                            name,
+                            OptionNames.nearest(name, all().stream().map(Option::name).toList()))));
   }
 
   private static List<Option<?>> all() {

@@ -68,7 +68,8 @@ public final class TableArguments {
   }
 
   private Choice plain(@Nullable String table, Config config, Options given) {
-    Location location = Checkpoints.stageOr(Location.parse("TABLE", config.require("table", table)), given);
+    Location location =
+        Checkpoints.stageOr(Location.parse("TABLE", config.require("table", table)), given);
     if (table != null
         && checkpoint.folder == null
         && pipeline.name().isEmpty()

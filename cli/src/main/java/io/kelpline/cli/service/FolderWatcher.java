@@ -1,5 +1,4 @@
 package io.kelpline.cli.service;
-import io.kelpline.engine.spec.Preflight;
 
 import com.google.common.collect.Comparators;
 import io.kelpline.cli.config.Checkpoints;
@@ -15,6 +14,7 @@ import io.kelpline.engine.schedule.Workers;
 import io.kelpline.engine.spec.FolderTables;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.engine.spec.Preflight;
 import io.kelpline.ingest.Pipeline;
 import io.kelpline.notifier.PathFilter;
 import io.kelpline.tables.catalog.Tables;

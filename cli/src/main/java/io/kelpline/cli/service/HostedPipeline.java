@@ -1,5 +1,4 @@
 package io.kelpline.cli.service;
-import io.kelpline.engine.spec.Preflight;
 
 import static java.util.Objects.requireNonNull;
 
@@ -20,6 +19,7 @@ import io.kelpline.engine.schedule.OnDemandJob;
 import io.kelpline.engine.schedule.Workers;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.engine.spec.Preflight;
 import io.kelpline.ingest.Host;
 import io.kelpline.ingest.Pipeline;
 import java.io.IOException;

@@ -1,5 +1,4 @@
 package io.kelpline.cli.service;
-import io.kelpline.engine.spec.Preflight;
 
 import com.google.common.io.Closer;
 import com.google.common.primitives.Ints;
@@ -15,6 +14,7 @@ import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.engine.spec.Preflight;
 import io.kelpline.ingest.Host;
 import io.kelpline.ingest.Pipeline;
 import io.kelpline.ingest.spark.SparkSessions;

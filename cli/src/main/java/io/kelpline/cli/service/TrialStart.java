@@ -1,11 +1,11 @@
 package io.kelpline.cli.service;
-import io.kelpline.engine.spec.Preflight;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.engine.spec.Preflight;
 import io.kelpline.ingest.Pipeline;
 import io.kelpline.tables.TableState;
 import java.io.IOException;

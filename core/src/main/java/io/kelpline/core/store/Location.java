@@ -20,7 +20,8 @@ import java.util.regex.Pattern;
  * A folder in some store, in one canonical spelling: a source, a table, a checkpoint or an archive.
  * Paths are text exactly as named: never a URI, never a glob.
  *
- * @param scheme {@code file}, {@code seaweedfs} or {@code s3a}; any of Hadoop's for a Spark query's checkpoint
+ * @param scheme {@code file}, {@code seaweedfs} or {@code s3a}; any of Hadoop's for a Spark query's
+ *     checkpoint
  * @param addresses the {@code host:port} of each filer's HTTP port, or the bucket; none if local
  * @param path absolute and canonical, with no trailing slash unless it is {@code /}
  */

@@ -228,7 +228,12 @@ public final class GroupCommit {
     List<DataFile> adds = checked.valid.stream().flatMap(work -> work.files().stream()).toList();
     TableChange change =
         rewrite == null
-            ? new TableChange(current, checked.layout, adds, List.of(), checked.valid.stream().flatMap(Work::sources).toList())
+            ? new TableChange(
+                current,
+                checked.layout,
+                adds,
+                List.of(),
+                checked.valid.stream().flatMap(Work::sources).toList())
             : rewrite.with(adds, current, checked.layout);
     List<Change> settings = settingsFor(checked.valid);
     if (rewrite != null) {

@@ -71,7 +71,8 @@ final class Partitioning {
           "partitionBy names %s, for which the files that were read first have no value, so nothing was loaded. They have: %s. Start again with one of those in partitionBy, or with -o partitionBy= for no partitions. If other files have the column, or will, declare it in schemaHints."
               .formatted(String.join(", ", missing), otherColumns(layout, missing)));
     }
-    return new TableChange(change.base(), layout.withFirstRows(), change.adds(), change.removes(), change.sources());
+    return new TableChange(
+        change.base(), layout.withFirstRows(), change.adds(), change.removes(), change.sources());
   }
 
   private static boolean isNullInAll(List<DataFile> files, String column) {

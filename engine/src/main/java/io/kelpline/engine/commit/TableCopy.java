@@ -41,8 +41,8 @@ public final class TableCopy implements AutoCloseable {
 
   private TableCopy(
       TableSink sink,
- Location checkpoint,
- CheckpointStorage storage,
+      Location checkpoint,
+      CheckpointStorage storage,
       Path scratch,
       TableState version) {
     this.sink = sink;

@@ -106,10 +106,10 @@ public final class Takeover {
       return table;
     } catch (DamagedCheckpointException e) {
       throw damaged(spec.checkpoint(), sink, e);
- }
- }
+    }
+  }
 
- /** Takes the table over. From then on, no older driver can commit. */
+  /** Takes the table over. From then on, no older driver can commit. */
   public Committer claim(Path scratch, Outages outages, Metrics metrics) {
     return claimIf(epoch -> true, scratch, outages, metrics).orElseThrow();
   }
@@ -148,7 +148,7 @@ public final class Takeover {
     } catch (DamagedCheckpointException e) {
       // While this driver was frozen, a successor may have pruned what it was about to read.
       outages.run("open the table " + spec.table(), sink::refresh);
- throw damaged(spec.checkpoint(), sink, e);
+      throw damaged(spec.checkpoint(), sink, e);
     }
   }
 
@@ -330,7 +330,8 @@ public final class Takeover {
     Ledger.verify(storage, table.lastRecord());
   }
 
-  static KelplineException damaged(Location checkpoint, TableSink sink, DamagedCheckpointException e) {
+  static KelplineException damaged(
+      Location checkpoint, TableSink sink, DamagedCheckpointException e) {
     return new KelplineException(
         "The checkpoint %s is damaged: %s. Restore it, or %s"
             .formatted(checkpoint, Outages.describe(e), sink.wayOutOfDamage()),

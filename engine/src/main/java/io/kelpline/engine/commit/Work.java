@@ -1,10 +1,10 @@
 package io.kelpline.engine.commit;
-import io.kelpline.tables.LoadedFile;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.engine.read.Written;
 import io.kelpline.tables.DataFile;
+import io.kelpline.tables.LoadedFile;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

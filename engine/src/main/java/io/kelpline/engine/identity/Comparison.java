@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param held beside a held one from which it is not apart, if there is one
  * @param heldAge which of the held ones that is, counting from the newest
  * @param leftOut columns that {@code loaded} was counted without, as no whole rows matched
-  * @param blind there was an earlier delivery, but its rows have been handed on
+ * @param blind there was an earlier delivery, but its rows have been handed on
  */
 public record Comparison(
     Overlap loaded, @Nullable Overlap held, int heldAge, List<String> leftOut, boolean blind) {

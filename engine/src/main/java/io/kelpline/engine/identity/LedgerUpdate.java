@@ -1,11 +1,11 @@
 package io.kelpline.engine.identity;
-import io.kelpline.core.store.StoredFile;
-import io.kelpline.checkpoint.Status;
 
 import io.kelpline.checkpoint.Change;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.RowSet;
+import io.kelpline.checkpoint.Status;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.StoredFile;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +54,9 @@ public final class LedgerUpdate {
 
   /** The versions that bring rows. */
   public Stream<StoredFile> withRows() {
-    return entries.stream().filter(entry -> entry.effect() == Status.LOADED).map(entry -> entry.notice().file());
+    return entries.stream()
+        .filter(entry -> entry.effect() == Status.LOADED)
+        .map(entry -> entry.notice().file());
   }
 
   public boolean isEmpty() {

@@ -1,5 +1,4 @@
 package io.kelpline.engine.identity;
-import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +14,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,20 +1,23 @@
 package io.kelpline.engine.operate;
-import java.util.ArrayList;
-import java.time.Duration;
-import io.kelpline.engine.schedule.FileFormats;
-import io.kelpline.core.store.FileStore;
-import io.kelpline.formats.Format;
-import io.kelpline.engine.schedule.FormatChoice;
-import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import io.kelpline.core.options.Options;
+
 import io.kelpline.core.Outages;
-import io.kelpline.notifier.PathFilter;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.reconcile.Walk;
+import io.kelpline.engine.schedule.FileFormats;
+import io.kelpline.engine.schedule.FormatChoice;
+import io.kelpline.formats.Format;
+import io.kelpline.notifier.PathFilter;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
-/** The first files that a walk finds in a source, and the format that a pipeline would give them. */
+/**
+ * The first files that a walk finds in a source, and the format that a pipeline would give them.
+ */
 public final class FirstFiles {
   /** Stops a walk that has seen enough. */
   private static final class EnoughException extends RuntimeException {}
@@ -22,7 +25,9 @@ public final class FirstFiles {
   private final FormatChoice choice;
   private final FormatChoice forArchivesAndLogs;
 
-  FirstFiles(List<StoredFile> files, FileStore store, Options options, Optional<String> chosenBefore) throws IOException {
+  FirstFiles(
+      List<StoredFile> files, FileStore store, Options options, Optional<String> chosenBefore)
+      throws IOException {
     FormatChoice given = FormatChoice.of(options, chosenBefore);
     if (given.format() != null) {
       choice = given;
@@ -66,7 +71,8 @@ public final class FirstFiles {
 
   /** Empty if it would not be read. */
   Optional<Format> formatOf(String path) {
-    return Optional.ofNullable((Format.isToldByContent(path) ? forArchivesAndLogs : choice).format())
+    return Optional.ofNullable(
+            (Format.isToldByContent(path) ? forArchivesAndLogs : choice).format())
         .filter(any -> refusal(path).isEmpty());
   }
 }

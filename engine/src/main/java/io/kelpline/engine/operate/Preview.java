@@ -1,17 +1,11 @@
 package io.kelpline.engine.operate;
 
-import io.kelpline.core.Outages;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
-import io.kelpline.engine.reconcile.Walk;
-import io.kelpline.engine.schedule.FileFormats;
-import io.kelpline.engine.schedule.FormatChoice;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.formats.Format;
 import io.kelpline.formats.Phase;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +39,8 @@ public record Preview(
       Phase phase)
       throws IOException {
     List<StoredFile> listed = FirstFiles.find(store, spec.filter(), MOST_FILES + 1);
-    List<StoredFile> found = listed.stream().limit(MOST_FILES).sorted(Comparator.comparing(StoredFile::path)).toList();
+    List<StoredFile> found =
+        listed.stream().limit(MOST_FILES).sorted(Comparator.comparing(StoredFile::path)).toList();
     var first = new FirstFiles(found, store, spec.options(), chosenFormat);
     Map<String, String> files = new LinkedHashMap<>();
     var trial = new TrialLoad(spec.options(), store, schema, sourceSchema, phase);

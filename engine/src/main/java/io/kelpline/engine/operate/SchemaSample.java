@@ -1,40 +1,39 @@
 package io.kelpline.engine.operate;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.time.Clock;
-import java.util.Comparator;
-import io.kelpline.notifier.Completion;
-import java.util.function.Consumer;
+
+import io.kelpline.core.Outages;
+import io.kelpline.core.RefusedException;
+import io.kelpline.core.notice.Notice;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.FileStore;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.core.store.VersionGoneException;
+import io.kelpline.engine.read.ReadCost;
+import io.kelpline.engine.read.StoredBytes;
 import io.kelpline.formats.Drift;
 import io.kelpline.formats.FileBytes;
-import io.kelpline.core.store.FileStore;
 import io.kelpline.formats.Format;
+import io.kelpline.formats.Part;
+import io.kelpline.formats.Phase;
+import io.kelpline.formats.ReadResult;
+import io.kelpline.formats.RowReader;
+import io.kelpline.formats.RowSink;
+import io.kelpline.formats.Schemas;
+import io.kelpline.notifier.Completion;
+import io.kelpline.notifier.PathFilter;
 import java.io.IOException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.kelpline.core.notice.Notice;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.kelpline.core.options.Options;
-import io.kelpline.core.Outages;
-import io.kelpline.notifier.PathFilter;
-import io.kelpline.formats.Phase;
-import io.kelpline.engine.read.ReadCost;
-import io.kelpline.formats.ReadResult;
-import io.kelpline.core.RefusedException;
-import io.kelpline.formats.RowReader;
-import io.kelpline.formats.RowSink;
-import io.kelpline.formats.Schemas;
 import java.util.Set;
-import io.kelpline.engine.read.StoredBytes;
-import io.kelpline.core.store.StoredFile;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.apache.spark.sql.types.StructType;
-import io.kelpline.core.store.UnreadableFileException;
-import io.kelpline.core.store.VersionGoneException;
-
-import io.kelpline.formats.Part;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The schema that a source's first complete files would give a new table, for a query that must
@@ -43,7 +42,8 @@ import io.kelpline.formats.Part;
  * @param schema empty if no file would load
  * @param obstacle why one of the files would not, if there is such a file
  */
-public record SchemaSample(Optional<Format> format, Optional<StructType> schema, Optional<String> obstacle) {
+public record SchemaSample(
+    Optional<Format> format, Optional<StructType> schema, Optional<String> obstacle) {
   private static final int MOST_FILES = 1_000;
   private static final long MOST_BYTES = 32L << 20;
   private static final long MOST_ROWS_OF_A_FILE = 100_000;
@@ -143,7 +143,8 @@ public record SchemaSample(Optional<Format> format, Optional<StructType> schema,
         if (round > 0 && sound.size() < before) {
           return null;
         }
-        schema = Schemas.merge(schema, List.copyOf(wanted.values()), options, its, Phase.FIRST_BATCH);
+        schema =
+            Schemas.merge(schema, List.copyOf(wanted.values()), options, its, Phase.FIRST_BATCH);
         pending = List.copyOf(wanted.keySet());
       }
       return schema;
@@ -169,7 +170,10 @@ public record SchemaSample(Optional<Format> format, Optional<StructType> schema,
           anyRows |= read.rows() > 0;
           return Optional.empty();
         }
-        fault = result instanceof ReadResult.Broken broken ? broken.reason() : ((ReadResult.OtherFormat) result).reason();
+        fault =
+            result instanceof ReadResult.Broken broken
+                ? broken.reason()
+                : ((ReadResult.OtherFormat) result).reason();
       } catch (EnoughException e) {
         anyRows = true;
         return Optional.empty();

@@ -1,5 +1,4 @@
 package io.kelpline.engine.read;
-import java.util.Collections;
 
 import static java.util.function.Predicate.not;
 
@@ -22,6 +21,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -87,7 +87,9 @@ public final class DeliveryComparer {
       throws InterruptedException {
     if (!written.layout().keepsRows()) {
       return new Findings(
-          deliveries.stream().map(each -> Comparison.withoutRows(!each.loaded.isEmpty() || !each.held.isEmpty())).toList(),
+          deliveries.stream()
+              .map(each -> Comparison.withoutRows(!each.loaded.isEmpty() || !each.held.isEmpty()))
+              .toList(),
           Collections.nCopies(written.files().size(), new BitSet()));
     }
     var fresh = CompareTask.Side.of(written, numbered(deliveries, each -> rowSets(each.parts)));

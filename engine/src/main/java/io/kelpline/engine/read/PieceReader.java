@@ -1,10 +1,9 @@
 package io.kelpline.engine.read;
-import io.kelpline.checkpoint.FileRecord;
-import java.util.Optional;
 
 import static java.util.Objects.requireNonNull;
 
 import io.kelpline.checkpoint.Cause;
+import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Reason;
 import io.kelpline.core.Outages;
 import io.kelpline.core.options.Options;
@@ -32,6 +31,7 @@ import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +74,9 @@ final class PieceReader {
   }
 
   private PartReader reader(Load load, Plan plan) {
-    return plan.kind() == Plan.Kind.ADOPTED ? counter(load.options(plan)) : reader(load.options(plan));
+    return plan.kind() == Plan.Kind.ADOPTED
+        ? counter(load.options(plan))
+        : reader(load.options(plan));
   }
 
   /** For rows that have been loaded, and so cannot fail. */
@@ -221,7 +223,10 @@ final class PieceReader {
     long parts = task.slots() * (bytes.size() / task.slots() / LARGEST_PART_BYTES + 1);
     long share = Math.max(SMALLEST_PART_BYTES, bytes.size() / parts + 1);
     return new Progress.Surveyed(
-        plan, plan.kind() == Plan.Kind.TAIL || plan.kind() == Plan.Kind.RESUMED ? List.of(wanted) : reader(load, plan).split(bytes, share));
+        plan,
+        plan.kind() == Plan.Kind.TAIL || plan.kind() == Plan.Kind.RESUMED
+            ? List.of(wanted)
+            : reader(load, plan).split(bytes, share));
   }
 
   private void keep(Load load, StoredBytes bytes) throws IOException {

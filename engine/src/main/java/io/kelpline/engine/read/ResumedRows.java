@@ -1,19 +1,19 @@
 package io.kelpline.engine.read;
+
 import io.kelpline.formats.Drift;
 import io.kelpline.formats.FileBytes;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import io.kelpline.formats.OwnColumns;
+import io.kelpline.formats.Part;
 import io.kelpline.formats.PartReader;
 import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.RowJson;
 import io.kelpline.formats.RowSink;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
-
-import io.kelpline.formats.Part;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes all rows of a grown file, and passes on those that its earlier version did not give. The
@@ -63,7 +63,8 @@ final class ResumedRows implements RowSink {
   @Override
   public void accept(@Nullable Object[] row) throws IOException {
     seen++;
-    boolean isOtherNow = seen == earlierRows && !RowJson.of(row, schema).equals(RowJson.of(lastEarlier, schema));
+    boolean isOtherNow =
+        seen == earlierRows && !RowJson.of(row, schema).equals(RowJson.of(lastEarlier, schema));
     wasCut |= isOtherNow && !isUnparsed(lastEarlier);
     if ((seen > earlierRows || isOtherNow) && (completesCutRow || !wasCut)) {
       rows++;
@@ -77,7 +78,8 @@ final class ResumedRows implements RowSink {
   /** Such a line gave no values, so nothing is doubled if it comes again as a row. */
   private boolean isUnparsed(@Nullable Object[] row) {
     return row[rescuedAt] instanceof UTF8String rescued
-        && RowJson.entries(rescued).stream().anyMatch(entry -> entry.key().equals(RowJson.BAD_RECORD));
+        && RowJson.entries(rescued).stream()
+            .anyMatch(entry -> entry.key().equals(RowJson.BAD_RECORD));
   }
 
   @Override

@@ -1,5 +1,4 @@
 package io.kelpline.engine.reconcile;
-import io.kelpline.tables.TableSink;
 
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.core.Outages;
@@ -12,6 +11,7 @@ import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.IngestOptions.CleanSource;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.notifier.NotifierOptions;
+import io.kelpline.tables.TableSink;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Deletes or archives files whose rows are committed and delivered. What it does not get to, because it is behind
- * or the process ends, the next scan hands it again.
+ * Deletes or archives files whose rows are committed and delivered. What it does not get to,
+ * because it is behind or the process ends, the next scan hands it again.
  */
 public final class Cleaner {
   private static final Logger LOG = LoggerFactory.getLogger(Cleaner.class);
@@ -51,7 +51,8 @@ public final class Cleaner {
   public void committed(List<Landed> files) {
     for (Landed landed : files) {
       if (isToGo(landed.record()) && !landed.notice().growing()) {
-        var unused = waiting.offer(new Loaded(landed.notice().file(), landed.record().tableVersion()));
+        var unused =
+            waiting.offer(new Loaded(landed.notice().file(), landed.record().tableVersion()));
       }
     }
   }

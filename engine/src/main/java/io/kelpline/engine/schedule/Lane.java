@@ -55,7 +55,12 @@ final class Lane {
   private long dueNanos = System.nanoTime();
   private boolean stopping;
 
-  Lane(Rules rules, ToLongFunction<Lanes.Read> cost, Job job, Workers.Job awaitRoom, Workers workers) {
+  Lane(
+      Rules rules,
+      ToLongFunction<Lanes.Read> cost,
+      Job job,
+      Workers.Job awaitRoom,
+      Workers workers) {
     this.awaitRoom = awaitRoom;
     this.rules = rules;
     this.cost = cost;

@@ -198,7 +198,8 @@ final class Lanes {
   }
 
   private Lane lane(Lane.Rules rules, Lane.Job run) {
-    return new Lane(rules, this::cost, run, around.committer().table()::awaitRoom, around.workers());
+    return new Lane(
+        rules, this::cost, run, around.committer().table()::awaitRoom, around.workers());
   }
 
   private List<Lane> all() {

@@ -1,5 +1,4 @@
 package io.kelpline.engine.schedule;
-import io.kelpline.tables.TableLayout;
 
 import static java.util.Objects.requireNonNull;
 
@@ -25,13 +24,13 @@ import io.kelpline.engine.read.TaskSlots;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.formats.FormatOptions;
+import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableSink;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

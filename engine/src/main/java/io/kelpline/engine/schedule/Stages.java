@@ -66,7 +66,9 @@ final class Stages {
                 around.outages(),
                 () -> EditedColumns.read(around.storage())),
             commits);
-    lanes = new Lanes(around, tools, new Triage(ledger, twins, held, spec, around.keepsRows()), release);
+    lanes =
+        new Lanes(
+            around, tools, new Triage(ledger, twins, held, spec, around.keepsRows()), release);
     var look = new FolderLook(ledger, resources, jobFolders, cleanedThrough);
     folders =
         new FolderGate(around, look, new FolderJob(around, look, admission, twins, tools), release);

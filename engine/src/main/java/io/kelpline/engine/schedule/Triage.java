@@ -1,5 +1,4 @@
 package io.kelpline.engine.schedule;
-import io.kelpline.engine.identity.Comparison;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Reason;
 import io.kelpline.core.store.StoredFile;
+import io.kelpline.engine.identity.Comparison;
 import io.kelpline.engine.identity.Deliveries;
 import io.kelpline.engine.identity.Load;
 import io.kelpline.engine.identity.Plan;
@@ -110,7 +110,10 @@ final class Triage {
         new Reason(
             Cause.COPY,
             "it is a copy of %s, and counts as moved once that is gone. %s"
-                .formatted(original, waysOut("To have its rows once, run `kelpline retry --as replace`; to have them twice, `kelpline retry --as append`.")));
+                .formatted(
+                    original,
+                    waysOut(
+                        "To have its rows once, run `kelpline retry --as replace`; to have them twice, `kelpline retry --as append`.")));
     return new Go(read.under(plan.held(load, reason, original, List.of())));
   }
 
@@ -122,7 +125,10 @@ final class Triage {
     return new Reason(
         Cause.COPY,
         "it is a copy of what %s had before it changed. %s"
-            .formatted(original, waysOut("To add its rows, run `kelpline retry --as append`; to leave them out, name it in `kelpline unload --path`.")));
+            .formatted(
+                original,
+                waysOut(
+                    "To add its rows, run `kelpline retry --as append`; to leave them out, name it in `kelpline unload --path`.")));
   }
 
   private static Reason sameAsHeld(FileRecord held) {

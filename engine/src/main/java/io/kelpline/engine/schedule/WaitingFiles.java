@@ -1,11 +1,12 @@
 package io.kelpline.engine.schedule;
-import java.util.Comparator;
+
 import com.google.common.collect.Comparators;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Instant;
-import java.util.Map;
 import io.kelpline.core.notice.Notice;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The files that the scheduler has been told of, and that have not landed. For any thread. */
 public final class WaitingFiles {

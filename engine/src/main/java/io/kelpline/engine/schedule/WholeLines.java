@@ -1,19 +1,19 @@
 package io.kelpline.engine.schedule;
+
+import com.google.common.primitives.Bytes;
 import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.core.RefusedException;
+import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Fingerprint;
+import io.kelpline.core.store.StoredFile;
+import io.kelpline.core.store.VersionGoneException;
 import io.kelpline.formats.Format;
 import java.io.IOException;
 import java.io.InputStream;
-import io.kelpline.core.notice.Notice;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.kelpline.core.RefusedException;
-import io.kelpline.core.store.StoredFile;
-import io.kelpline.core.store.UnreadableFileException;
-import io.kelpline.core.store.VersionGoneException;
+import org.jspecify.annotations.Nullable;
 
-import com.google.common.primitives.Bytes;
 /**
  * Leaves out the line that a file's writer is in the middle of, where half a row could not be taken
  * back. The rest counts as a version of its own, from which the file then grows.
@@ -24,7 +24,8 @@ final class WholeLines {
   private WholeLines() {}
 
   /** For a file that never rests. Empty if it has no whole line beyond what was loaded. */
-  static Optional<Notice.File> of(Notice.File notice, @Nullable Format format, @Nullable FileRecord loaded, FileStore store)
+  static Optional<Notice.File> of(
+      Notice.File notice, @Nullable Format format, @Nullable FileRecord loaded, FileStore store)
       throws IOException {
     StoredFile file = notice.file();
     if (format == Format.BINARY_FILE) {
@@ -50,8 +51,19 @@ final class WholeLines {
     if (lastBreak < 0 || (loaded != null && size <= loaded.size())) {
       return Optional.empty();
     }
-    String version = Fingerprint.of(Fingerprint.hasher().putUnencodedChars(file.version()).putLong(size));
-    var lines = new StoredFile(file.path(), size, version, file.origin(), null, file.modifiedAt(), file.changedAt(), file.completeness());
-    return Optional.of(new Notice.File(notice.store(), lines, notice.foundBy(), true, notice.publishedAt()));
+    String version =
+        Fingerprint.of(Fingerprint.hasher().putUnencodedChars(file.version()).putLong(size));
+    var lines =
+        new StoredFile(
+            file.path(),
+            size,
+            version,
+            file.origin(),
+            null,
+            file.modifiedAt(),
+            file.changedAt(),
+            file.completeness());
+    return Optional.of(
+        new Notice.File(notice.store(), lines, notice.foundBy(), true, notice.publishedAt()));
   }
 }

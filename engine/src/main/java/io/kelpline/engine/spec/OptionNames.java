@@ -1,9 +1,10 @@
 package io.kelpline.engine.spec;
+
 import java.util.Collections;
 import java.util.Comparator;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import java.util.List;
 import java.util.Locale;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Helps with a name that is no option's. */
 public final class OptionNames {

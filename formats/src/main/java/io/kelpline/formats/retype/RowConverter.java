@@ -1,5 +1,4 @@
 package io.kelpline.formats.retype;
-import org.apache.spark.sql.types.Decimal;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -38,6 +37,7 @@ import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;

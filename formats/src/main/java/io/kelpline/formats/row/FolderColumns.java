@@ -1,5 +1,4 @@
 package io.kelpline.formats.row;
-import java.util.List;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Utf8;
@@ -10,6 +9,7 @@ import io.kelpline.formats.value.Scalars;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

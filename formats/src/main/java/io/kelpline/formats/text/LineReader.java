@@ -1,6 +1,4 @@
 package io.kelpline.formats.text;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 
 import io.kelpline.formats.Part;
 import io.kelpline.formats.input.Guard;
@@ -12,6 +10,8 @@ import io.kelpline.formats.schema.Column;
 import io.kelpline.formats.value.Scalars;
 import java.io.IOException;
 import java.util.List;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Each line, a blank one too, is a row with one column, {@code value}. */

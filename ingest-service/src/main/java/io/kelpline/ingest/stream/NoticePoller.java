@@ -1,12 +1,12 @@
 package io.kelpline.ingest.stream;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
+
 import io.kelpline.core.Outages;
+import io.kelpline.notifier.Message;
 import io.kelpline.notifier.Topic;
 import io.kelpline.notifier.TopicReader;
-
-import io.kelpline.notifier.Message;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 
 /**
  * Reads the topic on the driver, for a job whose Spark belongs to someone else. Like {@link

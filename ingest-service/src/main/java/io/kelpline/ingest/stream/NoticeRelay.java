@@ -1,9 +1,9 @@
 package io.kelpline.ingest.stream;
-import io.kelpline.notifier.Message;
 
 import static java.util.Objects.requireNonNull;
 
 import io.kelpline.ingest.spark.DriverLink;
+import io.kelpline.notifier.Message;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * go together in the next. While the driver has no room, it stops reading the topic.
  */
 final class NoticeRelay extends ForeachWriter<Row> {
-  
+
   private static final int MOST_WAITING = 500;
   private static final Duration WHILE_THE_DRIVER_IS_FULL = Duration.ofMillis(20);
   private static final Message END = new Message(-1, -1, new byte[0]);

@@ -1,5 +1,4 @@
 package io.kelpline.ingest.stream;
-import io.kelpline.notifier.Message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,6 +9,7 @@ import io.kelpline.core.metrics.Series;
 import io.kelpline.core.notice.MalformedNoticeException;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.notice.NoticeJson;
+import io.kelpline.notifier.Message;
 import io.kelpline.notifier.Topic;
 import java.util.HashMap;
 import java.util.List;

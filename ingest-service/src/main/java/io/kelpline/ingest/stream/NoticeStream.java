@@ -1,5 +1,4 @@
 package io.kelpline.ingest.stream;
-import io.kelpline.notifier.Message;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.UsageException;
 import io.kelpline.ingest.spark.DriverLink;
 import io.kelpline.ingest.spark.SparkTasks;
+import io.kelpline.notifier.Message;
 import io.kelpline.notifier.Topic;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -115,8 +115,7 @@ public final class NoticeStream {
       Topic.Extent extent = outages.get(reading(), topic::extent);
       router.noteEnd(extent);
       // Spark would not notice a new topic whose offsets have already passed the old one's.
-      if (!start.isOf(extent)
-          || tasks.queryHasOwnCores() != realTime) {
+      if (!start.isOf(extent) || tasks.queryHasOwnCores() != realTime) {
         return;
       }
     }

@@ -1,7 +1,7 @@
 package io.kelpline.ingest.stream;
-import io.kelpline.notifier.Message;
 
 import io.kelpline.engine.schedule.Receipt;
+import io.kelpline.notifier.Message;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;

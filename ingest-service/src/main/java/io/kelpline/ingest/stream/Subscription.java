@@ -1,25 +1,14 @@
 package io.kelpline.ingest.stream;
-import io.kelpline.engine.Intake;
-import io.kelpline.notifier.Message;
 
-import com.codahale.metrics.Counter;
-import com.google.common.util.concurrent.RateLimiter;
-import io.kelpline.core.LogName;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.notice.Notice;
-import io.kelpline.core.store.Location;
 import io.kelpline.engine.Engine;
-import io.kelpline.engine.reconcile.Reconciler;
+import io.kelpline.engine.Intake;
 import io.kelpline.engine.schedule.Receipt;
-import io.kelpline.engine.schedule.Scheduler;
 import io.kelpline.engine.spec.PipelineSpec;
-import io.kelpline.notifier.PathFilter;
+import io.kelpline.notifier.Message;
 import io.kelpline.notifier.Topic;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One pipeline's part of the topic. It never blocks. Whatever it does not get, because it came too
@@ -34,7 +23,8 @@ public final class Subscription {
   public Subscription(
       PipelineSpec spec, Engine engine, Topic.Extent beforeFirstScan, Metrics metrics) {
     this.beforeFirstScan = beforeFirstScan;
-    intake = new Intake(spec, engine, metrics.counter(NoticeRouter.IGNORED.with("reason", "no_room")));
+    intake =
+        new Intake(spec, engine, metrics.counter(NoticeRouter.IGNORED.with("reason", "no_room")));
   }
 
   boolean covers(Notice notice) {

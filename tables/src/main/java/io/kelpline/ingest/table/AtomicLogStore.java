@@ -1,32 +1,23 @@
 package io.kelpline.ingest.table;
-import io.kelpline.tables.storage.WholeFiles;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.delta.storage.HadoopFileSystemLogStore;
 import io.delta.storage.internal.S3LogStoreUtil;
 import io.kelpline.core.KelplineException;
 import io.kelpline.hadoop.SeaweedFileSystem;
-import io.kelpline.tables.storage.DurableLocalFileSystem;
+import io.kelpline.tables.storage.WholeFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;

@@ -1,20 +1,20 @@
 package io.kelpline.tables.catalog;
-import java.util.function.Consumer;
-import io.kelpline.tables.storage.IoCount;
-import io.kelpline.tables.stage.StageSink;
-import io.kelpline.tables.stage.Stages;
 
 import io.kelpline.core.store.Location;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.delta.DeltaInSpark;
 import io.kelpline.tables.delta.DeltaSink;
+import io.kelpline.tables.stage.StageSink;
+import io.kelpline.tables.stage.Stages;
 import io.kelpline.tables.storage.HadoopSettings;
+import io.kelpline.tables.storage.IoCount;
 import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -39,7 +39,9 @@ public final class Tables {
   }
 
   private static TableSink open(Location table, Configuration hadoop, Consumer<IoCount> output) {
-    return Stages.isStage(table) ? new StageSink(table, hadoop) : new DeltaSink(table, hadoop, output);
+    return Stages.isStage(table)
+        ? new StageSink(table, hadoop)
+        : new DeltaSink(table, hadoop, output);
   }
 
   /** The names of the tables directly in a folder, which need not exist. */

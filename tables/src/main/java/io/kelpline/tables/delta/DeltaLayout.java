@@ -1,10 +1,10 @@
 package io.kelpline.tables.delta;
-import io.kelpline.tables.FileTypes;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import io.kelpline.core.UsageException;
 import io.kelpline.formats.OwnColumns;
+import io.kelpline.tables.FileTypes;
 import io.kelpline.tables.RowKeys;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.parquet.Partitions;
@@ -19,10 +19,8 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 

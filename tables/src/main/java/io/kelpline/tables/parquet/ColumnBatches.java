@@ -44,12 +44,16 @@ public final class ColumnBatches implements Closeable {
   }
 
   /** Only the row groups whose middle lies between two offsets. */
-  public static ColumnBatches open(HadoopInputFile file, StructType columns, long from, long to) throws IOException {
+  public static ColumnBatches open(HadoopInputFile file, StructType columns, long from, long to)
+      throws IOException {
     Configuration settings = SparkParquet.reading(columns);
     settings.set(ParquetInputFormat.READ_SUPPORT_CLASS, ParquetReadSupport.class.getName());
     SeekableInputStream in = file.newStream();
     try {
-      var options = ParquetReadOptions.builder(new HadoopParquetConfiguration(settings)).withRange(from, to).build();
+      var options =
+          ParquetReadOptions.builder(new HadoopParquetConfiguration(settings))
+              .withRange(from, to)
+              .build();
       ParquetMetadata footer = ParquetFileReader.readFooter(file, options, in);
       VectorizedParquetRecordReader reader = readerFor(footer);
       reader.initialize(

@@ -1,12 +1,13 @@
 package io.kelpline.tables.stage;
-import org.apache.spark.sql.types.DataType;
-import java.util.List;
-import io.kelpline.tables.LoadedFile;
+
 import io.kelpline.checkpoint.RecordId;
-import org.apache.spark.sql.types.StructType;
+import io.kelpline.tables.LoadedFile;
 import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableLayout;
+import java.util.List;
 import java.util.UUID;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * One commit to a stage, as it is stored.
@@ -32,7 +33,15 @@ public record StageEntry(
   public record Part(String name, long size) {}
 
   static StageEntry first(TableLayout layout) {
-    return new StageEntry(FORMAT, UUID.randomUUID().toString(), 0, 0, 0, layout.schema().json(), List.of(), List.of());
+    return new StageEntry(
+        FORMAT,
+        UUID.randomUUID().toString(),
+        0,
+        0,
+        0,
+        layout.schema().json(),
+        List.of(),
+        List.of());
   }
 
   StageEntry followedBy(TableChange change, RecordId next) {

@@ -1,34 +1,34 @@
 package io.kelpline.tables.stage;
-import java.util.Arrays;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.store.Location;
+import io.kelpline.core.store.VersionGoneException;
+import io.kelpline.tables.DataFile;
+import io.kelpline.tables.storage.HadoopSettings;
+import io.kelpline.tables.storage.WholeFiles;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import org.apache.hadoop.conf.Configuration;
-import io.kelpline.tables.DataFile;
 import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileStatus;
-import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.kelpline.core.KelplineException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import io.kelpline.core.store.Location;
-import java.util.regex.Matcher;
 import java.util.NavigableSet;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.Optional;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.TreeSet;
-import io.kelpline.core.store.VersionGoneException;
-import io.kelpline.tables.storage.WholeFiles;
-
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.FileSystem;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 
 /** A stage's files: its parts, and a log with an entry for each commit that is still needed. */
 final class StageFolder {
@@ -88,12 +88,15 @@ final class StageFolder {
       JsonNode json = JSON.readTree(in.readAllBytes());
       if (json.path("format").asInt() > StageEntry.FORMAT) {
         throw new KelplineException(
-            "The checkpoint %s was written by a later Kelpline: upgrade this one.".formatted(location));
+            "The checkpoint %s was written by a later Kelpline: upgrade this one."
+                .formatted(location));
       }
       return Optional.of(JSON.treeToValue(json, StageEntry.class));
     } catch (IOException e) {
       throw new KelplineException(
-          "The checkpoint's %s is damaged. Restore it, or %s".formatted(entry(version), StageSink.START_OVER), e);
+          "The checkpoint's %s is damaged. Restore it, or %s"
+              .formatted(entry(version), StageSink.START_OVER),
+          e);
     }
   }
 

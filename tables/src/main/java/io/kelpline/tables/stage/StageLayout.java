@@ -1,13 +1,14 @@
 package io.kelpline.tables.stage;
-import java.time.Duration;
+
+import io.kelpline.core.UsageException;
 import io.kelpline.tables.FileTypes;
-import java.util.stream.IntStream;
+import io.kelpline.tables.RowKeys;
+import io.kelpline.tables.TableLayout;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import io.kelpline.tables.RowKeys;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructType;
-import io.kelpline.tables.TableLayout;
-import io.kelpline.core.UsageException;
 
 /** A stage has only a schema. Each entry keeps its own, so any change needs no rewrite. */
 record StageLayout(StructType schema) implements TableLayout {
@@ -109,7 +110,8 @@ record StageLayout(StructType schema) implements TableLayout {
 
   private TableLayout refusedIf(boolean wanted, String option) {
     if (wanted) {
-      throw new UsageException("%s does not apply to a Spark query's source: drop it.".formatted(option));
+      throw new UsageException(
+          "%s does not apply to a Spark query's source: drop it.".formatted(option));
     }
     return this;
   }

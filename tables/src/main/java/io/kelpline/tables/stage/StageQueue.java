@@ -1,15 +1,16 @@
 package io.kelpline.tables.stage;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
+
 import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 
 /**
  * The entries whose rows a query may still ask for, and how far it has come. An entry is offered to

@@ -1,36 +1,37 @@
 package io.kelpline.tables.stage;
-import io.kelpline.tables.CommitResult;
-import org.apache.hadoop.conf.Configuration;
-import io.kelpline.tables.parquet.DataFiles;
-import java.util.function.Function;
-import java.io.IOException;
-import java.time.Instant;
-import io.kelpline.core.KelplineException;
-import java.util.List;
-import io.kelpline.tables.LiveFile;
-import io.kelpline.core.store.Location;
-import java.util.concurrent.locks.Lock;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.concurrent.locks.ReadWriteLock;
+
+import static java.util.Objects.requireNonNull;
+
 import io.kelpline.checkpoint.RecordId;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
-import io.kelpline.tables.parquet.RowRemoval;
 import io.kelpline.checkpoint.RowSet;
-import java.util.Set;
-import org.apache.spark.sql.types.StructType;
+import io.kelpline.core.KelplineException;
+import io.kelpline.core.UsageException;
+import io.kelpline.core.store.Location;
+import io.kelpline.tables.CommitResult;
+import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.TableUpkeep;
-import io.kelpline.core.UsageException;
 import io.kelpline.tables.Widening;
-import static java.util.Objects.requireNonNull;
-
+import io.kelpline.tables.parquet.DataFiles;
+import io.kelpline.tables.parquet.RowRemoval;
+import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps committed rows for a Spark query. So a batch that Spark runs again has the same rows,
@@ -219,7 +220,8 @@ public final class StageSink implements TableSink {
   }
 
   @Override
-  public TableUpkeep upkeep(Lock commitLock, Function<TableLayout, DataFiles> dataFiles, Path scratch) {
+  public TableUpkeep upkeep(
+      Lock commitLock, Function<TableLayout, DataFiles> dataFiles, Path scratch) {
     return new StageUpkeep(this, folder, commitLock);
   }
 

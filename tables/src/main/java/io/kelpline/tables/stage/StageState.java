@@ -1,13 +1,14 @@
 package io.kelpline.tables.stage;
-import java.io.IOException;
-import java.time.Instant;
+
+import io.kelpline.checkpoint.RecordId;
 import io.kelpline.tables.KeyRanges;
 import io.kelpline.tables.LiveFile;
-import io.kelpline.tables.parquet.LiveRows;
-import java.util.Map;
-import io.kelpline.checkpoint.RecordId;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableState;
+import io.kelpline.tables.parquet.LiveRows;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Map;
 
 /** A version of a stage. Its data files are the parts that the query may still ask for. */
 record StageState(StageEntry entry, TableLayout layout, StageFolder folder) implements TableState {

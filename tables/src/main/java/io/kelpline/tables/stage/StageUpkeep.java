@@ -1,10 +1,11 @@
 package io.kelpline.tables.stage;
-import java.time.Duration;
+
+import io.kelpline.tables.TableUpkeep;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
-import io.kelpline.tables.TableUpkeep;
 
 /** Keeps a stage as small as the query's progress allows. */
 final class StageUpkeep implements TableUpkeep {

@@ -1,13 +1,13 @@
 package io.kelpline.tables.stage;
-import java.util.ArrayList;
-import java.util.Comparator;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileStatus;
+
+import io.kelpline.core.store.Location;
 import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import io.kelpline.core.store.Location;
-
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 
 /** Where the stages are in a Spark query's checkpoint: one for each of its Kelpline sources. */

@@ -1,12 +1,12 @@
 package io.kelpline.tables.storage;
-import java.util.List;
-import com.google.common.base.Strings;
-import java.net.URI;
 
+import com.google.common.base.Strings;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.hadoop.SeaweedFileSystem;
+import java.net.URI;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -47,7 +47,8 @@ public final class HadoopSettings {
     Map<String, String> options = new HashMap<>();
     for (Map.Entry<String, String> setting : session) {
       String[] sources = session.getPropertySources(setting.getKey());
-      boolean isDefault = sources != null && sources.length == 1 && sources[0].endsWith("-default.xml");
+      boolean isDefault =
+          sources != null && sources.length == 1 && sources[0].endsWith("-default.xml");
       if (!isDefault && !setting.getKey().startsWith("spark.")) {
         options.put(USERS + setting.getKey(), setting.getValue());
       }
@@ -66,7 +67,8 @@ public final class HadoopSettings {
     URI uri = path.toUri();
     return WholeFiles.isLocal(path) || uri.getScheme().equals(SeaweedFileSystem.SCHEME)
         ? Location.parse(role, path.toString())
-        : new Location(uri.getScheme(), List.of(Strings.nullToEmpty(uri.getAuthority())), uri.getPath());
+        : new Location(
+            uri.getScheme(), List.of(Strings.nullToEmpty(uri.getAuthority())), uri.getPath());
   }
 
   public static Configuration of(Options options) {

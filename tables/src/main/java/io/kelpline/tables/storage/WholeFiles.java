@@ -1,18 +1,19 @@
 package io.kelpline.tables.storage;
-import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.OutputStream;
-import io.kelpline.hadoop.SeaweedFileSystem;
-import java.util.Set;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.util.UUID;
+
 import static java.util.Objects.requireNonNull;
 
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.FileSystem;
+import io.kelpline.hadoop.SeaweedFileSystem;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.execution.streaming.checkpointing.CheckpointFileManager;
 
 /**
@@ -53,7 +54,8 @@ public final class WholeFiles {
       return;
     }
     fs.mkdirs(path.getParent());
-    var out = CheckpointFileManager.create(path.getParent(), fs.getConf()).createAtomic(path, overwrite);
+    var out =
+        CheckpointFileManager.create(path.getParent(), fs.getConf()).createAtomic(path, overwrite);
     try {
       out.write(bytes);
       out.close();
@@ -101,5 +103,4 @@ public final class WholeFiles {
       throw e;
     }
   }
-
 }

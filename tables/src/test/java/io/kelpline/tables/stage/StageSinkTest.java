@@ -1,32 +1,33 @@
 package io.kelpline.tables.stage;
-import io.kelpline.tables.CommitResult;
-import io.kelpline.tables.DataFile;
-import java.util.concurrent.FutureTask;
-import io.kelpline.tables.storage.HadoopSettings;
-import java.io.IOException;
-import java.util.List;
-import io.kelpline.tables.LoadedFile;
-import io.kelpline.core.store.Location;
-import java.util.Map;
-import java.util.Optional;
-import io.kelpline.core.options.Options;
-import io.kelpline.checkpoint.RecordId;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
-import io.kelpline.tables.TableChange;
-import io.kelpline.tables.TableState;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.file.Path;
+import io.kelpline.checkpoint.RecordId;
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
+import io.kelpline.tables.CommitResult;
+import io.kelpline.tables.DataFile;
+import io.kelpline.tables.LoadedFile;
+import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableState;
+import io.kelpline.tables.storage.HadoopSettings;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class StageSinkTest {
   private static final Configuration HADOOP = HadoopSettings.of(Options.defaults());
@@ -41,7 +42,8 @@ class StageSinkTest {
   private StageSink started() throws IOException {
     StageSink sink = open();
     Optional<TableState> found = sink.latest();
-    TableState tip = found.isPresent() ? found.get() : sink.create(sink.newLayout(SCHEMA, List.of()));
+    TableState tip =
+        found.isPresent() ? found.get() : sink.create(sink.newLayout(SCHEMA, List.of()));
     sink.fence(TableChange.none(tip), new RecordId(tip.lastRecord().epoch() + 1, 0));
     return sink;
   }
@@ -53,8 +55,10 @@ class StageSinkTest {
   }
 
   private static TableChange adding(StageSink sink, DataFile... parts) {
-    List<LoadedFile> files = Stream.of(parts).map(part -> new LoadedFile("/in/a", "v", 10, 0, 0)).toList();
-    return new TableChange(sink.current(), sink.current().layout(), List.of(parts), List.of(), files);
+    List<LoadedFile> files =
+        Stream.of(parts).map(part -> new LoadedFile("/in/a", "v", 10, 0, 0)).toList();
+    return new TableChange(
+        sink.current(), sink.current().layout(), List.of(parts), List.of(), files);
   }
 
   private static RecordId next(StageSink sink) {
@@ -62,7 +66,8 @@ class StageSinkTest {
   }
 
   private static long commit(StageSink sink, DataFile... parts) {
-    assertThat(sink.commit(adding(sink, parts), next(sink), version -> {})).isInstanceOf(CommitResult.Committed.class);
+    assertThat(sink.commit(adding(sink, parts), next(sink), version -> {}))
+        .isInstanceOf(CommitResult.Committed.class);
     return sink.current().number();
   }
 
@@ -96,7 +101,8 @@ class StageSinkTest {
     var entry = ((StageState) sink.current()).entry().followedBy(change, record);
     new StageFolder(sink.location(), HADOOP).create(entry);
 
-    assertThat(sink.commit(change, record, version -> {})).isInstanceOf(CommitResult.Committed.class);
+    assertThat(sink.commit(change, record, version -> {}))
+        .isInstanceOf(CommitResult.Committed.class);
     assertThat(queued()).containsExactly(entry.version());
   }
 
@@ -122,10 +128,12 @@ class StageSinkTest {
     StageSink sink = started();
     sink.queue().limitTo(new StageQueue.Amount(2, Long.MAX_VALUE));
     long second = commit(sink, part(), part());
-    var waiter = new FutureTask<>(() -> {
-      sink.awaitRoom();
-      return true;
-    });
+    var waiter =
+        new FutureTask<>(
+            () -> {
+              sink.awaitRoom();
+              return true;
+            });
     var thread = new Thread(waiter);
     thread.start();
     await().until(() -> thread.getState() == Thread.State.WAITING);
@@ -153,7 +161,8 @@ class StageSinkTest {
   }
 
   private void store(String entry) throws IOException {
-    Path file = Files.createDirectories(folder.resolve("log")).resolve("000000000000000007.json.gz");
+    Path file =
+        Files.createDirectories(folder.resolve("log")).resolve("000000000000000007.json.gz");
     try (var out = new GZIPOutputStream(Files.newOutputStream(file))) {
       out.write(entry.getBytes(UTF_8));
     }
