@@ -86,6 +86,14 @@ need_polars() {
   need_x86_program python3.12 polars=1.44 deltalake=1.5 python=3.12
 }
 
+# Sets KELPLINE_PYSPARK to a folder with PySpark 4.1 and py4j, for PYTHONPATH.
+need_pyspark() {
+  command -v python3 >/dev/null || debian python3 || return 1
+  [[ -z ${KELPLINE_PYSPARK:-} ]] || return 0
+  [[ -d $tools/pyspark/pyspark/jars ]] || conda_forge "$tools/pyspark" --no-deps pyspark=4.1 py4j || return 1
+  export KELPLINE_PYSPARK=$tools/pyspark
+}
+
 need_seaweedfs() {
   if [[ -n ${KELPLINE_WEED:-} ]] || command -v weed >/dev/null; then
     return

@@ -135,7 +135,7 @@
                     <exclude>module-info.class</exclude>
                     <exclude>**/*.proto</exclude>
                     <exclude>common/message/**</exclude>
-                    <exclude>net/jpountz/util/*/**</exclude>
+                    <exclude>net/jpountz/**/liblz4-java.*</exclude>
                     <!-- These would change the XML parser of the user's whole JVM. -->
                     <exclude>META-INF/services/javax.xml.*</exclude>
                   </excludes>

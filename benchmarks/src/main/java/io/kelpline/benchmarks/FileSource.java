@@ -84,11 +84,6 @@ final class FileSource implements AutoCloseable {
     return home.resolve("checkpoint");
   }
 
-  StreamingQuery start(String source, Path home, Trigger trigger, Map<String, String> options)
-      throws TimeoutException {
-    return write(reader().options(options).json(source), home, trigger);
-  }
-
   DataStreamReader reader() {
     return session.readStream().schema(Events.SCHEMA);
   }

@@ -48,6 +48,11 @@ public final class CrashCommand implements Callable<Integer> {
   @Option(names = "--table-on-filer", description = "Puts table and checkpoint on the filer too.")
   boolean tableOnFiler;
 
+  @Option(
+      names = "--source",
+      description = "Runs two Spark queries with format(\"kelpline\") in place of a pipeline.")
+  boolean source;
+
   @Option(names = "--sabotage", description = "Breaks de-duplication, so the run must fail.")
   boolean sabotage;
 
@@ -72,7 +77,14 @@ public final class CrashCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    List<Fault> possible = Fault.all().stream().filter(fault -> fault.canComeIn(mode)).toList();
+    if (source && (mode != Mode.PLAIN || tables > 1 || tableOnFiler || sabotage)) {
+      throw new CommandLine.ParameterException(
+          new CommandLine(this), "--source goes only with --seed, --minutes and --only.");
+    }
+    List<Fault> possible =
+        source
+            ? Fault.ofQueries()
+            : Fault.all().stream().filter(fault -> fault.canComeIn(mode)).toList();
     List<Fault> faults =
         possible.stream().filter(fault -> only.matcher(fault.toString()).find()).toList();
     if (faults.isEmpty() || minutes < 0 || tables < 1) {
@@ -91,7 +103,9 @@ public final class CrashCommand implements Callable<Integer> {
             faults,
             /* heavyFiles= */ true,
             // A sabotaged driver holds no file, so a scenario would only wait.
-            sabotage ? List.of() : Arrays.stream(Scenario.values()).filter(mode::allows).toList(),
+            sabotage || source
+                ? List.of()
+                : Arrays.stream(Scenario.values()).filter(mode::allows).toList(),
             tableOnFiler,
             sabotage);
     Path program =
@@ -101,7 +115,12 @@ public final class CrashCommand implements Callable<Integer> {
     var report = new Report(System.err);
     report.note("logs and data are in %s, which stays if the run fails".formatted(folder));
     try (var weed = SeaweedServer.start(program, folder.resolve("seaweedfs"))) {
-      report.print(System.out, plan, new Run(plan, weed, folder, report).perform());
+      report.print(
+          System.out,
+          plan,
+          source
+              ? new SourceRun(plan, weed, folder, report).perform()
+              : new Run(plan, weed, folder, report).perform());
     }
     if (!report.problems().isEmpty()) {
       return 1;

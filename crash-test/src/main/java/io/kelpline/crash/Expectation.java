@@ -53,7 +53,7 @@ record Expectation(List<Rows> files, List<RowStates> scenarios) {
         report.tally("requests in doubt, settled by the store");
       }
       boolean kept = stored >= file.acknowledgedRows();
-      if (!kept) {
+      if (!kept && !file.isWithdrawn()) {
         report.lostByFiler(file + " has " + stored);
       }
       files.add(new Rows(file, stored, kept ? stored : file.offeredRows(), kept && found >= 0));

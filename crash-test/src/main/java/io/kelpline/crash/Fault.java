@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * One kind of harm to one process.
  *
  * @param step null for a random moment
+ * @param moment in place of a step, for a Spark query's driver
  */
-record Fault(Part part, Blow blow, @Nullable Step step) {
+record Fault(Part part, Blow blow, @Nullable Step step, @Nullable Moment moment) {
   /** It is in no deck: it strikes every third command, which is then run again. */
   static final Fault COMMAND_KILLED = new Fault(Part.COMMAND, Blow.KILLED, null);
 
@@ -21,6 +22,7 @@ record Fault(Part part, Blow blow, @Nullable Step step) {
     BROKER,
     NOTIFIER,
     DRIVER,
+    EXECUTOR,
     COMMAND
   }
 
@@ -31,19 +33,41 @@ record Fault(Part part, Blow blow, @Nullable Step step) {
     REPLACED
   }
 
-  /** Every fault. A server takes long to start, so it is frozen more often than killed. */
+  Fault(Part part, Blow blow, @Nullable Step step) {
+    this(part, blow, step, null);
+  }
+
+  /** Every fault of a pipeline. */
   static List<Fault> all() {
+    List<Fault> all = atRandom();
+    for (Step step : Step.values()) {
+      all.add(new Fault(Part.DRIVER, Blow.KILLED, step));
+      all.add(new Fault(Part.DRIVER, Blow.REPLACED, step));
+    }
+    all.add(COMMAND_KILLED);
+    return all;
+  }
+
+  /** Every fault of a job with the Spark source. */
+  static List<Fault> ofQueries() {
+    List<Fault> all = atRandom();
+    for (Moment moment : Moment.values()) {
+      all.add(new Fault(Part.DRIVER, Blow.KILLED, null, moment));
+    }
+    all.add(new Fault(Part.EXECUTOR, Blow.FROZEN, null));
+    all.add(new Fault(Part.EXECUTOR, Blow.KILLED, null));
+    all.addAll(nCopies(3, new Fault(Part.EXECUTOR, Blow.KILLED, null, Moment.IN_A_BATCH)));
+    return all;
+  }
+
+  /** A server takes long to start, so it is frozen more often than killed. */
+  private static List<Fault> atRandom() {
     List<Fault> all = new ArrayList<>();
     for (Part part : List.of(Part.FILER, Part.BROKER, Part.NOTIFIER, Part.DRIVER)) {
       all.add(new Fault(part, Blow.KILLED, null));
       all.addAll(nCopies(part == Part.NOTIFIER ? 1 : 3, new Fault(part, Blow.FROZEN, null)));
     }
     all.add(new Fault(Part.DRIVER, Blow.REPLACED, null));
-    for (Step step : Step.values()) {
-      all.add(new Fault(Part.DRIVER, Blow.KILLED, step));
-      all.add(new Fault(Part.DRIVER, Blow.REPLACED, step));
-    }
-    all.add(COMMAND_KILLED);
     return all;
   }
 
@@ -54,7 +78,7 @@ record Fault(Part part, Blow blow, @Nullable Step step) {
 
   @Override
   public String toString() {
-    return (part + " " + blow).toLowerCase(Locale.ROOT)
-        + (step == null ? " at random" : " " + step.words);
+    String when = step != null ? step.words : moment != null ? moment.words : "at random";
+    return (part + " " + blow).toLowerCase(Locale.ROOT) + " " + when;
   }
 }

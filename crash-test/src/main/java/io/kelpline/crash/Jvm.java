@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** A small JVM on this one's classpath, which cannot outlive this one. */
 final class Jvm implements AutoCloseable {
@@ -24,6 +26,17 @@ final class Jvm implements AutoCloseable {
    * @param words flags for the JVM, the main class, then its arguments
    */
   Jvm(Path log, Path temporary, List<String> words) throws IOException {
+    this(log, temporary, System.getProperty("java.class.path"), Map.of(), words);
+  }
+
+  /** On a class path of its own. */
+  Jvm(
+      Path log,
+      Path temporary,
+      String classPath,
+      Map<String, String> environment,
+      List<String> words)
+      throws IOException {
     this.log = log;
     List<String> command =
         new ArrayList<>(
@@ -41,11 +54,12 @@ final class Jvm implements AutoCloseable {
                 "-Xmx1g",
                 "-Djava.io.tmpdir=" + Files.createDirectories(temporary),
                 "-cp",
-                System.getProperty("java.class.path")));
+                classPath));
     command.addAll(words);
     var builder =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
     builder.environment().put("LC_ALL", "C.UTF-8");
+    builder.environment().putAll(environment);
     process = builder.start();
     Process guard = new ProcessBuilder("sh", "-c", GUARD, String.valueOf(process.pid())).start();
     // Once the process is gone, its id may be given to another.
@@ -81,6 +95,11 @@ final class Jvm implements AutoCloseable {
 
   boolean isAlive() {
     return process.isAlive();
+  }
+
+  /** The processes that it has started. */
+  Stream<ProcessHandle> children() {
+    return process.children();
   }
 
   long pid() {

@@ -51,7 +51,7 @@ record Product(
     return new History(records, jobFolders);
   }
 
-  private static History historyOf(String table) throws IOException {
+  static History historyOf(String table) throws IOException {
     Location location = Location.parse("TABLE", table);
     try (var scratch = ScratchFolder.create();
         var copy =

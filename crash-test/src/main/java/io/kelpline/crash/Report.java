@@ -36,7 +36,8 @@ final class Report {
 
   synchronized void fired(Fault fault) {
     faults.add(fault);
-    if (fault.part() == Fault.Part.DRIVER && fault.blow() != Fault.Blow.FROZEN) {
+    boolean reads = fault.part() == Fault.Part.DRIVER || fault.part() == Fault.Part.EXECUTOR;
+    if (reads && fault.blow() != Fault.Blow.FROZEN) {
       driversLost.add(Instant.now());
     }
     note(fault.toString());

@@ -5,15 +5,9 @@ import io.kelpline.servers.SeaweedServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
 
 /** One run: writers, faults and a reader side by side, then a quiet end and the count. */
 final class Run {
@@ -28,7 +22,7 @@ final class Run {
   private final TableSet tables;
   private final Writings writings;
   private final Judge judge;
-  private final CountDownLatch healed = new CountDownLatch(3);
+  private final Dealer dealer;
   private volatile TableRows latest = new TableRows(-1);
 
   /** Takes a new folder, whose name also keeps this run's files apart on the filer. */
@@ -38,6 +32,7 @@ final class Run {
     this.report = report;
     folder = new WorkFolder(root);
     seeds = new Random(plan.seed());
+    dealer = new Dealer(plan, seeds, 3);
     String table =
         plan.tableOnFiler()
             ? "seaweedfs://%s/%s/table".formatted(weed.filerAddress(), root.getFileName())
@@ -57,7 +52,7 @@ final class Run {
     try (var servers = new Servers(weed, folder, report)) {
       zone.put("_staging/.keep", new byte[1]);
       servers.keepUp();
-      var commands = new Commands(tables, servers, folder, report, this::faultsGoOn, plan);
+      var commands = new Commands(tables, servers, folder, report, dealer::faultsGoOn, plan);
       var product =
           new Product(zone.source(), tables, plan.mode(), servers, commands, folder, report);
       Expectation expectation = loadUnderFaults(product);
@@ -90,33 +85,29 @@ final class Run {
         writers.start(
             "writer",
             () -> {
-              while (faultsGoOn()) {
+              while (dealer.faultsGoOn()) {
                 writer.step();
               }
             });
       }
       var heavy = new HeavyWriter(zone, writings, report, new Random(seeds.nextLong()));
       if (plan.heavyFiles()) {
-        writers.start("heavy writer", () -> heavy.writeWhile(this::faultsGoOn));
+        writers.start("heavy writer", () -> heavy.writeWhile(dealer::faultsGoOn));
       }
-      var stage = new Stage(product, zone, () -> latest, this::faultsGoOn);
+      var stage = new Stage(product, zone, () -> latest, dealer::faultsGoOn);
       var scenarios = new Scenarios(plan, stage, writings, new Random(seeds.nextLong()));
       writers.start("scenarios", () -> scenarios.play(drivers::wantedScenario));
       threads.start("reader", () -> read(product));
       threads.start(
-          "servers", lane(product.servers(), deadline, Fault.Part.FILER, Fault.Part.BROKER));
-      threads.start("notifiers", lane(notifiers, deadline, Fault.Part.NOTIFIER));
-      threads.start("drivers", lane(drivers, deadline, Fault.Part.DRIVER));
+          "servers", dealer.lane(product.servers(), deadline, Fault.Part.FILER, Fault.Part.BROKER));
+      threads.start("notifiers", dealer.lane(notifiers, deadline, Fault.Part.NOTIFIER));
+      threads.start("drivers", dealer.lane(drivers, deadline, Fault.Part.DRIVER));
       writers.join();
       report.note("the faults, the writers and the scenarios have ended");
       Expectation expectation = Expectation.settle(writings, zone, report);
       awaitEveryFile(product, expectation);
       return expectation;
     }
-  }
-
-  private boolean faultsGoOn() {
-    return healed.getCount() > 0;
   }
 
   /** With no new start and so no new scan: the running pipeline must find every file by itself. */
@@ -127,59 +118,13 @@ final class Run {
         () -> {
           Thread.sleep(1_000);
           var statuses = new Statuses(expectation, product.history().records(), report);
-          for (FileRecord failed : statuses.worthARetry()) {
-            if (retried.add(failed)) {
-              product
-                  .commands()
-                  .run(WrittenFile.idOf(failed.path()), "retry", "--path", Statuses.name(failed));
-            }
-          }
+          statuses.retryBlamed(retried, product.commands());
           return statuses.unfinished().isEmpty() && judge.missing(expectation, latest).isEmpty();
         };
     if (!Patience.until(Instant.now().plus(Patience.LIMIT), finished)) {
       report.problem("the running pipeline did not finish every file");
       judge.missing(expectation, latest).forEach(file -> report.problem(file + " did not load"));
     }
-  }
-
-  /** Deals a victim its faults like cards, so that each comes once before any comes again. */
-  private Threads.Job lane(Victim victim, Instant deadline, Fault.Part... parts) {
-    List<Fault> deck = new ArrayList<>(plan.faults());
-    deck.removeIf(fault -> !Set.of(parts).contains(fault.part()));
-    var order = new Random(seeds.nextLong());
-    var timing = new Random(seeds.nextLong());
-    return () -> {
-      try {
-        Queue<Fault> hand = new ArrayDeque<>();
-        while (!deck.isEmpty() && rest(victim, victim.restMillis(timing), deadline)) {
-          if (hand.isEmpty()) {
-            Collections.shuffle(deck, order);
-            hand.addAll(deck);
-          }
-          victim.suffer(hand.remove(), timing, deadline);
-          if (hand.isEmpty() && plan.length().isZero()) {
-            break;
-          }
-        }
-        rest(victim, plan.length().toMillis(), deadline);
-      } finally {
-        healed.countDown();
-      }
-      rest(victim, Long.MAX_VALUE, Instant.MAX);
-    };
-  }
-
-  /** Keeps a victim running for a while; false if the deadline comes first. */
-  private static boolean rest(Victim victim, long millis, Instant deadline)
-      throws IOException, InterruptedException {
-    Instant end = Instant.now().plusMillis(millis);
-    Patience.until(
-        deadline,
-        () -> {
-          victim.keepUp();
-          return !Instant.now().isBefore(end);
-        });
-    return Instant.now().isBefore(deadline);
   }
 
   private void read(Product product) throws IOException, InterruptedException {

@@ -7,11 +7,13 @@ import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.engine.read.Progress;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Judges the file history: each sound file is loaded, each bad one has failed, none is held. */
 final class Statuses {
@@ -45,6 +47,16 @@ final class Statuses {
     return latestByName.values().stream()
         .filter(record -> record.goneAt() == null && isBlamedForKills(record))
         .toList();
+  }
+
+  /** Once for each of those failures. */
+  void retryBlamed(Set<FileRecord> retried, Commands commands)
+      throws IOException, InterruptedException {
+    for (FileRecord failed : worthARetry()) {
+      if (retried.add(failed)) {
+        commands.run(WrittenFile.idOf(failed.path()), "retry", "--path", name(failed));
+      }
+    }
   }
 
   private boolean isBlamedForKills(FileRecord record) {

@@ -3,6 +3,8 @@ package io.kelpline.crash;
 import io.delta.kernel.Scan;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.TableManager;
+import io.delta.kernel.data.ColumnarBatch;
+import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.engine.Engine;
@@ -12,10 +14,15 @@ import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.data.ScanStateRow;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.types.IntegerType;
+import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
+import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.utils.FileStatus;
 import io.kelpline.hadoop.SeaweedFileSystem;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -74,6 +81,27 @@ final class TableReader {
     return rows;
   }
 
+  /** Plain Parquet files, as one version. */
+  TableRows read(long version, List<Path> files) throws IOException {
+    var schema = new StructType();
+    for (String column : columns()) {
+      schema = schema.add(column, LongType.LONG);
+    }
+    Map<String, long[]> live = new HashMap<>();
+    List<long[]> contents = new ArrayList<>();
+    for (Path file : files) {
+      long[] content = byDataFile.get(file.toString());
+      if (content == null) {
+        var data = readParquet(FileStatus.of(file.toString(), Files.size(file), 0), schema);
+        content = packAll(data.map(batch -> new FilteredColumnarBatch(batch, Optional.empty())), 0);
+      }
+      live.put(file.toString(), content);
+      contents.add(content);
+    }
+    byDataFile = live;
+    return unpack(version, contents);
+  }
+
   private List<String> columns() {
     return switch (mode) {
       case PLAIN -> List.of(Lines.FILE, Lines.ROW, Lines.CHECK);
@@ -102,15 +130,24 @@ final class TableReader {
 
   private long[] read(Row state, Row file, int table) throws IOException {
     var data =
-        engine
-            .getParquetHandler()
-            .readParquetFiles(
-                Utils.singletonCloseableIterator(InternalScanFileUtils.getAddFileStatus(file)),
-                ScanStateRow.getPhysicalDataReadSchema(state),
-                Optional.empty())
-            .map(FileReadResult::getData);
+        readParquet(
+            InternalScanFileUtils.getAddFileStatus(file),
+            ScanStateRow.getPhysicalDataReadSchema(state));
+    return packAll(Scan.transformPhysicalData(engine, state, file, data), table);
+  }
+
+  private CloseableIterator<ColumnarBatch> readParquet(FileStatus file, StructType schema)
+      throws IOException {
+    return engine
+        .getParquetHandler()
+        .readParquetFiles(Utils.singletonCloseableIterator(file), schema, Optional.empty())
+        .map(FileReadResult::getData);
+  }
+
+  private long[] packAll(CloseableIterator<FilteredColumnarBatch> batches, int table)
+      throws IOException {
     LongStream.Builder content = LongStream.builder();
-    try (var rows = Utils.intoRows(Scan.transformPhysicalData(engine, state, file, data))) {
+    try (var rows = Utils.intoRows(batches)) {
       rows.forEachRemaining(row -> content.add(pack(row, table)));
     }
     return content.build().toArray();

@@ -24,15 +24,18 @@ final class WorkFolder {
   }
 
   Jvm launch(String kind, List<String> words) throws IOException {
-    String log = "logs/%s-%03d.log".formatted(kind, launches.add(kind, 1) + 1);
-    return new Jvm(resolve(log), temporary(kind), words);
+    return new Jvm(nextLog(kind), temporary(kind), words);
+  }
+
+  Path nextLog(String kind) {
+    return resolve("logs/%s-%03d.log".formatted(kind, launches.add(kind, 1) + 1));
   }
 
   void wipeTemporary(String kind) throws IOException {
     MoreFiles.deleteRecursively(temporary(kind), RecursiveDeleteOption.ALLOW_INSECURE);
   }
 
-  private Path temporary(String kind) {
+  Path temporary(String kind) {
     return resolve(kind + "-tmp");
   }
 }

@@ -13,6 +13,7 @@ final class WrittenFile {
   private final List<String> names = new ArrayList<>();
   private int acknowledged;
   private boolean inDoubt;
+  private volatile boolean withdrawn;
 
   WrittenFile(int id, Kind kind) {
     this.id = id;
@@ -52,6 +53,15 @@ final class WrittenFile {
     acknowledged = offeredRows();
     names.subList(0, names.size() - 1).clear();
     inDoubt = false;
+  }
+
+  /** Its writer means to take it away again. */
+  void withdraw() {
+    withdrawn = true;
+  }
+
+  boolean isWithdrawn() {
+    return withdrawn;
   }
 
   synchronized boolean isInDoubt() {

@@ -200,6 +200,13 @@ public final class FormatOptions {
           FormatOptions::share,
           "A file fails if a greater share of its rows would be rescued. Unset, 0.5 once three rows are faulty.");
 
+  /**
+   * Set for a Spark query that gives its schema, never by a user. Its mode is then rescue, though
+   * not by choice.
+   */
+  public static final Option<Boolean> SCHEMA_IS_FIXED =
+      Option.flag("schemaIsFixed", false, "The schema is all that the query takes.");
+
   public static final List<Option<?>> ALL =
       List.of(
           FORMAT,

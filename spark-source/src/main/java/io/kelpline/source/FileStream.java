@@ -100,10 +100,14 @@ final class FileStream
     try {
       return endOfNextBatch((StageOffset) from, limit);
     } catch (InterruptedException | CancellationException e) {
-      Thread.currentThread().interrupt();
-      // Spark takes this kind for the stop that it asked for.
-      throw new UncheckedIOException(new InterruptedIOException("Stopped while waiting for files"));
+      throw stopped();
     }
+  }
+
+  /** Spark takes this kind for the stop that it asked for. */
+  private static UncheckedIOException stopped() {
+    Thread.currentThread().interrupt();
+    return new UncheckedIOException(new InterruptedIOException("The query was stopped"));
   }
 
   private @Nullable Offset endOfNextBatch(StageOffset start, ReadLimit limit)
@@ -168,7 +172,11 @@ final class FileStream
   public InputPartition[] planInputPartitions(Offset from, Offset to) {
     var start = (StageOffset) from;
     var end = (StageOffset) to;
-    check(start, end);
+    try {
+      check(start, end);
+    } catch (CancellationException e) {
+      throw stopped();
+    }
     List<StageEntry> entries = queue.between(start.version, end.version);
     progress.began(entries);
     SourceSchema schema = source.schema();

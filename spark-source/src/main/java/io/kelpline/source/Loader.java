@@ -79,7 +79,7 @@ final class Loader implements AutoCloseable {
     Engine.Surroundings around =
         driver.surroundings(
             TaskCapacity.forOne(tasks), new SharedCapacity(), Announcer.NONE, scratch, counts);
-    Engine engine = driver.start(claimed -> new Engine(claimed, around, once, startedAt));
+    Engine engine = driver.start(claimed -> new Engine(claimed, around, once, source.loadedAt()));
     if (once) {
       counts.countEarlierFailures();
       engine
@@ -105,7 +105,11 @@ final class Loader implements AutoCloseable {
       queue.awaitEntry(BETWEEN_LOOKS);
     }
     Optional<Throwable> failure = failure();
-    if (failure.isPresent()) {
+    // What was read before a failure goes first, or one unreadable file would keep it from every
+    // run.
+    boolean givesRestFirst =
+        once && queue.isLimited() && driver.engine().isPresent() && queue.hasAnyToOffer();
+    if (failure.isPresent() && !givesRestFirst) {
       Throwables.throwIfInstanceOf(failure.get(), KelplineException.class);
       throw new IllegalStateException("Reading the source's files failed", failure.get());
     }

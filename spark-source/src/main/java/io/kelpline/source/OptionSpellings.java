@@ -41,6 +41,13 @@ final class OptionSpellings {
               Map.entry("ignoreCorruptFiles=true", ""),
               Map.entry("ignoreMissingFiles=true", ""),
               Map.entry("mode=permissive", ""),
+              Map.entry("useNotifications=true", ""),
+              Map.entry("useNotifications=false", ""),
+              Map.entry("validateOptions=true", ""),
+              Map.entry("latestFirst=false", ""),
+              Map.entry("wholetext=false", ""),
+              Map.entry("mergeSchema=true", ""),
+              Map.entry("enforceSchema=false", ""),
               Map.entry("onDelete=keep", "")));
 
   private static final Map<String, String> REFUSED =
@@ -62,8 +69,22 @@ final class OptionSpellings {
               Map.entry("onDelete", "a query cannot take rows back"),
               Map.entry("kafka.compression.type", "a query only reads the topic"),
               Map.entry(
-                  "useNotifications",
-                  "events are always used. For a notifier's, set kafka.bootstrap.servers"),
+                  "useIncrementalListing",
+                  "events find new files, and a scan every backfillInterval the rest"),
+              Map.entry(
+                  "enforceSchema",
+                  "cells go by the header's names. To take them by position, set header=false and skipRows=1"),
+              Map.entry("columnNameOfCorruptRecord", "a bad line goes to _rescued_data"),
+              Map.entry(
+                  "ignoreCorruptFiles",
+                  "a broken file gives no rows, and counts in numFilesFailed"),
+              Map.entry(
+                  "ignoreMissingFiles",
+                  "a file that goes before it is read is recorded as missing"),
+              Map.entry("wholetext", "format=binaryFile gives a row for each file"),
+              Map.entry("lineSep", "lines end with LF, CRLF or CR"),
+              Map.entry(
+                  "modifiedBefore", "filter on _metadata.file_modification_time in the query"),
               Map.entry(
                   "maxFileAge",
                   "a file is remembered for as long as it is there. modifiedAfter leaves old ones out"),
@@ -102,6 +123,11 @@ final class OptionSpellings {
               written.regionMatches(true, 0, AUTO_LOADER, 0, AUTO_LOADER.length())
                   ? written.substring(AUTO_LOADER.length())
                   : written;
+          if (!name.equals(written) && (name + "=" + text).equalsIgnoreCase("cleanSource=delete")) {
+            throw new UsageException(
+                "%s=%s waits 30 days in Auto Loader, and Kelpline would delete a file as soon as its batch has ended. If that is wanted, write cleanSource=delete."
+                    .formatted(written, text));
+          }
           String value = text;
           String other = SETTINGS.get(name + "=" + text);
           if (other != null && other.isEmpty()) {

@@ -10,27 +10,36 @@ import io.kelpline.engine.spec.Preflight;
 import io.kelpline.notifier.Topic;
 import io.kelpline.tables.stage.Stages;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * One {@code load}: a folder with its options and its schema. Any number of queries may start from
  * it, each with a checkpoint of its own.
+ *
+ * @param loadedAt files from before then are the existing ones. A query's start returns before
+ *     Spark tells its sources
  */
-record Source(SparkSession spark, SourceOptions options, SourceSchema schema) {
+record Source(SparkSession spark, SourceOptions options, SourceSchema schema, Instant loadedAt) {
 
   /** Refuses at once what can be told without a checkpoint. */
   static Source open(SparkSession spark, Map<String, String> given, Optional<StructType> declared) {
-    var options = SourceOptions.of(given, declared, spark.sessionState().newHadoopConf());
+    Instant now = Instant.now();
+    ZoneId zone = DateTimeUtils.getZoneId(spark.sessionState().conf().sessionLocalTimeZone());
+    var options = SourceOptions.of(given, declared, spark.sessionState().newHadoopConf(), zone);
     Location folder = options.folder();
     try (FileStore store = PipelineSpec.openStore(folder, options.engine())) {
       Preflight.source(store);
       Preflight.noGlob(folder, options.engine());
       requireTopic(options);
-      return new Source(spark, options, SourceSchema.of(options, declared, store));
+      SourceOptions all = SourceSchema.withFolderColumns(options, store);
+      return new Source(spark, all, SourceSchema.of(all, declared, store), now);
     } catch (IOException e) {
       throw new KelplineException("Cannot open %s: %s.".formatted(folder, Outages.describe(e)), e);
     } catch (InterruptedException e) {

@@ -1,5 +1,7 @@
 package io.kelpline.source;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kelpline.checkpoint.CheckpointOptions;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Option;
@@ -10,21 +12,28 @@ import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.filer.FilerOptions;
 import io.kelpline.formats.FormatOptions;
 import io.kelpline.formats.OwnColumns;
+import io.kelpline.formats.RowJson;
+import io.kelpline.formats.Schemas;
 import io.kelpline.hadoop.SeaweedFileSystem;
 import io.kelpline.notifier.NotifierOptions;
 import io.kelpline.notifier.PathFilter;
 import io.kelpline.notifier.Topic;
 import io.kelpline.tables.Compression;
 import io.kelpline.tables.storage.HadoopSettings;
+import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -55,7 +64,10 @@ record SourceOptions(Location folder, Options engine) {
           .toList();
 
   static SourceOptions of(
-      Map<String, String> written, Optional<StructType> declared, Configuration session) {
+      Map<String, String> written,
+      Optional<StructType> declared,
+      Configuration session,
+      ZoneId zone) {
     Options given = OptionSpellings.translate(written, ALL);
     IneffectiveOptions.refuse(given, given);
     if (given.get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE) {
@@ -66,6 +78,10 @@ record SourceOptions(Location folder, Options engine) {
       throw new UsageException(
           "topic and the kafka.* options have no effect without kafka.bootstrap.servers: set that too, or drop them.");
     }
+    if (given.under("kafka.sasl.").values().stream().anyMatch("OAUTHBEARER"::equalsIgnoreCase)) {
+      throw new UsageException(
+          "kafka.sasl.mechanism=OAUTHBEARER would clash with Spark's own Kafka client. Use SCRAM, PLAIN or a client certificate, or drop kafka.bootstrap.servers, and the query follows the store itself.");
+    }
     String path =
         given
             .find(PATH)
@@ -74,20 +90,19 @@ record SourceOptions(Location folder, Options engine) {
                     new UsageException(
                         "SOURCE is missing: name its folder, as in load(\"seaweedfs://filer:8888/buckets/landing\")."));
     Options options =
-        withSchema(withSession(given, session), declared)
+        withSchema(withSession(given, session, zone), declared)
             // The query's trigger sets the pace, and the rows are read once, soon.
             .with(IngestOptions.MIN_COMMIT_INTERVAL.name(), "0")
             .with(IngestOptions.COMPRESSION.name(), Option.spelling(Compression.SNAPPY));
     return new SourceOptions(Location.parseSource(path), options);
   }
 
-  /** A filer option that the session has for {@code seaweedfs://} need not be given twice. */
-  private static Options withSession(Options given, Configuration session) {
+  /** Its time zone holds as for Spark's readers, and its filer options need not be given twice. */
+  private static Options withSession(Options given, Configuration session, ZoneId zone) {
     Map<String, String> settings = new HashMap<>(HadoopSettings.asOptions(session));
     SeaweedFileSystem.options(session).forEach(settings::put);
-    FilerOptions.ALL.stream()
-        .filter(given::isSet)
-        .forEach(option -> settings.remove(option.name()));
+    settings.put(FormatOptions.TIME_ZONE.name(), zone.getId());
+    ALL.stream().filter(given::isSet).forEach(option -> settings.remove(option.name()));
     return given.with(settings);
   }
 
@@ -100,14 +115,27 @@ record SourceOptions(Location folder, Options engine) {
       }
       options =
           given.with(
-              FormatOptions.SCHEMA.name(), ddl(declared.get(), given.get(RESCUED_DATA_COLUMN)));
+              FormatOptions.SCHEMA.name(),
+              ddl(
+                  Arrays.stream(declared.get().asNullable().fields())
+                      .filter(
+                          field ->
+                              !field.name().equalsIgnoreCase(given.get(RESCUED_DATA_COLUMN)))));
     }
-    if (options.find(FormatOptions.SCHEMA).isEmpty()) {
+    Optional<StructType> schema = options.find(FormatOptions.SCHEMA);
+    if (schema.isEmpty()) {
       return options;
+    }
+    if (Schemas.column(schema.get(), RowJson.BAD_RECORD).isPresent()) {
+      throw new UsageException(
+          "The schema's %s would always be null: a bad line goes to _rescued_data, under that key. Drop the column, and look at _rescued_data."
+              .formatted(RowJson.BAD_RECORD));
     }
     var mode = FormatOptions.SCHEMA_EVOLUTION_MODE;
     if (!given.isSet(mode)) {
-      return options.with(mode.name(), Option.spelling(FormatOptions.Evolution.RESCUE));
+      return options
+          .with(mode.name(), Option.spelling(FormatOptions.Evolution.RESCUE))
+          .with(FormatOptions.SCHEMA_IS_FIXED.name(), "true");
     }
     if (given.get(mode) == FormatOptions.Evolution.ADD_NEW_COLUMNS) {
       throw new UsageException(
@@ -116,9 +144,41 @@ record SourceOptions(Location folder, Options engine) {
     return options;
   }
 
-  private static String ddl(StructType declared, String rescued) {
-    return Arrays.stream(declared.asNullable().fields())
-        .filter(field -> !field.name().equalsIgnoreCase(rescued))
+  /**
+   * With columns that folders give. As hints they keep their types, and take no cell of a CSV file
+   * without a header.
+   */
+  SourceOptions withFolderColumns(Collection<String> names) {
+    StructType known = Schemas.initial(engine);
+    var added =
+        names.stream()
+            .filter(name -> Schemas.column(known, name).isEmpty())
+            .map(name -> DataTypes.createStructField(name, DataTypes.StringType, true));
+    Set<String> keys = names.stream().map(Schemas::key).collect(Collectors.toSet());
+    Map<Boolean, List<StructField>> byFolder =
+        engine.find(FormatOptions.SCHEMA).stream()
+            .flatMap(schema -> Arrays.stream(schema.fields()))
+            .collect(Collectors.partitioningBy(field -> keys.contains(Schemas.key(field.name()))));
+    List<StructField> ofFiles = requireNonNull(byFolder.get(false));
+    Stream<StructField> moved =
+        ofFiles.isEmpty() ? Stream.empty() : requireNonNull(byFolder.get(true)).stream();
+    String hints =
+        Stream.concat(
+                engine.text(FormatOptions.SCHEMA_HINTS).stream(),
+                Stream.of(ddl(Stream.concat(moved, added))))
+            .filter(text -> !text.isEmpty())
+            .collect(Collectors.joining(", "));
+    Options changed =
+        hints.isEmpty() ? engine : engine.with(FormatOptions.SCHEMA_HINTS.name(), hints);
+    return new SourceOptions(
+        folder,
+        ofFiles.isEmpty()
+            ? changed
+            : changed.with(FormatOptions.SCHEMA.name(), ddl(ofFiles.stream())));
+  }
+
+  private static String ddl(Stream<StructField> fields) {
+    return fields
         .map(field -> QuotingUtils.quoteIdentifier(field.name()) + " " + field.dataType().sql())
         .collect(Collectors.joining(", "));
   }

@@ -14,7 +14,9 @@ import io.kelpline.formats.Schemas;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.types.DataTypes;
@@ -37,12 +39,9 @@ record SourceSchema(
   static SourceSchema of(SourceOptions options, Optional<StructType> declared, FileStore store)
       throws IOException, InterruptedException {
     Options engine = options.engine();
-    Optional<StructType> ofFormat =
-        engine.find(FormatOptions.FORMAT).flatMap(format -> Schemas.fixedBy(format, engine));
-    if (engine.isSet(FormatOptions.SCHEMA) || ofFormat.isPresent()) {
-      StructType given =
-          engine.isSet(FormatOptions.SCHEMA) ? Schemas.initial(engine) : ofFormat.orElseThrow();
-      return of(withFolderColumns(given, options, store), options, declared, Optional.empty());
+    Optional<StructType> fixed = fixed(engine);
+    if (fixed.isPresent()) {
+      return of(fixed.get(), options, declared, Optional.empty());
     }
     var location =
         new SchemaLocation(
@@ -88,18 +87,25 @@ record SourceSchema(
         changed.isEmpty() ? stored : ColumnRetyper.retyped(stored, changed), options);
   }
 
-  /** As in Spark's file source, a schema need not name them. */
-  private static StructType withFolderColumns(
-      StructType given, SourceOptions options, FileStore store) {
-    StructType schema = given;
-    for (StoredFile file : FirstFiles.find(store, options.filter(), FILES_FOR_FOLDER_COLUMNS)) {
-      for (String name : Schemas.folderColumns(options.folder().relative(file.path()))) {
-        if (!Schemas.isOwn(name) && Schemas.column(schema, name).isEmpty()) {
-          schema = schema.add(name, DataTypes.StringType);
-        }
-      }
+  /** Empty if the files have a say. */
+  private static Optional<StructType> fixed(Options options) {
+    return options.isSet(FormatOptions.SCHEMA)
+        ? Optional.of(Schemas.initial(options))
+        : options.find(FormatOptions.FORMAT).flatMap(format -> Schemas.fixedBy(format, options));
+  }
+
+  /** As in Spark's file source, a schema that is not inferred need not name them. */
+  static SourceOptions withFolderColumns(SourceOptions options, FileStore store) {
+    if (fixed(options.engine()).isEmpty()) {
+      return options;
     }
-    return schema;
+    Map<String, String> names = new LinkedHashMap<>();
+    for (StoredFile file : FirstFiles.find(store, options.filter(), FILES_FOR_FOLDER_COLUMNS)) {
+      Schemas.folderColumns(options.folder().relative(file.path())).stream()
+          .filter(name -> !Schemas.isOwn(name))
+          .forEach(name -> names.putIfAbsent(Schemas.key(name), name));
+    }
+    return names.isEmpty() ? options : options.withFolderColumns(names.values());
   }
 
   private static SourceSchema of(

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -91,18 +93,41 @@ class ExactlyOnceTest {
   }
 
   @Test
-  void aRowThatWentOutCutIsNotGivenAgainUntilAnOperatorSaysSo() throws Exception {
-    job.select = rows -> rows.select("id", "name");
+  void aRowThatWentOutCutIsCompletedInRescuedDataAndNotDoubled() throws Exception {
+    job.select = rows -> rows;
     job.zone.put("a.csv", "id,name\n1,Ann\n2,Bo");
     job.run();
     job.zone.append("a.csv", "b\n3,Cy\n");
-    assertThat(job.run()).isEmpty();
-    assertThat(job.metrics()).containsEntry("numFilesHeld", "1");
-    assertThat(job.kelpline("files", "--status", "held").out()).contains("middle of a row");
+    job.zone.rename("a.csv", "a-1.csv");
 
-    job.zone.delete("a.csv");
+    assertThat(job.run())
+        .containsExactly(
+            "3|Cy|null", "null|null|{\"_completed_record\":{\"id\":\"2\",\"name\":\"Bob\"}}");
+    assertThat(job.kelpline("files").out()).contains("before it was whole");
+  }
+
+  @Test
+  void aBinaryFileThatGrowsIsOtherContent() throws Exception {
+    job.with("format", "binaryFile").select = rows -> rows.select("length");
+    job.zone.put("a.bin", "12");
+    job.run();
+    job.zone.append("a.bin", "3");
+    assertThat(job.run()).isEmpty();
     assertThat(job.kelpline("retry", "--as", "append").code()).isZero();
-    assertThat(job.run()).containsExactly("2|Bob", "3|Cy");
+    assertThat(job.run()).containsExactly("3");
+  }
+
+  @Test
+  void onlyFilesFromBeforeTheLoadAreExistingOnes() throws Exception {
+    job.put("old.json", 1);
+    job.with("includeExistingFiles", "false").select =
+        rows -> {
+          // The file system's clock is coarser than the JVM's.
+          Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(30));
+          job.put("new.json", 2);
+          return rows.select("id");
+        };
+    assertThat(job.run()).containsExactly("2");
   }
 
   @Test

@@ -37,9 +37,10 @@ final class Job implements AutoCloseable {
       SparkSession.builder()
           .master("local[2]")
           .config("spark.ui.enabled", false)
+          .config("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
           .config("spark.driver.bindAddress", "127.0.0.1")
           .config("spark.sql.shuffle.partitions", 1)
-          .config("spark.sql.session.timeZone", "UTC")
+          .config("spark.sql.session.timeZone", "Europe/Oslo")
           .config("spark.sql.warehouse.dir", System.getProperty("java.io.tmpdir") + "/no-warehouse")
           // The stock one starts a process for each of Spark's own files.
           .config("spark.hadoop.fs.file.impl", DurableLocalFileSystem.class.getName())

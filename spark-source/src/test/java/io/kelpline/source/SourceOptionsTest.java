@@ -8,6 +8,7 @@ import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
 import io.kelpline.filer.FilerOptions;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -23,14 +24,14 @@ class SourceOptionsTest {
     Map<String, String> given =
         new HashMap<>(Splitter.on(';').withKeyValueSeparator('=').split(settings));
     given.put("path", PATH);
-    return SourceOptions.of(given, Optional.empty(), session).engine();
+    return SourceOptions.of(given, Optional.empty(), session, ZoneOffset.UTC).engine();
   }
 
   @ParameterizedTest
   @CsvSource({
     "cloudFiles.format=csv, format, csv",
     "CLOUDFILES.inferColumnTypes=true, inferColumnTypes, true",
-    "cloudFiles.backfillInterval=1 day, backfillInterval, 1 day",
+    "cloudFiles.backfillInterval=1 week, backfillInterval, 1 week",
     "cloudFiles.includeExistingFiles=false, includeExistingFiles, false",
     "cloudFiles.schemaEvolutionMode=none, schemaEvolutionMode, rescue",
     "cloudFiles.cleanSource=MOVE;cloudFiles.cleanSource.moveDestination=/old, archiveDir, /old",
@@ -56,6 +57,9 @@ class SourceOptionsTest {
     "format=csv;cloudFiles.format=json, set the same thing",
     "format=json;header=true, header is for CSV",
     "topic=files, without kafka.bootstrap.servers",
+    "cloudFiles.cleanSource=DELETE, waits 30 days in Auto Loader",
+    "kafka.bootstrap.servers=k:1;kafka.sasl.mechanism=OAUTHBEARER, would clash",
+    "schema=_corrupt_record STRING, would always be null",
     "schema=id INT;schemaEvolutionMode=addNewColumns, cannot change a schema that is given"
   })
   void anOptionThatCannotApplyIsRefusedByName(String settings, String message) {

@@ -8,7 +8,6 @@ import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.StoredOptions;
-import io.kelpline.engine.spec.FolderTables;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Map;
@@ -60,13 +59,13 @@ public record RememberedOptions(
     }
   }
 
-  /** Without the mark of a folder's pipeline, which no user can set or reset. */
+  /** Without those that no user can set or reset. */
   public static Map<String, String> shown(Map<String, String> remembered) {
     return Maps.filterKeys(remembered, name -> !isMark(name));
   }
 
   private static boolean isMark(String name) {
-    return name.equals(FolderTables.IN_FOLDER_OF_TABLES.name());
+    return StoredOptions.MARKS.stream().anyMatch(mark -> mark.name().equals(name));
   }
 
   /** The options that count. */

@@ -57,6 +57,7 @@ public final class Units {
           case "m", "min", "minute", "minutes" -> 60_000;
           case "h", "hour", "hours" -> 3_600_000;
           case "d", "day", "days" -> 86_400_000;
+          case "week", "weeks" -> 7 * 86_400_000;
           default -> throw new IllegalArgumentException();
         };
     long millis = scaled(amount, unitMillis);

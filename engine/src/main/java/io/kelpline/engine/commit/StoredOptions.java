@@ -27,6 +27,10 @@ public final class StoredOptions {
   private static final int FORMAT = 1;
   private static final String NAME = "pipeline/options.json";
 
+  /** Remembered, and not for a user to set or reset. */
+  public static final List<Option<?>> MARKS =
+      List.of(FolderTables.IN_FOLDER_OF_TABLES, FormatOptions.SCHEMA_IS_FIXED);
+
   /**
    * What describes the pipeline and can hold no secret. Left out are how this machine reaches its
    * servers, its memory, and what must be asked for at each start, such as deleting files.
@@ -59,7 +63,7 @@ public final class StoredOptions {
                   IngestOptions.SPIN_LIMIT,
                   IngestOptions.STORE_PATIENCE,
                   IngestOptions.STUCK_AFTER),
-              List.of(FolderTables.IN_FOLDER_OF_TABLES))
+              MARKS)
           .flatMap(List::stream)
           .toList();
 

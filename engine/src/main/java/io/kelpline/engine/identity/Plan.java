@@ -14,7 +14,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,11 +38,6 @@ public record Plan(
   private static final Reason CHANGE_IGNORED =
       new Reason(
           Cause.CHANGE_IGNORED, "other content was loaded under this name (onChange=ignore)");
-
-  private static final Reason ROW_WAS_CUT =
-      new Reason(
-          Cause.OVERLAPS,
-          "it grew from the middle of a row, which the query has had as it was then. To give it that row again, whole, and those that follow, run `kelpline retry --as append`. A longer quietPeriod waits for such a writer.");
 
   /** How the version relates to loaded content. */
   public enum Kind {
@@ -87,15 +81,20 @@ public record Plan(
         return plan.continuing(load, earlier);
       }
     }
+    return plan.continuingNothing(load);
+  }
+
+  private Plan continuingNothing(Load load) {
+    Terms terms = load.terms();
     if (load.refusal() != null) {
-      return plan.ignored(new Reason(Cause.OTHER_FORMAT, load.refusal()));
+      return ignored(new Reason(Cause.OTHER_FORMAT, load.refusal()));
     }
     FileRecord samePath = load.samePath();
     if (terms.onChange() == OnChange.IGNORE
         && (terms.held() != null || (samePath != null && RecordRules.hasRows(samePath)))) {
-      return plan.ignored(CHANGE_IGNORED);
+      return ignored(CHANGE_IGNORED);
     }
-    return terms.comesAgain() ? plan.as(Kind.UNDECIDED, null) : plan;
+    return terms.comesAgain() ? as(Kind.UNDECIDED, null) : this;
   }
 
   /** For a file whose content is not of the table's format. Its digest is of no use. */
@@ -131,21 +130,15 @@ public record Plan(
     return as(earlier.size() == load.file().size() ? Kind.SAME : grown, earlier);
   }
 
-  /** For a table that cannot take rows back. */
-  public Plan keepingEarlierRows() {
-    return kind == Kind.REDO && removesRows() ? as(Kind.RESUMED, continued) : this;
-  }
-
   /**
-   * What becomes of a resumed version whose earlier one ended within a row, which has gone out as
-   * it was then. Empty if that row is to follow whole.
+   * For a table that cannot take rows back. Where a file is one row, that cannot be resumed, and
+   * the grown file is other content.
    */
-  public Optional<Plan> ifRowWasCut(Load load) {
-    return switch (load.terms().onChange()) {
-      case AUTO -> Optional.of(held(load, ROW_WAS_CUT, null, List.of()));
-      case IGNORE -> Optional.of(ignored(CHANGE_IGNORED));
-      case APPEND, REPLACE -> Optional.empty();
-    };
+  public Plan keepingEarlierRows(Load load, boolean isOneRow) {
+    if (kind != Kind.REDO || !removesRows()) {
+      return this;
+    }
+    return isOneRow ? as(Kind.NEW, null).continuingNothing(load) : as(Kind.RESUMED, continued);
   }
 
   public Plan as(Kind kind, @Nullable FileRecord continued) {

@@ -31,7 +31,6 @@ import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -200,10 +199,16 @@ final class PieceReader {
       try (InputStream content = bytes.open(Digests.start(load), bytes.size())) {
         plan = Plan.of(load, Digests.of(load, content));
       }
-      plan = task.layout().keepsRows() ? plan : plan.keepingEarlierRows();
+      if (!task.layout().keepsRows()) {
+        plan =
+            plan.keepingEarlierRows(
+                load, task.formatUnder(load.terms().options()) == Format.BINARY_FILE);
+      }
     } else if (plan.kind() == Plan.Kind.HELD && load.needsBytes()) {
       if (transform == null) {
-        keep(load, bytes);
+        try (InputStream content = bytes.open(0, bytes.size())) {
+          task.resources().keptFiles().keep(load.file(), content);
+        }
       } else {
         ReadResult kept = new HeldResults(task, load).keep(transform, plan, bytes, rows);
         if (!(kept instanceof ReadResult.Rows)) {
@@ -229,12 +234,6 @@ final class PieceReader {
             : reader(load, plan).split(bytes, share));
   }
 
-  private void keep(Load load, StoredBytes bytes) throws IOException {
-    try (InputStream content = bytes.open(0, bytes.size())) {
-      task.resources().keptFiles().keep(load.file(), content);
-    }
-  }
-
   private Progress parse(Piece piece, Plan plan, Part part, StoredBytes bytes, FileRows rows)
       throws IOException {
     Drift drift = piece.isSmall() && task.drift() == Drift.SAMPLE ? Drift.FULL : task.drift();
@@ -257,23 +256,16 @@ final class PieceReader {
   private Progress resume(Load load, Plan plan, Drift drift, StoredBytes bytes, FileRows rows)
       throws IOException {
     FileRecord earlier = requireNonNull(plan.continued());
-    Optional<Plan> ifCut = plan.ifRowWasCut(load);
-    var resumed = new ResumedRows(rows, task.layout().schema(), ifCut.isEmpty());
+
+    var resumed = new ResumedRows(rows, task.layout().schema());
     ReadResult result = resumed.readEarlier(counter(earlier.options()), bytes, earlier.size());
     if (result instanceof ReadResult.Rows) {
       result = reader(load, plan).read(bytes, new Part(0, bytes.size()), drift, resumed);
     }
     bytes.confirm();
-    if (!(result instanceof ReadResult.Rows whole)) {
-      return withoutRows(result);
-    }
-    if (!resumed.hadCutRow() || ifCut.isEmpty()) {
-      return new Progress.Done(new Outcome.Read(plan, resumed.of(whole)));
-    }
-    if (ifCut.get().kind() == Plan.Kind.HELD && load.terms().held() == null) {
-      keep(load, bytes);
-    }
-    return new Progress.Done(new Outcome.Read(ifCut.get(), 0, 0, false));
+    return result instanceof ReadResult.Rows whole
+        ? new Progress.Done(new Outcome.Read(plan, resumed.of(whole)))
+        : withoutRows(result);
   }
 
   private Progress withoutRows(ReadResult result) {

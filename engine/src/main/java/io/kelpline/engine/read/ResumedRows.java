@@ -11,6 +11,7 @@ import io.kelpline.formats.RowSink;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
+import java.util.List;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +21,14 @@ import org.jspecify.annotations.Nullable;
  * earlier bytes are the file's first, so parsing them again tells which those are.
  */
 final class ResumedRows implements RowSink {
+  private static final String COMPLETED = "_completed_record";
+  private static final String WAS_CUT =
+      "its last row had been given before it was whole, and is whole in _rescued_data. A longer quietPeriod waits for such a writer";
+
   private final RowSink sink;
   private final StructType schema;
   private final int rescuedAt;
-  private final boolean completesCutRow;
+
   private long earlierRows;
   private @Nullable Object[] lastEarlier = {};
   private long seen;
@@ -31,11 +36,10 @@ final class ResumedRows implements RowSink {
   private long rows;
   private long rescuedRows;
 
-  /** Unless it {@code completesCutRow}, it passes on no row of a file that had one. */
-  ResumedRows(RowSink sink, StructType schema, boolean completesCutRow) {
+  ResumedRows(RowSink sink, StructType schema) {
     this.sink = sink;
     this.schema = schema;
-    this.completesCutRow = completesCutRow;
+
     rescuedAt = schema.fieldIndex(OwnColumns.RESCUED_DATA);
   }
 
@@ -62,17 +66,29 @@ final class ResumedRows implements RowSink {
 
   @Override
   public void accept(@Nullable Object[] row) throws IOException {
-    seen++;
-    boolean isOtherNow =
-        seen == earlierRows && !RowJson.of(row, schema).equals(RowJson.of(lastEarlier, schema));
-    wasCut |= isOtherNow && !isUnparsed(lastEarlier);
-    if ((seen > earlierRows || isOtherNow) && (completesCutRow || !wasCut)) {
-      rows++;
-      rescuedRows += row[rescuedAt] == null ? 0 : 1;
-      sink.accept(row);
-    } else {
+    if (++seen > earlierRows) {
+      give(row);
+    } else if (seen < earlierRows || json(row).equals(json(lastEarlier))) {
       progressed();
+    } else if (isUnparsed(lastEarlier)) {
+      give(row);
+    } else {
+      // In its columns it would count twice, and without it the rest of its values would be lost.
+      wasCut = true;
+      @Nullable Object[] completed = new Object[row.length];
+      completed[rescuedAt] = RowJson.rescued(List.of(new RowJson.Entry(COMPLETED, json(row))));
+      give(completed);
     }
+  }
+
+  private String json(@Nullable Object[] row) {
+    return RowJson.of(row, schema);
+  }
+
+  private void give(@Nullable Object[] row) throws IOException {
+    rows++;
+    rescuedRows += row[rescuedAt] == null ? 0 : 1;
+    sink.accept(row);
   }
 
   /** Such a line gave no values, so nothing is doubled if it comes again as a row. */
@@ -87,13 +103,10 @@ final class ResumedRows implements RowSink {
     sink.progressed();
   }
 
-  boolean hadCutRow() {
-    return wasCut;
-  }
-
   /** What was passed on of a whole reading. */
   ReadResult.Rows of(ReadResult.Rows whole) {
-    return new ReadResult.Rows(rows, rescuedRows, whole.resumable(), whole.leftOut());
+    return new ReadResult.Rows(
+        rows, rescuedRows, whole.resumable(), wasCut ? WAS_CUT : whole.leftOut());
   }
 
   private record Beginning(FileBytes file, long size) implements FileBytes {

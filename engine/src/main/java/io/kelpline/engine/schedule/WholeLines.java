@@ -37,18 +37,21 @@ final class WholeLines {
       return Optional.of(notice);
     }
     long from = Math.max(0, file.size() - LONGEST_LINE);
-    int lastBreak;
+    byte[] tail;
     try (InputStream end = store.read(file, from, file.size(), FileStore.Pin.PREFIX)) {
-      lastBreak = Bytes.lastIndexOf(end.readAllBytes(), (byte) '\n');
+      tail = end.readAllBytes();
     } catch (VersionGoneException | RefusedException e) {
       // Reading will fail alike, and so put the reason in the history.
       return Optional.of(notice);
     }
+    int lastBreak = Bytes.lastIndexOf(tail, (byte) '\n');
     long size = from + lastBreak + 1;
-    if (size == file.size()) {
+    // In UTF-16, which has zeros, that byte need not end a line.
+    if (size == file.size() || Bytes.contains(tail, (byte) 0)) {
       return Optional.of(notice);
     }
-    if (lastBreak < 0 || (loaded != null && size <= loaded.size())) {
+    if (lastBreak < 0
+        || (loaded != null && size <= loaded.size() && loaded.size() <= file.size())) {
       return Optional.empty();
     }
     String version =

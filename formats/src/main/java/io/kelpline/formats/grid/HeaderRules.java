@@ -37,6 +37,12 @@ public final class HeaderRules {
       throw new BrokenFileException(
           "line %d should be the header, but holds numbers or dates. Set %sheader=false if the file has none, %sheader=true if those are names, or skipRows if the header comes later, then run `kelpline retry`.",
           header.line(), skip, skip);
+    } else if (rules.known(at) == 0
+        && !options.isSet(FormatOptions.HEADER)
+        && options.get(FormatOptions.SCHEMA_IS_FIXED)) {
+      throw new BrokenFileException(
+          "line %d should be the header, but names no column of the schema. Set header=false if the file has none, and skipRows=1 as well to take its cells by position, then run `kelpline retry`.",
+          header.line());
     } else if (!options.isSet(FormatOptions.HEADER_ROWS) && rules.couldBeUnits(at + 1)) {
       throw new BrokenFileException(
           "line %d has names above numbers or dates, as line %d has. Set headerRows=2 if they are units, headerRows=1 if they are data, or %s if they are the header, then run `kelpline retry`.",

@@ -33,6 +33,6 @@ public record RescueCause(String fault, String advice) {
                 Ascii.truncate(column.toType().catalogString(), LONGEST_EXAMPLE, "...")),
         Objects.requireNonNullElse(
             misfit.why(),
-            "Give the column another type with `kelpline retype`, or set nullValue if that text means null in CSV or XML."));
+            "Give the column another type with `kelpline retype` (in a Spark query, with its schema or schemaHints), or set nullValue if that text means null in CSV or XML."));
   }
 }

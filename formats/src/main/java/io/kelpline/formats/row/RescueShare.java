@@ -21,7 +21,9 @@ public final class RescueShare {
 
   public RescueShare(Options options) {
     isSet = options.isSet(FormatOptions.MAX_RESCUED_SHARE);
-    boolean rescuesOnPurpose = options.get(FormatOptions.SCHEMA_EVOLUTION_MODE) == Evolution.RESCUE;
+    boolean rescuesOnPurpose =
+        options.get(FormatOptions.SCHEMA_EVOLUTION_MODE) == Evolution.RESCUE
+            && !options.get(FormatOptions.SCHEMA_IS_FIXED);
     most = options.find(FormatOptions.MAX_RESCUED_SHARE).orElse(rescuesOnPurpose ? 1 : BY_DEFAULT);
   }
 

@@ -21,6 +21,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag;
@@ -32,23 +33,31 @@ import scala.runtime.AbstractFunction2;
  */
 public final class SparkTasks implements TaskRunner {
   /** A class and not a lambda, whose bytecode Spark would parse again for every job. */
-  private static final class RunTask<R extends Task.Result>
-      extends AbstractFunction2<TaskContext, scala.collection.Iterator<Task<R>>, Ending>
+  private static final class RunTask
+      extends AbstractFunction2<TaskContext, scala.collection.Iterator<byte[]>, byte[]>
       implements Serializable {
     @Override
-    public Ending apply(TaskContext context, scala.collection.Iterator<Task<R>> tasks) {
+    public byte[] apply(TaskContext context, scala.collection.Iterator<byte[]> tasks) {
       try {
-        R result = tasks.next().run();
+        Task.Result result = ((Task<?>) unpack(tasks.next())).run();
         TaskMetrics metrics = context.taskMetrics();
         metrics.inputMetrics().incBytesRead(result.input().plus(result.output()).bytesRead());
         metrics.outputMetrics().setBytesWritten(result.output().bytesWritten());
-        return new Ending(result, null);
+        return Utils.serialize(new Ending(result, null));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       } catch (TaskCrashedException e) {
-        return new Ending(null, e);
+        return Utils.serialize(new Ending(null, e));
       }
     }
+  }
+
+  /**
+   * Tasks and results travel as bytes, since a session's serializer may be Kryo, which knows no
+   * records.
+   */
+  private static Object unpack(byte[] bytes) {
+    return Utils.deserialize(bytes, SparkTasks.class.getClassLoader());
   }
 
   /** A crash is returned: Spark ends an executor whose task throws for want of memory. */
@@ -104,15 +113,22 @@ public final class SparkTasks implements TaskRunner {
   @SuppressWarnings("unchecked") // Spark fills the array with what the task returns.
   public <R extends Task.Result> R run(Task<R> task) throws IOException {
     SparkContext context = session().sparkContext();
-    RDD<Task<R>> one =
+    RDD<byte[]> one =
         context.parallelize(
-            CollectionConverters.asScala(List.of(task)).toVector(), 1, ClassTag.apply(Task.class));
+            CollectionConverters.asScala(List.of(Utils.serialize(task))).toVector(),
+            1,
+            ClassTag.apply(byte[].class));
     String tag = UUID.randomUUID().toString();
     context.addJobTag(tag);
     context.setInterruptOnCancel(true);
     Ending ending;
     try {
-      ending = ((Ending[]) context.runJob(one, new RunTask<R>(), ClassTag.apply(Ending.class)))[0];
+      ending =
+          (Ending)
+              unpack(
+                  ((byte[][])
+                          context.runJob(one, new RunTask(), ClassTag.<byte[]>apply(byte[].class)))
+                      [0]);
     } catch (Exception e) {
       // Scala throws checked exceptions without declaring them.
       for (Throwable cause : Throwables.getCausalChain(e)) {

@@ -19,6 +19,7 @@ import java.util.stream.Collectors;
 public final class StageQueue {
   private static final int FILES_OF_A_SMALL_ENTRY = 100;
   private static final long BYTES_OF_A_SMALL_ENTRY = 1L << 20;
+  private static final int SMALL_ENTRIES_WITHOUT_PAUSE = 8;
   private static final long PAUSE_FOR_EACH_SMALL_ENTRY = Duration.ofMillis(25).toNanos();
 
   /** Some of a source's files. */
@@ -90,15 +91,21 @@ public final class StageQueue {
    */
   synchronized void awaitRoom() throws InterruptedException {
     while (paces) {
-      long pause = addedNanos + smallUnoffered * PAUSE_FOR_EACH_SMALL_ENTRY - System.nanoTime();
+      int surplus = smallUnoffered - SMALL_ENTRIES_WITHOUT_PAUSE;
+      long pause = addedNanos + surplus * PAUSE_FOR_EACH_SMALL_ENTRY - System.nanoTime();
       if (hasFullBatch()) {
         wait();
-      } else if (smallUnoffered > 0 && pause > 0) {
+      } else if (surplus > 0 && pause > 0) {
         TimeUnit.NANOSECONDS.timedWait(this, pause);
       } else {
         return;
       }
     }
+  }
+
+  /** Whether the query takes batch after batch, and not all in one. */
+  public synchronized boolean isLimited() {
+    return paces;
   }
 
   public synchronized boolean hasFullBatch() {

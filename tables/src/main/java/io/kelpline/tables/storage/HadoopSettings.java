@@ -16,6 +16,16 @@ public final class HadoopSettings {
   private static final String USERS = "spark.hadoop.";
   private static final Configuration SITE = new Configuration();
 
+  // S3A's own retries would hide an outage for minutes, and Kelpline retries in any case.
+  private static final Map<String, String> OF_S3A =
+      Map.of(
+          "fs.s3a.retry.limit",
+          "2",
+          "fs.s3a.attempts.maximum",
+          "2",
+          "fs.s3a.buffer.dir",
+          System.getProperty("java.io.tmpdir"));
+
   private HadoopSettings() {}
 
   /** What differs from Hadoop's defaults. The user's {@code spark.hadoop.*} come last. */
@@ -34,10 +44,7 @@ public final class HadoopSettings {
     settings.put("fs.file.impl.disable.cache", "true");
     settings.putAll(SeaweedFileSystem.registration(chosen));
     settings.putAll(SeaweedFileSystem.settings(options));
-    // S3A's own retries would hide an outage for minutes, and Kelpline retries in any case.
-    settings.put("fs.s3a.retry.limit", "2");
-    settings.put("fs.s3a.attempts.maximum", "2");
-    settings.put("fs.s3a.buffer.dir", System.getProperty("java.io.tmpdir"));
+    settings.putAll(OF_S3A);
     settings.putAll(users);
     return settings;
   }
@@ -49,7 +56,9 @@ public final class HadoopSettings {
       String[] sources = session.getPropertySources(setting.getKey());
       boolean isDefault =
           sources != null && sources.length == 1 && sources[0].endsWith("-default.xml");
-      if (!isDefault && !setting.getKey().startsWith("spark.")) {
+      // Hadoop keeps one client for each bucket, which the session's own jobs would get too.
+      if ((!isDefault || OF_S3A.containsKey(setting.getKey()))
+          && !setting.getKey().startsWith("spark.")) {
         options.put(USERS + setting.getKey(), setting.getValue());
       }
     }
