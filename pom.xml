@@ -338,8 +338,8 @@
           <configuration>
             <!-- Much of a test's time is spent waiting, above all for SeaweedFS to start. -->
             <forkCount>2</forkCount>
-            <!-- Tests are short: the optimising compiler would cost more than it gives back. -->
-            <argLine>"@${maven.multiModuleProjectDirectory}/cli/src/main/conf/jvm.options" -Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <!-- Tests are short: the optimising compiler and the verifier would cost more than they give. -->
+            <argLine>"@${maven.multiModuleProjectDirectory}/cli/src/main/conf/jvm.options" -Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</argLine>
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

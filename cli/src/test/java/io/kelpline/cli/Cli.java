@@ -105,6 +105,8 @@ final class Cli {
                   Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                   "@" + CHECKOUT.resolve("cli/src/main/conf/jvm.options"),
                   "-XX:TieredStopAtLevel=1",
+                  "-XX:+UnlockDiagnosticVMOptions",
+                  "-XX:-BytecodeVerificationRemote",
                   "-XX:+UseSerialGC",
                   "-Xmx1g",
                   "-Djava.io.tmpdir=" + temporary,

@@ -108,15 +108,15 @@ class ColumnsTest {
   void aGivenSchemaTakesCellsByPositionOnlyWhenToldToAndTimesInTheSessionsZone() throws Exception {
     job.schema = "day DATE, name STRING, at TIMESTAMP";
     job.select = rows -> rows.selectExpr("string(day)", "name", "string(at)", "_rescued_data");
-    job.zone.put("day=2026-05-01/a.csv", "Ann,\nBo,2026-05-01 08:00:00\n");
+    job.zone.put("day=2026-05-01/a.csv", "Bo,2026-05-01 08:00:00\n");
+    job.zone.put("day=2026-05-01/words.csv", "Ann,x\nDi,y\n");
     job.zone.put("day=2026-05-01/misfits.csv", "name,at\n" + "Cy,soon\n".repeat(3));
     assertThat(job.run()).isEmpty();
     assertThat(job.kelpline("files").out())
         .contains("names no column of the schema", "3 of its 3 rows would be rescued");
 
     job.kelpline("retry", "--path", "a.csv", "-o", "header=false");
-    assertThat(job.run())
-        .containsExactly("2026-05-01|Ann|null|null", "2026-05-01|Bo|2026-05-01 08:00:00|null");
+    assertThat(job.run()).containsExactly("2026-05-01|Bo|2026-05-01 08:00:00|null");
   }
 
   @Test

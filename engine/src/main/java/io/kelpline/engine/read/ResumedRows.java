@@ -6,12 +6,16 @@ import io.kelpline.formats.OwnColumns;
 import io.kelpline.formats.Part;
 import io.kelpline.formats.PartReader;
 import io.kelpline.formats.ReadResult;
+import io.kelpline.formats.Reshape;
 import io.kelpline.formats.RowJson;
 import io.kelpline.formats.RowSink;
+import io.kelpline.formats.Schemas;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +86,15 @@ final class ResumedRows implements RowSink {
   }
 
   private String json(@Nullable Object[] row) {
-    return RowJson.of(row, schema);
+    var data =
+        new StructType(
+            Arrays.stream(schema.fields())
+                .filter(
+                    field ->
+                        !Schemas.isOwn(field.name())
+                            || row[schema.fieldIndex(field.name())] != null)
+                .toArray(StructField[]::new));
+    return RowJson.of(new Reshape(schema, data).apply(row), data);
   }
 
   private void give(@Nullable Object[] row) throws IOException {

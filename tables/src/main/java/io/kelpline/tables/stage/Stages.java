@@ -33,7 +33,10 @@ public final class Stages {
     List<Location> candidates = new ArrayList<>(List.of(of(folder)));
     if (fs.exists(HadoopSettings.path(sources))) {
       for (FileStatus source : fs.listStatus(HadoopSettings.path(sources))) {
-        candidates.add(of(sources.child(source.getPath().getName())));
+        String number = source.getPath().getName();
+        if (number.matches("\\d+")) {
+          candidates.add(of(sources.child(number)));
+        }
       }
     }
     for (Location candidate : candidates) {
