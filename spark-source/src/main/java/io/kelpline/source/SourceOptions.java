@@ -1,11 +1,10 @@
 package io.kelpline.source;
 
-import static java.util.Objects.requireNonNull;
-
 import io.kelpline.checkpoint.CheckpointOptions;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
+import io.kelpline.core.options.Units;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.IneffectiveOptions;
 import io.kelpline.engine.spec.IngestOptions;
@@ -27,7 +26,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -103,7 +101,16 @@ record SourceOptions(Location folder, Options engine) {
     SeaweedFileSystem.options(session).forEach(settings::put);
     settings.put(FormatOptions.TIME_ZONE.name(), zone.getId());
     ALL.stream().filter(given::isSet).forEach(option -> settings.remove(option.name()));
-    return given.with(settings);
+    Options options = given.with(settings);
+    var after = NotifierOptions.MODIFIED_AFTER;
+    return options
+        .text(after)
+        .map(
+            text ->
+                options.with(
+                    after.name(),
+                    Units.time(text, options.get(FormatOptions.TIME_ZONE)).toString()))
+        .orElse(options);
   }
 
   private static Options withSchema(Options given, Optional<StructType> declared) {
@@ -144,37 +151,19 @@ record SourceOptions(Location folder, Options engine) {
     return options;
   }
 
-  /**
-   * With columns that folders give. As hints they keep their types, and take no cell of a CSV file
-   * without a header.
-   */
+  /** With text columns for the folders that no option declares. As hints, they take no CSV cell. */
   SourceOptions withFolderColumns(Collection<String> names) {
     StructType known = Schemas.initial(engine);
-    var added =
-        names.stream()
-            .filter(name -> Schemas.column(known, name).isEmpty())
-            .map(name -> DataTypes.createStructField(name, DataTypes.StringType, true));
-    Set<String> keys = names.stream().map(Schemas::key).collect(Collectors.toSet());
-    Map<Boolean, List<StructField>> byFolder =
-        engine.find(FormatOptions.SCHEMA).stream()
-            .flatMap(schema -> Arrays.stream(schema.fields()))
-            .collect(Collectors.partitioningBy(field -> keys.contains(Schemas.key(field.name()))));
-    List<StructField> ofFiles = requireNonNull(byFolder.get(false));
-    Stream<StructField> moved =
-        ofFiles.isEmpty() ? Stream.empty() : requireNonNull(byFolder.get(true)).stream();
+    String added =
+        ddl(
+            names.stream()
+                .filter(name -> Schemas.column(known, name).isEmpty())
+                .map(name -> DataTypes.createStructField(name, DataTypes.StringType, true)));
     String hints =
-        Stream.concat(
-                engine.text(FormatOptions.SCHEMA_HINTS).stream(),
-                Stream.of(ddl(Stream.concat(moved, added))))
-            .filter(text -> !text.isEmpty())
-            .collect(Collectors.joining(", "));
-    Options changed =
-        hints.isEmpty() ? engine : engine.with(FormatOptions.SCHEMA_HINTS.name(), hints);
-    return new SourceOptions(
-        folder,
-        ofFiles.isEmpty()
-            ? changed
-            : changed.with(FormatOptions.SCHEMA.name(), ddl(ofFiles.stream())));
+        engine.text(FormatOptions.SCHEMA_HINTS).map(given -> given + ", " + added).orElse(added);
+    return added.isEmpty()
+        ? this
+        : new SourceOptions(folder, engine.with(FormatOptions.SCHEMA_HINTS.name(), hints));
   }
 
   private static String ddl(Stream<StructField> fields) {

@@ -105,7 +105,7 @@ record SourceSchema(
           .filter(name -> !Schemas.isOwn(name))
           .forEach(name -> names.putIfAbsent(Schemas.key(name), name));
     }
-    return names.isEmpty() ? options : options.withFolderColumns(names.values());
+    return options.withFolderColumns(names.values());
   }
 
   private static SourceSchema of(

@@ -37,6 +37,7 @@ class SourceOptionsTest {
     "cloudFiles.cleanSource=MOVE;cloudFiles.cleanSource.moveDestination=/old, archiveDir, /old",
     "cleanSource=archive;sourceArchiveDir=/old, cleanSource, move",
     "delimiter=|;multiLine=true;recursiveFileLookup=true, sep, |",
+    "modifiedAfter=2026-05-01T08:00:00;timeZone=Europe/Oslo, modifiedAfter, 2026-05-01T06:00:00Z",
     "schema=id INT, schemaEvolutionMode, rescue"
   })
   void autoLoadersAndSparksSpellingsWork(String settings, String name, String value) {

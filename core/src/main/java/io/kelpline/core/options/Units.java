@@ -6,7 +6,10 @@ import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -67,11 +70,18 @@ public final class Units {
 
   /** An ISO date, or date and time, in UTC unless it gives an offset. */
   public static Instant time(String text) {
+    return time(text, ZoneOffset.UTC);
+  }
+
+  /** The same, in another zone. */
+  public static Instant time(String text, ZoneId zone) {
     String iso = text.strip().replace(' ', 'T');
     String withTime = iso.contains("T") ? iso : iso + "T00:00";
-    String zoned = withTime.matches(".*T.*[Z+-].*") ? withTime : withTime + "Z";
+
     try {
-      return OffsetDateTime.parse(zoned).toInstant();
+      return withTime.matches(".*T.*[Z+-].*")
+          ? OffsetDateTime.parse(withTime).toInstant()
+          : LocalDateTime.parse(withTime).atZone(zone).toInstant();
     } catch (DateTimeException e) {
       throw new IllegalArgumentException(e);
     }

@@ -49,7 +49,7 @@ public final class GridRules {
     }
     var cells =
         new CellColumns(
-            hasHeader ? header.names() : schemaNames,
+            hasHeader ? header.names() : namesOfCells(header, rows),
             header,
             names(rows),
             scalars,
@@ -57,6 +57,12 @@ public final class GridRules {
             rows);
     boolean allIsData = options.isSet(FormatOptions.SKIP_FOOTER) && skipFooter() == 0;
     return new Body(header, hasHeader, allIsData, skipFooter(), cells, rows);
+  }
+
+  /** Spark and Hive leave a partition's columns out of its files, though the schema names them. */
+  private List<String> namesOfCells(Header header, RowBuilder rows) {
+    List<String> own = schemaNames.stream().filter(name -> !rows.folderGives(name)).toList();
+    return header.width() == own.size() ? own : schemaNames;
   }
 
   /**

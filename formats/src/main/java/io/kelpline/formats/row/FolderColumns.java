@@ -7,6 +7,7 @@ import io.kelpline.formats.schema.Kind;
 import io.kelpline.formats.schema.Names;
 import io.kelpline.formats.value.Scalars;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,6 +43,11 @@ public final class FolderColumns {
   /** Whether a file at this path gets a value for the column. */
   public static boolean gives(String relativePath, String column) {
     return byKey(relativePath).containsKey(Names.key(column));
+  }
+
+  boolean gives(String column) {
+    return Arrays.stream(folders)
+        .anyMatch(folder -> Names.key(folder.name).equals(Names.key(column)));
   }
 
   /** The columns that a file at this path gets. */

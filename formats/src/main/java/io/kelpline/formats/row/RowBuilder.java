@@ -89,6 +89,10 @@ public final class RowBuilder {
     member.causes.forEach((fault, count) -> causes.merge(fault, count, Long::sum));
   }
 
+  public boolean folderGives(String column) {
+    return folders.gives(column);
+  }
+
   public ColumnTree tree() {
     return tree;
   }
