@@ -3,7 +3,7 @@ package io.kelpline.source;
 import static java.util.Objects.requireNonNull;
 
 import java.util.BitSet;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -29,7 +29,7 @@ final class ColumnPruning extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    Map<SparkDataStream, BitSet> used = new IdentityHashMap<>();
+    Map<SparkDataStream, BitSet> used = new HashMap<>();
     if (plan.isStreaming()) {
       collect(plan, plan.outputSet(), used);
     }

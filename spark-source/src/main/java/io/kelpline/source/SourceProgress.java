@@ -1,6 +1,5 @@
 package io.kelpline.source;
 
-import com.google.common.collect.Iterables;
 import io.kelpline.tables.stage.StageEntry;
 import io.kelpline.tables.stage.StageQueue;
 import java.util.List;
@@ -29,7 +28,7 @@ final class SourceProgress {
 
   Map<String, String> metrics(Optional<Loader> loader) {
     if (!running.isEmpty()) {
-      done = Iterables.getLast(running).version();
+      done = running.get(running.size() - 1).version();
       ofLastBatch = timed(running);
       running = List.of();
     }

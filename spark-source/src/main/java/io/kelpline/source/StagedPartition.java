@@ -1,6 +1,5 @@
 package io.kelpline.source;
 
-import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import io.kelpline.tables.LoadedFile;
 import io.kelpline.tables.stage.StageEntry;
@@ -53,7 +52,7 @@ record StagedPartition(WantedColumns wanted, List<Piece> pieces) implements Inpu
             partitions.add(new StagedPartition(wanted, new ArrayList<>()));
             filled = 0;
           }
-          Iterables.getLast(partitions).pieces.add(piece);
+          partitions.get(partitions.size() - 1).pieces.add(piece);
           filled += cost;
         }
       }
