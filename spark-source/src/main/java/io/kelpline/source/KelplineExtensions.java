@@ -18,6 +18,7 @@ public final class KelplineExtensions implements SparkSessionExtensionsProvider 
     if (context.isDefined()) {
       registerFileSystem(context.get());
     }
+    extensions.injectPostHocResolutionRule(session -> new OptionHiding());
     extensions.injectPreCBORule(session -> new ColumnPruning());
     return BoxedUnit.UNIT;
   }

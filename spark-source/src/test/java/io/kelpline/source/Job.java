@@ -37,6 +37,8 @@ final class Job implements AutoCloseable {
       SparkSession.builder()
           .master("local[2]")
           .config("spark.ui.enabled", false)
+          // As many jobs have them.
+          .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
           .config("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
           .config("spark.driver.bindAddress", "127.0.0.1")
           .config("spark.sql.shuffle.partitions", 1)
