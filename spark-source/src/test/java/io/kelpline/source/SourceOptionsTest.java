@@ -8,6 +8,7 @@ import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
 import io.kelpline.filer.FilerOptions;
+import io.kelpline.tables.storage.HadoopSettings;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.Map;
@@ -67,6 +68,14 @@ class SourceOptionsTest {
     assertThatThrownBy(() -> of(settings, new Configuration(false)))
         .isInstanceOf(UsageException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void theSessionsBucketsKeepTheirRetries() {
+    var session = new Configuration();
+    assertThat(HadoopSettings.of(of("format=csv", session)).get("fs.s3a.retry.limit"))
+        .isEqualTo(session.get("fs.s3a.retry.limit"))
+        .isNotEqualTo(HadoopSettings.of(Options.defaults()).get("fs.s3a.retry.limit"));
   }
 
   @Test
