@@ -7,7 +7,7 @@
   <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Kelpline</name>
-  <description>Loads every completed file on SeaweedFS into a Delta table, exactly once.</description>
+  <description>Loads every completed file on SeaweedFS into a Delta or Iceberg table, exactly once.</description>
   <licenses>
     <license>
       <name>Apache-2.0</name>
@@ -173,6 +173,11 @@
         <groupId>io.delta</groupId>
         <artifactId>delta-kernel-defaults</artifactId>
         <version>${delta.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+        <version>1.12.0</version>
       </dependency>
       <dependency>
         <groupId>org.apache.kafka</groupId>

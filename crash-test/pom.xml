@@ -16,7 +16,6 @@
     <dependency>
       <groupId>io.kelpline</groupId>
       <artifactId>kelpline-testkit</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 

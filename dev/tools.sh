@@ -86,6 +86,13 @@ need_polars() {
   need_x86_program python3.12 polars=1.44 deltalake=1.5 python=3.12
 }
 
+# The same for KELPLINE_PYICEBERG_PYTHON, with pyiceberg and pyarrow.
+need_pyiceberg() {
+  [[ -z ${KELPLINE_PYICEBERG_PYTHON:-} ]] || return 0
+  export KELPLINE_PYICEBERG_PYTHON=$tools/python3.13
+  need_x86_program python3.13 pyiceberg=0.11 pyarrow python=3.13
+}
+
 # Sets KELPLINE_PYSPARK to a folder with PySpark 4.1 and py4j, for PYTHONPATH.
 need_pyspark() {
   command -v python3 >/dev/null || debian python3 || return 1

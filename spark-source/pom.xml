@@ -145,6 +145,7 @@
                   <excludes>
                     <exclude>io/kelpline/tables/catalog/**</exclude>
                     <exclude>io/kelpline/tables/delta/**</exclude>
+                    <exclude>io/kelpline/tables/iceberg/**</exclude>
                   </excludes>
                 </filter>
                 <filter>

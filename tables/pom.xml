@@ -37,6 +37,11 @@
       <groupId>io.delta</groupId>
       <artifactId>delta-kernel-defaults</artifactId>
     </dependency>
+    <!-- Iceberg's core and its Spark connector in one jar, with their own Parquet and Avro relocated. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+    </dependency>
     <!-- s3a://, with the five modules of the AWS SDK that it uses in place of the 641 MB bundle. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>

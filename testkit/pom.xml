@@ -32,5 +32,16 @@
       <artifactId>awaitility</artifactId>
       <scope>compile</scope>
     </dependency>
+    <!-- For StockIceberg, whose users have them. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -106,11 +106,11 @@ final class BacklogBenchmark {
     var trickle = new Trickle(landing);
     try (Kelpline.Running running = kelpline.start(spec, listener)) {
       Lab.await("the first batch", () -> running.hasScanned() || !backfillCommits.isEmpty());
-      try (Commits commits = Commits.ofDeltaTable(table)) {
+      try (Commits commits = Commits.ofTable(table)) {
         trickle.sendWhile(() -> !running.hasScanned());
         lab.record(Kelpline.NAME, BACKFILL, trickle.latencies(commits, 0));
       }
-      Outputs.requireRows(rows(landing.history()) + trickle.rows(), Outputs.delta(table));
+      Outputs.requireRows(rows(landing.history()) + trickle.rows(), Outputs.live(table));
     } finally {
       landing.reset();
     }

@@ -53,8 +53,11 @@ public final class Bench implements Callable<Integer> {
     ALL.put("source/million", SourceBenchmark::afterAMillion);
     ALL.put("source/backlog", SourceBenchmark::backlog);
     ALL.put("source/large", SourceBenchmark::large);
+    ALL.put("iceberg/latency", IcebergBenchmark::latency);
+    ALL.put("iceberg/large", IcebergBenchmark::large);
+    ALL.put("iceberg/upkeep", UpkeepBenchmark::onIceberg);
     ALL.put("state", StateBenchmark::run);
-    ALL.put("upkeep", UpkeepBenchmark::run);
+    ALL.put("upkeep", UpkeepBenchmark::onDelta);
     ALL.put("notifier", NotifierBenchmark::run);
     ALL.put("filer", FilerBenchmark::throughput);
     ALL.put("compression", CompressionBenchmark::run);

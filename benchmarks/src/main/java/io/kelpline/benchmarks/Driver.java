@@ -61,7 +61,10 @@ final class Driver implements AutoCloseable {
     resources = TaskResources.of(spec);
     storage = new CountedStorage(spec.checkpoint(), resources.hadoop(), metrics);
     committer =
-        new Takeover(spec, Tables.open(spec.table(), resources.hadoop(), output), storage)
+        new Takeover(
+                spec,
+                Tables.open(spec.table(), spec.options(), resources.hadoop(), output),
+                storage)
             .claim(scratch.resolve("ledger"), outages, metrics);
   }
 

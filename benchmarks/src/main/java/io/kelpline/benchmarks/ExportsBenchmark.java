@@ -93,7 +93,7 @@ final class ExportsBenchmark {
                   kelpline
                       .once(Kelpline.spec(folder.toString(), table, export.options()), rows)
                       .seconds(),
-                  Outputs.delta(table));
+                  Outputs.live(table));
       var trial = new ExportsBenchmark(lab, export, Kelpline.NAME, loader);
       trial.measure(sizes, trial::recordMemory);
     }

@@ -18,15 +18,22 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.DataStreamReader;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.types.StructType;
 import org.slf4j.LoggerFactory;
 
-/** The peer: Spark's own file source, with a given schema, into its Parquet sink. */
+/**
+ * The peer: Spark's own file source, with a given schema, into its Parquet sink or an Iceberg
+ * table.
+ */
 final class FileSource implements AutoCloseable {
   static final String TUNED = "Tuned file source";
   static final String DEFAULT = "Default file source";
@@ -84,6 +91,15 @@ final class FileSource implements AutoCloseable {
     return home.resolve("checkpoint");
   }
 
+  /** A home whose query writes to Iceberg, through Iceberg's own sink. */
+  Path homeWithIceberg(Lab lab) throws IOException {
+    Path home = lab.newFolder();
+    Schema schema = SparkSchemaUtil.convert(StructType.fromDDL(Events.SCHEMA));
+    new HadoopTables(context.sparkContext().hadoopConfiguration())
+        .create(schema, table(home).toString());
+    return home;
+  }
+
   DataStreamReader reader() {
     return session.readStream().schema(Events.SCHEMA);
   }
@@ -91,7 +107,7 @@ final class FileSource implements AutoCloseable {
   static StreamingQuery write(Dataset<Row> rows, Path home, Trigger trigger)
       throws TimeoutException {
     return rows.writeStream()
-        .format("parquet")
+        .format(Outputs.isIceberg(table(home)) ? "iceberg" : "parquet")
         .trigger(trigger)
         .option("checkpointLocation", checkpoint(home).toString())
         .start(table(home).toString());

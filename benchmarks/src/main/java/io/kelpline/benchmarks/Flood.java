@@ -44,8 +44,8 @@ final class Flood implements AutoCloseable {
         () -> {
           // Counting competes with the load for the cores.
           Thread.sleep(2_000);
-          return Outputs.rows(Outputs.delta(table)) >= rows;
+          return Outputs.rows(Outputs.live(table)) >= rows;
         });
-    Outputs.requireRows(rows, Outputs.delta(table));
+    Outputs.requireRows(rows, Outputs.live(table));
   }
 }

@@ -69,7 +69,7 @@ final class FloorBenchmark {
                 Map.of("bootstrap.servers", topic.bootstrapServers(), "linger.ms", 0),
                 bytes,
                 bytes);
-        Commits commits = Commits.ofDeltaTable(folder);
+        Commits commits = Commits.ofTable(folder);
         Reader reader = peer.start(kelpline, topic, table)) {
       var trickle =
           new Trickle(
@@ -81,7 +81,7 @@ final class FloorBenchmark {
                 return now;
               });
       Samples latencies = trickle.measure(commits, seconds);
-      Outputs.requireRows(trickle.rows(), Outputs.delta(folder));
+      Outputs.requireRows(trickle.rows(), Outputs.live(folder));
       return latencies;
     }
   }

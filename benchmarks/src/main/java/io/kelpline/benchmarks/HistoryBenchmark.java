@@ -86,7 +86,7 @@ final class HistoryBenchmark {
     PipelineSpec spec = Kelpline.spec(landing.address(), table, Kelpline.EAGER);
     try (var kelpline = new Kelpline();
         Kelpline.Running running = kelpline.start(spec, (files, at) -> batches.incrementAndGet());
-        Commits commits = Commits.ofDeltaTable(table)) {
+        Commits commits = Commits.ofTable(table)) {
       trickle.sendWhile(() -> batches.get() == 0 && running.isRunning());
       lab.record(
           Kelpline.NAME, scenario, START, ManagementFactory.getRuntimeMXBean().getUptime() / 1e3);
@@ -98,7 +98,7 @@ final class HistoryBenchmark {
       double bytes = (double) (checkpointBytes(running) - bytesBefore);
       lab.record(Kelpline.NAME, scenario, BYTES, bytes / (batches.get() - batchesBefore));
       lab.record(Kelpline.NAME, scenario, MEMORY, Lab.peakResidentMegabytes());
-      Outputs.requireRows(trickle.rows(), Outputs.delta(table));
+      Outputs.requireRows(trickle.rows(), Outputs.live(table));
     } finally {
       landing.reset();
     }

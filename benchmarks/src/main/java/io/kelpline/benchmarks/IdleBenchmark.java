@@ -45,7 +45,7 @@ final class IdleBenchmark {
     trickle.sendOne();
     try (var process = new RunProcess(landing.address(), table, "")) {
       Lab.await("the first file", () -> process.isRunning() && Outputs.hasData(table));
-      try (Commits commits = Commits.ofDeltaTable(table)) {
+      try (Commits commits = Commits.ofTable(table)) {
         // A file before and after shows that what idles is a whole pipeline, which still listens.
         landOne(trickle, commits);
         TimeUnit.SECONDS.sleep(settling);
@@ -56,7 +56,7 @@ final class IdleBenchmark {
         lab.record(Kelpline.NAME, "its first half", CORES, first);
         lab.record(Kelpline.NAME, "its second half", CORES, second);
       }
-      Outputs.requireRows(trickle.rows(), Outputs.delta(table));
+      Outputs.requireRows(trickle.rows(), Outputs.live(table));
     }
   }
 

@@ -116,7 +116,7 @@ final class IsolationBenchmark {
         lab.record(
             Kelpline.NAME, scenario, "seconds to load the first delivery", Lab.secondsSince(began));
       }
-      try (Commits commits = Commits.ofDeltaTable(table)) {
+      try (Commits commits = Commits.ofTable(table)) {
         record(lab, ALONE, trickle.measure(commits, ALONE_SECONDS));
         int before = trickle.sent() + LEAD_IN_FILES;
         trickle.sendWhile(() -> trickle.sent() < before);
@@ -140,7 +140,7 @@ final class IsolationBenchmark {
                     - closed)
                 / 1e9);
       }
-      Outputs.requireRows(large.rows() + trickle.rows(), Outputs.delta(table));
+      Outputs.requireRows(large.rows() + trickle.rows(), Outputs.live(table));
     }
   }
 

@@ -96,7 +96,7 @@ final class Kelpline implements AutoCloseable {
       try (Host host = newHost(topic, metrics);
           Pipeline pipeline = newPipeline(spec, Pipeline.Mode.ONCE, metrics, listener)) {
         pipeline.start(host).join();
-        Outputs.requireRows(rows, Outputs.delta(Path.of(spec.table().path())));
+        Outputs.requireRows(rows, Outputs.live(Path.of(spec.table().path())));
         return new Loaded((lastCommit.get() - start) / 1e9, pipeline.io(), topic);
       }
     }
@@ -168,9 +168,9 @@ final class Kelpline implements AutoCloseable {
     var trickle = new Trickle(landing);
     try (Running running = start(spec, listener)) {
       Lab.await("the first scan", running::hasScanned);
-      try (Commits commits = Commits.ofDeltaTable(table)) {
+      try (Commits commits = Commits.ofTable(table)) {
         Samples latencies = trickle.measure(commits, seconds);
-        Outputs.requireRows(trickle.rows(), Outputs.delta(table));
+        Outputs.requireRows(trickle.rows(), Outputs.live(table));
         return latencies;
       }
     } finally {

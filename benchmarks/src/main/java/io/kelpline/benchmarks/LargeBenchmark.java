@@ -1,6 +1,7 @@
 package io.kelpline.benchmarks;
 
 import com.google.common.collect.ImmutableList;
+import io.kelpline.core.options.Options;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -9,15 +10,15 @@ import org.apache.spark.sql.SparkSession;
 /** One large file at a time, in a heap of 1 GB. */
 final class LargeBenchmark {
   private static final String BATCH_JOB = "Spark batch job";
-  private static final String RATE = "MB/s";
+  static final String RATE = "MB/s";
   static final String MEMORY = "peak resident MB";
-  private static final ImmutableList<String> FORMATS = ImmutableList.of("csv", "json", "parquet");
+  static final ImmutableList<String> FORMATS = ImmutableList.of("csv", "json", "parquet");
   // With the whole heap resident from the start, any growth is native memory.
   static final ImmutableList<String> HEAP =
       ImmutableList.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
 
   /** Loads the file into a new table, and returns the seconds that it took. */
-  private interface Loader {
+  interface Loader {
     double load(String format, LargeInput input, Path table) throws IOException;
   }
 
@@ -78,8 +79,7 @@ final class LargeBenchmark {
   }
 
   /** Warms up on the first size. */
-  private static void measure(Lab lab, String side, Loader loader, List<Integer> sizes)
-      throws Exception {
+  static void measure(Lab lab, String side, Loader loader, List<Integer> sizes) throws Exception {
     for (String format : FORMATS) {
       rate(lab, loader, format, sizes.get(0));
     }
@@ -102,10 +102,14 @@ final class LargeBenchmark {
   }
 
   private static Loader ours(Kelpline kelpline) {
+    return ours(kelpline, Kelpline.TYPED);
+  }
+
+  static Loader ours(Kelpline kelpline, Options options) {
 
     return (format, input, table) ->
         kelpline
-            .once(Kelpline.spec(input.folder().toString(), table, Kelpline.TYPED), input.rows())
+            .once(Kelpline.spec(input.folder().toString(), table, options), input.rows())
             .seconds();
   }
 
@@ -127,7 +131,7 @@ final class LargeBenchmark {
     };
   }
 
-  private static String scenario(String format, int megabytes) {
+  static String scenario(String format, int megabytes) {
     return format + ", " + Chart.number(megabytes) + " MB";
   }
 }

@@ -69,8 +69,12 @@ final class LatencyBenchmark {
   }
 
   static void warmUp(Lab lab, Kelpline kelpline) throws Exception {
+    warmUp(lab, kelpline, Kelpline.EAGER);
+  }
+
+  static void warmUp(Lab lab, Kelpline kelpline, Options options) throws Exception {
     Landing landing = Landing.Local.withHistory(lab, 0);
-    PipelineSpec spec = Kelpline.spec(landing.address(), lab.newFolder(), Kelpline.EAGER);
+    PipelineSpec spec = Kelpline.spec(landing.address(), lab.newFolder(), options);
     kelpline.trickle(spec, landing, WARM_UP_SECONDS, (files, at) -> {});
   }
 
@@ -82,7 +86,7 @@ final class LatencyBenchmark {
     ours(lab, kelpline, Kelpline.NAME, Kelpline.EAGER, landing, seconds);
   }
 
-  private static void ours(
+  static void ours(
       Lab lab, Kelpline kelpline, String side, Options options, Landing landing, int seconds)
       throws Exception {
     PipelineSpec spec = Kelpline.spec(landing.address(), lab.newFolder(), options);

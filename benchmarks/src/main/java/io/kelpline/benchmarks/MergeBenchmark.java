@@ -106,7 +106,7 @@ final class MergeBenchmark {
       throws Exception {
     Path staged = lab.newFolder().resolve("staged");
     int number = 0;
-    try (Commits commits = Commits.ofDeltaTable(table)) {
+    try (Commits commits = Commits.ofTable(table)) {
       for (Scenario scenario : SCENARIOS) {
         var latencies = new Samples();
         for (int file = -scenario.untimed; file < scenario.timed; file++) {

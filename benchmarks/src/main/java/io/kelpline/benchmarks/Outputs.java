@@ -2,6 +2,7 @@ package io.kelpline.benchmarks;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
@@ -25,22 +26,30 @@ import org.apache.parquet.schema.MessageType;
 
 /** Looks into either side's data files, with Parquet's own reader. */
 final class Outputs {
-  private static final Configuration HADOOP = new Configuration();
+  static final Configuration HADOOP = new Configuration();
 
   private Outputs() {}
 
-  /** The live files of a Delta table. */
-  static List<Path> delta(Path table) throws IOException {
+  static boolean isIceberg(Path table) {
+    return Files.exists(table.resolve("metadata"));
+  }
+
+  /** The live files of a table. */
+  static List<Path> live(Path table) throws IOException {
     List<Path> files = new ArrayList<>();
-    Tables.open(Location.parse("TABLE", table.toString()), HADOOP)
+    Location location = Location.parse("TABLE", table.toString());
+    Tables.open(location, Options.defaults(), HADOOP)
         .latest()
         .orElseThrow()
-        .forEachFile(live -> files.add(table.resolve(live.file().path())));
+        .forEachFile(live -> files.add(Path.of(live.file().in(location).toUri().getPath())));
     return files;
   }
 
   /** What a peer wrote to a folder. */
   static List<Path> plain(Path table) throws IOException {
+    if (isIceberg(table)) {
+      return live(table);
+    }
     try (Stream<Path> files = Files.list(table)) {
       return files.filter(file -> file.toString().endsWith(".parquet")).toList();
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kelpline.checkpoint.RecordId;
+import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.spec.IngestOptions;
@@ -46,7 +47,7 @@ final class RowTable implements AutoCloseable {
   private volatile @Nullable Exception upkeepFailure;
 
   RowTable(Path folder, Path scratch) throws IOException {
-    sink = Tables.open(Location.parse("TABLE", folder.toString()), hadoop);
+    sink = Tables.open(Location.parse("TABLE", folder.toString()), Options.defaults(), hadoop);
     StructType schema = Takeover.schemaAtStart(new StructType(), Kelpline.TYPED);
     sink.fence(
         TableChange.none(sink.create(sink.newLayout(schema, List.of()))), new RecordId(1, 0));

@@ -74,7 +74,7 @@ final class StateBenchmark {
         driver.ingest(batch);
       }
     }
-    Outputs.requireRows(BacklogBenchmark.rows(names.size()), Outputs.delta(table));
+    Outputs.requireRows(BacklogBenchmark.rows(names.size()), Outputs.live(table));
     return Lab.bytesIn(Path.of(spec.checkpoint().path()));
   }
 }

@@ -131,7 +131,7 @@ final class TablesBenchmark {
       }
       List<Path> dataFiles = new ArrayList<>();
       for (Path table : tables) {
-        dataFiles.addAll(Outputs.delta(table));
+        dataFiles.addAll(Outputs.live(table));
       }
       Outputs.requireRows(trickle.rows() + (long) count * Events.ROWS_PER_SMALL_FILE, dataFiles);
     }

@@ -62,6 +62,8 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "io.delta.., tables.delta ingest.table",
+    "org.apache.iceberg.., tables.iceberg testkit",
+    "io.kelpline.tables.iceberg.., tables.iceberg tables.catalog",
     "org.rocksdb.., checkpoint",
     "io.grpc.., filer",
     "org.apache.kafka.., notifier servers",

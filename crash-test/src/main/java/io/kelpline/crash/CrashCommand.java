@@ -45,6 +45,12 @@ public final class CrashCommand implements Callable<Integer> {
       description = "More than one are loaded by one process, with tablePerFolder.")
   int tables = 1;
 
+  @Option(
+      names = "--table",
+      paramLabel = "delta|iceberg|catalog",
+      description = "The table's format: catalog is Iceberg in SeaweedFS's own catalog.")
+  TableKind kind = TableKind.DELTA;
+
   @Option(names = "--table-on-filer", description = "Puts table and checkpoint on the filer too.")
   boolean tableOnFiler;
 
@@ -77,14 +83,19 @@ public final class CrashCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    if (source && (mode != Mode.PLAIN || tables > 1 || tableOnFiler || sabotage)) {
+    if (source
+        && (mode != Mode.PLAIN
+            || kind != TableKind.DELTA
+            || tables > 1
+            || tableOnFiler
+            || sabotage)) {
       throw new CommandLine.ParameterException(
           new CommandLine(this), "--source goes only with --seed, --minutes and --only.");
     }
     List<Fault> possible =
         source
             ? Fault.ofQueries()
-            : Fault.all().stream().filter(fault -> fault.canComeIn(mode)).toList();
+            : Fault.all().stream().filter(fault -> fault.canComeIn(mode, kind)).toList();
     List<Fault> faults =
         possible.stream().filter(fault -> only.matcher(fault.toString()).find()).toList();
     if (faults.isEmpty() || minutes < 0 || tables < 1) {
@@ -98,6 +109,7 @@ public final class CrashCommand implements Callable<Integer> {
         new Plan(
             seed,
             mode,
+            kind,
             tables,
             Duration.ofSeconds(Math.round(minutes * 60)),
             faults,
@@ -114,7 +126,12 @@ public final class CrashCommand implements Callable<Integer> {
     Path folder = Files.createTempDirectory("kelpline-crash-");
     var report = new Report(System.err);
     report.note("logs and data are in %s, which stays if the run fails".formatted(folder));
-    try (var weed = SeaweedServer.start(program, folder.resolve("seaweedfs"))) {
+    var filer = SeaweedServer.Settings.filerOnly();
+    try (var weed =
+        SeaweedServer.start(
+            program,
+            folder.resolve("seaweedfs"),
+            kind == TableKind.CATALOG ? filer.withS3() : filer)) {
       report.print(
           System.out,
           plan,

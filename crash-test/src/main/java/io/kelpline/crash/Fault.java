@@ -71,9 +71,11 @@ record Fault(Part part, Blow blow, @Nullable Step step, @Nullable Moment moment)
     return all;
   }
 
-  /** False if only a scenario that the mode lacks leads to its step. */
-  boolean canComeIn(Mode mode) {
-    return step == null || step.scenario().map(mode::allows).orElse(true);
+  /**
+   * False if only a scenario that the mode lacks leads to its step, or the table has no such step.
+   */
+  boolean canComeIn(Mode mode, TableKind kind) {
+    return step == null || (step.isStepOf(kind) && step.scenario().map(mode::allows).orElse(true));
   }
 
   @Override

@@ -15,6 +15,7 @@ import java.util.List;
 record Plan(
     long seed,
     Mode mode,
+    TableKind kind,
     int tables,
     Duration length,
     List<Fault> faults,

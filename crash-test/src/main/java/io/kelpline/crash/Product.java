@@ -3,10 +3,7 @@ package io.kelpline.crash;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.cli.Main;
 import io.kelpline.core.ScratchFolder;
-import io.kelpline.core.options.Options;
-import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.TableCopy;
-import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import java.time.Instant;
@@ -44,21 +41,20 @@ record Product(
     List<FileRecord> records = new ArrayList<>();
     List<String> jobFolders = new ArrayList<>();
     for (int table : tables.numbers()) {
-      History one = historyOf(tables.path(table));
+      History one = historyOf(tables, table);
       records.addAll(one.records());
       jobFolders.addAll(one.jobFolders());
     }
     return new History(records, jobFolders);
   }
 
-  static History historyOf(String table) throws IOException {
-    Location location = Location.parse("TABLE", table);
+  static History historyOf(TableSet tables, int number) throws IOException {
     try (var scratch = ScratchFolder.create();
         var copy =
             TableCopy.open(
-                hadoop -> Tables.open(location, hadoop),
-                PipelineSpec.defaultCheckpoint(location),
-                Options.defaults(),
+                hadoop -> Tables.open(tables.location(number), tables.options(), hadoop),
+                tables.checkpoint(number),
+                tables.options(),
                 scratch)) {
       return History.of(copy.ledger());
     } catch (TableCopy.NoTableException e) {
@@ -68,8 +64,7 @@ record Product(
 
   /** Whether an outage may explain a failed read of the table or its checkpoint. */
   boolean mayHaveBeenCutOffSince(Instant began) {
-    return !Location.parse("TABLE", tables.root()).isLocal()
-        && !servers.haveServedSince(began.minusSeconds(5));
+    return !tables.location(0).isLocal() && !servers.haveServedSince(began.minusSeconds(5));
   }
 
   void wipeDriversTemporary() throws IOException {
@@ -79,7 +74,12 @@ record Product(
   // A driver lives for a few batches, in which it is to take snapshots and prune too. The hourly
   // scan stays hourly: it would hide a lost event.
   private List<String> ingest(String agentFlag) {
-    List<String> words = command("ingest", source, tables.root());
+    List<String> words = command("ingest", source);
+    words.addAll(tables.arguments());
+    if (tables.kind() != TableKind.DELTA) {
+      // Few, so that snapshots expire in a short run too.
+      words.addAll(List.of("-o", "tableFormat=iceberg", "-o", "maxSnapshots=100"));
+    }
     words.add(0, agentFlag);
     words.addAll(List.of("-o", "checkpointSnapshotBatches=3", "-o", "checkpointGracePeriod=20s"));
     words.addAll(List.of("-o", "minCommitInterval=500ms"));

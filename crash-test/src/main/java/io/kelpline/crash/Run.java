@@ -26,18 +26,15 @@ final class Run {
   private volatile TableRows latest = new TableRows(-1);
 
   /** Takes a new folder, whose name also keeps this run's files apart on the filer. */
-  Run(Plan plan, SeaweedServer weed, Path root, Report report) throws IOException {
+  Run(Plan plan, SeaweedServer weed, Path root, Report report)
+      throws IOException, InterruptedException {
     this.plan = plan;
     this.weed = weed;
     this.report = report;
     folder = new WorkFolder(root);
     seeds = new Random(plan.seed());
     dealer = new Dealer(plan, seeds, 3);
-    String table =
-        plan.tableOnFiler()
-            ? "seaweedfs://%s/%s/table".formatted(weed.filerAddress(), root.getFileName())
-            : folder.resolve("table").toString();
-    tables = new TableSet(table, plan.tables());
+    tables = TableSet.of(plan, weed, folder, String.valueOf(root.getFileName()));
     zone = new Zone(weed.filerAddress(), "/" + root.getFileName() + "/in", tables);
     writings = new Writings(plan.mode().lines);
     judge = Judge.of(plan.mode(), tables, writings, report);

@@ -50,7 +50,10 @@ final class SourceRun {
 
     List<FileRecord> history() throws IOException {
       return Product.historyOf(
-              Stages.of(Location.parse("TABLE", checkpoint.root() + "/sources/0")).toString())
+              new TableSet(
+                  Stages.of(Location.parse("TABLE", checkpoint.root() + "/sources/0")).toString(),
+                  1),
+              0)
           .records();
     }
   }

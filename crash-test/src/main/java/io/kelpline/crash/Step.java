@@ -7,6 +7,14 @@ import org.jspecify.annotations.Nullable;
 enum Step {
   AFTER_DATA_FILES("after the data files", Activity.COMMITTING_ROWS, Site.JOURNAL_WRITE),
   AFTER_JOURNAL("after the journal record", Activity.COMMITTING_ROWS, Site.TABLE_COMMIT),
+  AFTER_CHECKS(
+      "after the checks of an Iceberg version", Activity.COMMITTING_ROWS, Site.VERSION_CREATE),
+  BEFORE_HINT(
+      "after an Iceberg version, before its hint", Activity.COMMITTING_ROWS, Site.HINT_WRITE),
+  AFTER_NOTE(
+      "after a commit's note, before the catalog gets it",
+      Activity.COMMITTING_ROWS,
+      Site.CATALOG_REQUEST),
   AFTER_COMMIT("after the table commit", Activity.COMMITTING_ROWS, Site.LEDGER_APPLY),
   AFTER_APPLY("after the ledger apply", Activity.COMMITTING_ROWS, Site.COMMIT_DONE),
   IN_LARGE_FILE(
@@ -46,6 +54,15 @@ enum Step {
           case IN_RETYPE, AFTER_RETYPE -> Scenario.RETYPE;
           default -> null;
         });
+  }
+
+  boolean isStepOf(TableKind kind) {
+    return switch (this) {
+      case AFTER_CHECKS -> kind != TableKind.DELTA;
+      case BEFORE_HINT -> kind == TableKind.ICEBERG;
+      case AFTER_NOTE -> kind == TableKind.CATALOG;
+      default -> true;
+    };
   }
 
   boolean isOnlyAtStart() {

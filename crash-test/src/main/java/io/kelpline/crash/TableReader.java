@@ -1,5 +1,7 @@
 package io.kelpline.crash;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import io.delta.kernel.Scan;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.TableManager;
@@ -13,31 +15,43 @@ import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.data.ScanStateRow;
 import io.delta.kernel.internal.util.Utils;
+import io.delta.kernel.types.BasePrimitiveType;
 import io.delta.kernel.types.IntegerType;
 import io.delta.kernel.types.LongType;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
-import io.kelpline.hadoop.SeaweedFileSystem;
+import io.kelpline.tables.storage.HadoopSettings;
+import io.kelpline.testkit.StockIceberg;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.ValidationException;
 
-/** Reads the tables with Delta Kernel as any reader would. It reads each data file only once. */
+/**
+ * Reads the tables as any reader would: with Delta Kernel, or with Iceberg's own library and
+ * Kernel's Parquet reader. It reads each data file only once.
+ */
 final class TableReader {
   private static final long GARBLED = -1;
   // Marks the second of the two rows that the transform makes of one.
   private static final long TWIN = 1L << 62;
 
+  private final Configuration hadoop;
   private final Engine engine;
   private final TableSet tables;
   private final Mode mode;
@@ -47,8 +61,7 @@ final class TableReader {
   TableReader(TableSet tables, Mode mode) {
     this.tables = tables;
     this.mode = mode;
-    var hadoop = new Configuration();
-    SeaweedFileSystem.register(hadoop);
+    hadoop = HadoopSettings.of(tables.options());
     engine = DefaultEngine.create(hadoop);
   }
 
@@ -59,19 +72,11 @@ final class TableReader {
     long version = 0;
     boolean textChecks = false;
     for (int table : tables.numbers()) {
-      Snapshot snapshot;
-      try {
-        snapshot = TableManager.loadSnapshot(tables.path(table)).build(engine);
-      } catch (TableNotFoundException e) {
-        continue;
-      }
-      version += snapshot.getVersion();
-      if (snapshot.getSchema().indexOf(Lines.FILE) >= 0) {
-        var schema = new StructType(columns().stream().map(snapshot.getSchema()::get).toList());
-        textChecks |= hasTextChecks(schema);
-        contents.addAll(
-            read(snapshot.getScanBuilder().withReadSchema(schema).build(), table, live));
-      }
+      Version found =
+          tables.kind() == TableKind.DELTA ? readDelta(table, live) : readIceberg(table, live);
+      version += found.number;
+      textChecks |= found.textChecks;
+      contents.addAll(found.contents);
     }
     byDataFile = live;
     TableRows rows = unpack(version, contents);
@@ -79,6 +84,79 @@ final class TableReader {
       rows.noteTextChecks();
     }
     return rows;
+  }
+
+  private record Version(long number, boolean textChecks, List<long[]> contents) {
+    static Version blank(long number) {
+      return new Version(number, false, List.of());
+    }
+  }
+
+  private Version readDelta(int table, Map<String, long[]> live) throws IOException {
+    Snapshot snapshot;
+    try {
+      snapshot = TableManager.loadSnapshot(tables.location(table).toString()).build(engine);
+    } catch (TableNotFoundException e) {
+      return Version.blank(0);
+    }
+    if (snapshot.getSchema().indexOf(Lines.FILE) < 0) {
+      return Version.blank(snapshot.getVersion());
+    }
+    var schema = new StructType(columns().stream().map(snapshot.getSchema()::get).toList());
+    Scan scan = snapshot.getScanBuilder().withReadSchema(schema).build();
+    return new Version(snapshot.getVersion(), hasTextChecks(schema), read(scan, table, live));
+  }
+
+  private Version readIceberg(int number, Map<String, long[]> live) throws IOException {
+    Table table;
+    try {
+      table = StockIceberg.open(tables.location(number), tables.options(), hadoop);
+    } catch (NoSuchTableException e) {
+      return Version.blank(0);
+    } catch (ValidationException e) {
+      // A table that is being made has its hint before its first version.
+      if (String.valueOf(e.getMessage()).contains("version 1 is missing")) {
+        return Version.blank(0);
+      }
+      throw e;
+    }
+    long version = ((HasTableOperations) table).operations().current().lastSequenceNumber();
+    if (table.schema().findField(Lines.FILE) == null) {
+      return Version.blank(version);
+    }
+    var schema = new StructType();
+    for (String column : columns()) {
+      schema =
+          schema.add(
+              column,
+              BasePrimitiveType.createPrimitive(
+                  table.schema().findType(column).typeId().name().toLowerCase(Locale.ROOT)));
+    }
+    List<long[]> contents = new ArrayList<>();
+    try (var tasks = table.newScan().planFiles()) {
+      for (FileScanTask task : tasks) {
+        checkState(task.deletes().isEmpty(), "Kelpline has left a delete file");
+        contents.add(
+            readOnce(
+                FileStatus.of(task.file().location(), task.file().fileSizeInBytes(), 0),
+                schema,
+                number,
+                live));
+      }
+    }
+    return new Version(version, hasTextChecks(schema), contents);
+  }
+
+  private long[] readOnce(FileStatus file, StructType schema, int table, Map<String, long[]> live)
+      throws IOException {
+    long[] content = byDataFile.get(file.getPath());
+    if (content == null) {
+      var data = readParquet(file, schema);
+      content =
+          packAll(data.map(batch -> new FilteredColumnarBatch(batch, Optional.empty())), table);
+    }
+    live.put(file.getPath(), content);
+    return content;
   }
 
   /** Plain Parquet files, as one version. */
@@ -90,13 +168,7 @@ final class TableReader {
     Map<String, long[]> live = new HashMap<>();
     List<long[]> contents = new ArrayList<>();
     for (Path file : files) {
-      long[] content = byDataFile.get(file.toString());
-      if (content == null) {
-        var data = readParquet(FileStatus.of(file.toString(), Files.size(file), 0), schema);
-        content = packAll(data.map(batch -> new FilteredColumnarBatch(batch, Optional.empty())), 0);
-      }
-      live.put(file.toString(), content);
-      contents.add(content);
+      contents.add(readOnce(FileStatus.of(file.toString(), Files.size(file), 0), schema, 0, live));
     }
     byDataFile = live;
     return unpack(version, contents);

@@ -1,14 +1,47 @@
 package io.kelpline.crash;
 
+import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Location;
+import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.servers.SeaweedServer;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
  * The table of a run, or with a count above one the folder of its tables. A file or scenario stays
  * with one table, which its id decides.
+ *
+ * @param checkpoints of a catalog's table, or the folder of those of its tables; else empty
+ * @param catalog the options that reach it; else none
  */
-record TableSet(String root, int count) {
+record TableSet(
+    String root, int count, TableKind kind, String checkpoints, Map<String, String> catalog) {
   private static final int FILES_BETWEEN_NEW_TABLES = 25;
+
+  /** Of Delta. */
+  TableSet(String root, int count) {
+    this(root, count, TableKind.DELTA, "", Map.of());
+  }
+
+  static TableSet of(Plan plan, SeaweedServer weed, WorkFolder folder, String run)
+      throws IOException, InterruptedException {
+    String place =
+        plan.tableOnFiler()
+            ? "seaweedfs://%s/%s/table".formatted(weed.filerAddress(), run)
+            : folder.resolve("table").toString();
+    if (plan.kind() != TableKind.CATALOG) {
+      return new TableSet(place, plan.tables(), plan.kind(), "", Map.of());
+    }
+    String name = plan.tables() > 1 ? "iceberg:crash" : "iceberg:crash.t";
+    return new TableSet(name, plan.tables(), plan.kind(), place, weed.makeTableBucket("lake"));
+  }
+
+  Options options() {
+    return Options.of(catalog);
+  }
 
   boolean areMany() {
     return count > 1;
@@ -28,13 +61,34 @@ record TableSet(String root, int count) {
     return areMany() ? "/" + name(number) : "";
   }
 
-  String path(int number) {
-    return root + suffix(number);
+  Location location(int number) {
+    Location whole = Location.parseTable("TABLE", root);
+    return areMany() ? whole.child(name(number)) : whole;
+  }
+
+  Location checkpoint(int number) {
+    return checkpoints.isEmpty()
+        ? PipelineSpec.defaultCheckpoint(location(number))
+        : Location.parse("The checkpoint", checkpoints + suffix(number));
+  }
+
+  /** The words that name them all in a command. */
+  List<String> arguments() {
+    List<String> words = new ArrayList<>(List.of(root));
+    if (!checkpoints.isEmpty()) {
+      words.addAll(List.of("--checkpoint", checkpoints));
+    }
+    catalog.forEach((name, value) -> words.addAll(List.of("-o", name + "=" + value)));
+    return words;
   }
 
   /** The words that pick it in a command. */
   List<String> arguments(int number) {
-    return areMany() ? List.of(root, "--pipeline", name(number)) : List.of(root);
+    List<String> words = arguments();
+    if (areMany()) {
+      words.addAll(List.of("--pipeline", name(number)));
+    }
+    return words;
   }
 
   private static String name(int number) {

@@ -61,6 +61,7 @@ class ShortRunTest {
             new Plan(
                 1,
                 Mode.TRANSFORM,
+                TableKind.DELTA,
                 1,
                 Duration.ZERO,
                 faults,
@@ -81,11 +82,22 @@ class ShortRunTest {
   }
 
   @Test
-  void tablesWithKeysInOneProcessMatchTheirMapsThoughItIsKilled() throws Exception {
+  void icebergTablesWithKeysInOneProcessMatchTheirMapsThoughItIsKilled() throws Exception {
     List<Fault> faults = List.of(new Fault(Part.DRIVER, Blow.KILLED, Step.AFTER_COMMIT));
 
     var rows =
-        perform(new Plan(1, Mode.KEYS, 3, Duration.ZERO, faults, false, List.of(), false, false));
+        perform(
+            new Plan(
+                1,
+                Mode.KEYS,
+                TableKind.ICEBERG,
+                3,
+                Duration.ZERO,
+                faults,
+                false,
+                List.of(),
+                false,
+                false));
 
     assertThat(report.problems()).isEmpty();
     assertThat(rows.expected()).isPositive();
@@ -101,6 +113,7 @@ class ShortRunTest {
             new Plan(
                 1,
                 Mode.PLAIN,
+                TableKind.DELTA,
                 1,
                 Duration.ZERO,
                 faults,

@@ -70,6 +70,11 @@ public final class Schemas {
     return Names.isOwn(name);
   }
 
+  /** Whether a field is marked with {@link #FIXED_TYPE}. */
+  public static boolean isFixed(StructField field) {
+    return Types.isFixed(field);
+  }
+
   /** Whether a table's column can have the type. */
   public static boolean isStorable(DataType type) {
     return Types.isStorable(type);

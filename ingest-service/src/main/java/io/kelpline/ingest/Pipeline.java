@@ -105,7 +105,7 @@ public final class Pipeline implements AutoCloseable {
     driver =
         new TableDriver(
             resources,
-            output -> Tables.open(spec.table(), resources.hadoop(), output),
+            output -> Tables.open(spec.table(), spec.options(), resources.hadoop(), output),
             outages,
             workers,
             around.metrics());

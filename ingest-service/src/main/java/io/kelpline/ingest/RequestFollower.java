@@ -65,7 +65,7 @@ public final class RequestFollower {
     this.stop = stop;
     this.patience = patience;
     outages = Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE));
-    sink = Tables.open(spec.table(), HadoopSettings.of(spec.options()));
+    sink = Tables.open(spec.table(), spec.options(), HadoopSettings.of(spec.options()));
   }
 
   /** Returns when the request is done, and throws its error if it could not be. */

@@ -59,7 +59,7 @@ final class StandInDriver {
     driver =
         new TableDriver(
             resources,
-            output -> Tables.open(spec.table(), resources.hadoop(), output),
+            output -> Tables.open(spec.table(), spec.options(), resources.hadoop(), output),
             outages,
             workers,
             new Metrics());

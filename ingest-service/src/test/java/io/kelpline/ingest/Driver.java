@@ -65,7 +65,8 @@ public final class Driver implements AutoCloseable {
     committer =
         new Takeover(
                 spec,
-                tableFaults.apply(Tables.open(spec.table(), resources.hadoop(), output)),
+                tableFaults.apply(
+                    Tables.open(spec.table(), spec.options(), resources.hadoop(), output)),
                 storage)
             .claim(Shared.scratch().resolve("ledgers"), outages, rig.metrics);
     int epoch = committer.table().current().lastRecord().epoch();

@@ -33,6 +33,7 @@ import io.kelpline.tables.catalog.Tables;
 import io.kelpline.tables.storage.CountedStorage;
 import io.kelpline.tables.storage.HadoopSettings;
 import io.kelpline.testkit.LandingZone;
+import io.kelpline.testkit.StockIceberg;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,6 +53,7 @@ import java.util.regex.Matcher;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.Table;
 import org.apache.spark.sql.Row;
 import org.awaitility.core.ThrowingRunnable;
 
@@ -128,7 +130,12 @@ public final class Rig {
   }
 
   public TableSink sink() {
-    return Tables.open(table, hadoop());
+    return Tables.open(table, options, hadoop());
+  }
+
+  /** As another engine has it. */
+  public Table iceberg() {
+    return StockIceberg.open(table, options, hadoop());
   }
 
   public TableState version() throws IOException {
@@ -262,7 +269,7 @@ public final class Rig {
 
   public TableCopy copy() throws IOException {
     return TableCopy.open(
-        hadoop -> Tables.open(table, hadoop), checkpoint, options, Shared.scratch());
+        hadoop -> Tables.open(table, options, hadoop), checkpoint, options, Shared.scratch());
   }
 
   /** What {@code audit} finds among the rows. */

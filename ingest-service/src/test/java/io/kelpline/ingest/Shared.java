@@ -5,7 +5,7 @@ import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
 import io.kelpline.ingest.spark.SparkSessions;
 import io.kelpline.servers.EmbeddedKafka;
-import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.catalog.TablesInSpark;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -22,7 +22,7 @@ public final class Shared {
 
   /** The job's session, which can also query tables. */
   private static SparkSession startSpark() {
-    Map<String, String> settings = new HashMap<>(Tables.sparkSettings());
+    Map<String, String> settings = new HashMap<>(TablesInSpark.settings());
     settings.put("spark.master", "local[2]");
     settings.put("spark.sql.codegen.wholeStage", "false");
     return SparkSessions.forIngest(Options.of(settings), SCRATCH);

@@ -26,6 +26,7 @@ public final class SeaweedServer implements AutoCloseable {
   public static final String S3_ACCESS_KEY = "testkey";
   public static final String S3_SECRET_KEY = "testsecret";
 
+  private static final String IAM_FILE = "iam.json";
   private static final int GRPC_OFFSET = PortBlock.TWIN_OFFSET;
 
   /**
@@ -71,6 +72,8 @@ public final class SeaweedServer implements AutoCloseable {
     this.firstPort = firstPort;
     this.masterPort = masterPort;
     Files.writeString(dataDir.resolve("security.toml"), settings.securityToml());
+    // Without it, the Iceberg catalog asks for no credentials.
+    Files.writeString(dataDir.resolve(IAM_FILE), "{\"policy\": {\"defaultEffect\": \"Deny\"}}");
     this.process = launch();
   }
 
@@ -153,6 +156,47 @@ public final class SeaweedServer implements AutoCloseable {
     return firstPort + 4;
   }
 
+  /** Of the Iceberg catalog, which runs with S3. */
+  public int catalogPort() {
+    return firstPort + 5;
+  }
+
+  /** Makes a table bucket, and gives Kelpline's options for its Iceberg catalog. */
+  public Map<String, String> makeTableBucket(String name) throws IOException, InterruptedException {
+    Process shell =
+        new ProcessBuilder(
+                weed.toString(),
+                "shell",
+                "-master=" + HOST + ":" + masterPort + "." + masterGrpcPort())
+            .directory(dataDir.toFile())
+            .redirectErrorStream(true)
+            .start();
+    try (var commands = shell.outputWriter(UTF_8)) {
+      commands.write("s3tables.bucket -create -name %s -account admin\n".formatted(name));
+    }
+    String answer = new String(shell.getInputStream().readAllBytes(), UTF_8);
+    if (shell.waitFor() != 0 || !answer.contains(":bucket/" + name)) {
+      throw new IOException("SeaweedFS made no table bucket: " + answer);
+    }
+    return Map.of(
+        "catalog.uri",
+        "http://" + HOST + ":" + catalogPort(),
+        "catalog.prefix",
+        name,
+        "catalog.rest.auth.type",
+        "sigv4",
+        "catalog.rest.signing-name",
+        "s3",
+        "catalog.s3.endpoint",
+        "http://" + HOST + ":" + s3Port(),
+        "catalog.s3.path-style-access",
+        "true",
+        "catalog.s3.access-key-id",
+        S3_ACCESS_KEY,
+        "catalog.s3.secret-access-key",
+        S3_SECRET_KEY);
+  }
+
   /** The {@code host:port} of the filer's HTTP port. */
   public String filerAddress() {
     return HOST + ":" + filerPort();
@@ -222,7 +266,8 @@ public final class SeaweedServer implements AutoCloseable {
         "-filer.port=" + filerPort(),
         "-s3=" + settings.s3(),
         "-s3.port=" + s3Port(),
-        "-s3.port.iceberg=0",
+        "-s3.port.iceberg=" + (settings.s3() ? catalogPort() : 0),
+        "-s3.iam.config=" + dataDir.resolve(IAM_FILE),
         "-webdav=" + settings.webDav(),
         "-webdav.port=" + webDavPort(),
         "-webdav.cacheDir=" + dataDir);
@@ -245,7 +290,7 @@ public final class SeaweedServer implements AutoCloseable {
   private boolean isReady() {
     return listens(filerPort())
         && listens(filerPort() + GRPC_OFFSET)
-        && (!settings.s3() || listens(s3Port()))
+        && (!settings.s3() || (listens(s3Port()) && listens(catalogPort())))
         && (!settings.webDav() || listens(webDavPort()))
         // A new master grants one id, and only then starts to refuse.
         && IntStream.range(0, 2).allMatch(attempt -> assignsFileIds(""));

@@ -46,7 +46,8 @@ public record KeyRanges(
         continue;
       }
       String column = layout.physicalName(field.name());
-      String partition = file.partition().get(column);
+      String partition =
+          layout.partitionColumns().contains(field.name()) ? file.partition().get(column) : null;
       String least =
           partition != null ? partition : stats.path("minValues").path(column).asText(null);
       String most =

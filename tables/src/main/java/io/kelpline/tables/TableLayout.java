@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /** How rows are laid out in a table: what a task needs to write a data file. Compared by value. */
@@ -11,7 +12,27 @@ public interface TableLayout extends Serializable {
   /** As users see it, with the format's metadata on its fields. */
   StructType schema();
 
+  /** The columns whose values are in the table's log, and not in its data files. */
   List<String> partitionColumns();
+
+  /** All that the table is partitioned by. */
+  default List<PartitionTerm> partitionTerms() {
+    return partitionColumns().stream()
+        .map(column -> new PartitionTerm(PartitionTerm.IDENTITY, 0, column))
+        .toList();
+  }
+
+  Partitions partitions();
+
+  /** The type that a column gets when it is declared with this one. */
+  default DataType storedAs(DataType declared) {
+    return declared;
+  }
+
+  /** Whether readers take a data file's bounds for its least and greatest values. */
+  default boolean needsExactBounds() {
+    return false;
+  }
 
   /** False where rows are handed on, so that they can be neither compared nor taken back. */
   boolean keepsRows();
@@ -50,8 +71,9 @@ public interface TableLayout extends Serializable {
   TableLayout withFirstRows();
 
   /**
-   * This layout with other partition columns, for a table without data files. The old ones go,
-   * unless they are declared. A new one that is neither declared nor there already is text.
+   * This layout with other entries of {@code partitionBy}, for a table without data files. The old
+   * ones' columns go, unless they are declared. A plain one that is neither declared nor there
+   * already is text.
    */
   TableLayout partitionedBy(List<String> columns, StructType declared);
 

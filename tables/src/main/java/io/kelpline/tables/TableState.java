@@ -1,8 +1,10 @@
 package io.kelpline.tables;
 
 import io.kelpline.checkpoint.RecordId;
+import io.kelpline.core.store.Location;
 import io.kelpline.tables.parquet.LiveRows;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 
 /** One version of a table. It never changes. */
@@ -12,13 +14,22 @@ public interface TableState {
     void visit(LiveFile file) throws IOException;
   }
 
-  /** Rises by one with each commit. */
+  /** Rises with each commit that can change rows, and by one with each of Kelpline's. */
   long number();
+
+  default boolean isSameVersionAs(TableState other) {
+    return number() == other.number();
+  }
 
   /** An id that a table does not keep when it is dropped and made again. */
   String tableId();
 
   TableLayout layout();
+
+  /** The folders of its files, if they need not be below {@link TableSink#location}. */
+  default List<Location> folders() {
+    return List.of();
+  }
 
   /** The last journal record that was committed. */
   RecordId lastRecord();

@@ -9,6 +9,7 @@ import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.catalog.TablesInSpark;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowRemoval;
 import io.kelpline.tables.parquet.RowRules;
@@ -34,6 +35,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,12 +47,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What holds for a table of every format, on every kind of storage. */
 public abstract class TableSinkContract {
-  private static final String VERSION = "0123456789abcdef";
-  private static final CommitResult COMMITTED = new CommitResult.Committed();
-  private static final TableSink.Preparation NOTHING = version -> {};
+  protected static final String VERSION = "0123456789abcdef";
+  protected static final CommitResult COMMITTED = new CommitResult.Committed();
+  protected static final TableSink.Preparation NOTHING = version -> {};
 
   @TempDir protected Path scratch;
   protected Location table;
+  protected Options options;
   protected Configuration hadoop;
   protected TableSink sink;
   private long records;
@@ -61,6 +64,23 @@ public abstract class TableSinkContract {
     return Map.of();
   }
 
+  protected Map<String, String> tableOptions() {
+    return Map.of();
+  }
+
+  protected void deleteTable() throws IOException {
+    fileSystem().delete(HadoopSettings.path(table), true);
+  }
+
+  /** Where another engine would put a data file. */
+  protected org.apache.hadoop.fs.Path anotherWritersFile() {
+    return HadoopSettings.path(table.child("theirs.parquet"));
+  }
+
+  protected TableSink anotherSink() {
+    return Tables.open(table, options, hadoop);
+  }
+
   /** The column {@code id} of the newest version, read without Kelpline's code. */
   protected abstract List<Long> idsReadIndependently() throws Exception;
 
@@ -69,10 +89,11 @@ public abstract class TableSinkContract {
 
   @BeforeEach
   protected void openSink() throws IOException {
-    table = Location.parse("TABLE", newLocation());
-    hadoop = HadoopSettings.of(Options.defaults());
+    table = Location.parseTable("TABLE", newLocation());
+    options = Options.of(tableOptions());
+    hadoop = HadoopSettings.of(options);
     hadoopSettings().forEach(hadoop::set);
-    sink = Tables.open(table, hadoop);
+    sink = anotherSink();
   }
 
   @Test
@@ -80,10 +101,12 @@ public abstract class TableSinkContract {
     assertThat(sink.latest()).isEmpty();
 
     TableState first = sink.create(layout("id BIGINT, day DATE", "day"));
-    TableState second = Tables.open(table, hadoop).create(layout("other STRING"));
+    TableState second = anotherSink().create(layout("other STRING"));
 
     assertThat(second.tableId()).isEqualTo(first.tableId());
-    assertThat(second.layout()).isEqualTo(layout("id BIGINT, day DATE", "day"));
+    assertThat(second.layout()).isEqualTo(first.layout());
+    assertThat(second.layout().schema()).isEqualTo(schema("id BIGINT, day DATE"));
+    assertThat(second.layout().partitionTerms()).containsExactly(PartitionTerm.parse("day"));
     assertThat(second.lastRecord()).isEqualTo(RecordId.NONE);
     assertThat(second.hasFiles()).isFalse();
   }
@@ -114,8 +137,8 @@ public abstract class TableSinkContract {
     commit(adding(1));
     TableChange late = adding(2);
 
-    Tables.open(table, hadoop)
-        .fence(TableChange.none(sink.latest().orElseThrow()), new RecordId(2, 0));
+    TableSink successor = anotherSink();
+    successor.fence(TableChange.none(successor.latest().orElseThrow()), new RecordId(2, 0));
 
     TableUpkeep upkeep = upkeep(new ReentrantLock());
     assertThatThrownBy(() -> commit(late)).hasMessageContaining("has taken over");
@@ -127,10 +150,12 @@ public abstract class TableSinkContract {
 
   @Test
   void ofTwoFencesOnOneVersionTheSecondFails() throws IOException {
-    TableChange change = TableChange.none(sink.create(layout("id BIGINT")));
-    sink.fence(change, new RecordId(1, 0));
+    TableState made = sink.create(layout("id BIGINT"));
+    TableSink rival = anotherSink();
+    TableChange change = TableChange.none(rival.latest().orElseThrow());
+    sink.fence(TableChange.none(made), new RecordId(1, 0));
 
-    assertThatThrownBy(() -> Tables.open(table, hadoop).fence(change, new RecordId(1, 0)))
+    assertThatThrownBy(() -> rival.fence(change, new RecordId(1, 0)))
         .isInstanceOf(IOException.class);
   }
 
@@ -138,7 +163,7 @@ public abstract class TableSinkContract {
   void aTableThatWasDeletedIsNotWrittenTo() throws IOException {
     start(layout("id BIGINT"));
     TableChange change = adding(1);
-    fileSystem().delete(HadoopSettings.path(table), true);
+    deleteTable();
 
     assertThatThrownBy(() -> commit(change)).hasMessageContaining("deleted or replaced");
     assertThat(sink.latest()).isEmpty();
@@ -159,7 +184,7 @@ public abstract class TableSinkContract {
             version -> {
               if (landed) {
                 // The same commit, of which this sink hears nothing.
-                Tables.open(table, hadoop).fence(change, record);
+                anotherSink().fence(change, record);
               }
               throw outage;
             });
@@ -237,10 +262,9 @@ public abstract class TableSinkContract {
 
   @Test
   void oneCommitSwapsAllFilesAndATypeButNotPastAnotherWritersAppend() throws Exception {
-    start(layout("id INT"));
+    start(layout("id BIGINT"));
     TableLayout narrow = sink.current().layout();
     Object[] one = row(1);
-    one[one.length - 1] = 1;
     commit(adding(narrow, one));
     TableChange overtaken = wideningIds();
     appendAsAnotherWriter(adding(narrow, one).adds().get(0));
@@ -251,7 +275,7 @@ public abstract class TableSinkContract {
     commit(wideningIds());
 
     TableState stored = sink.latest().orElseThrow();
-    assertThat(stored.layout().schema()).isEqualTo(schema("id BIGINT"));
+    assertThat(stored.layout().schema()).isEqualTo(schema("id DECIMAL(20, 0)"));
     assertThat(stored.countFiles()).isEqualTo(1);
     assertThat(sink.rewindSinceLastRecord(stored)).isEmpty();
     assertThat(idsReadIndependently()).containsExactly(1L, 1L);
@@ -259,14 +283,19 @@ public abstract class TableSinkContract {
 
   private TableChange wideningIds() throws IOException {
     TableState base = sink.current();
-    StructType wider = schema("id BIGINT");
+    StructType wider = schema("id DECIMAL(20, 0)");
     assertThat(sink.waysToWiden(base, wider)).contains(Widening.REWRITE);
     TableLayout layout = sink.rewrittenLayout(base.layout(), wider);
     try (var writer = new RowWriter(dataFiles(layout))) {
       for (LiveFile live : liveFiles(base)) {
         base.rowsOf(live)
             .forEach(
-                dataFiles(base.layout()), old -> writer.write(row(old.getInt(wider.size() - 1))));
+                dataFiles(base.layout()),
+                old -> {
+                  Object[] row = row(old.getLong(wider.size() - 1));
+                  row[row.length - 1] = Decimal.apply(old.getLong(wider.size() - 1), 20, 0);
+                  writer.write(row);
+                });
       }
       return new TableChange(base, layout, writer.finish(), liveFiles(base));
     }
@@ -332,7 +361,7 @@ public abstract class TableSinkContract {
     }
     commit(new TableChange(sink.current(), sink.current().layout(), small, List.of()));
     var uncommitted = adding(99).adds().get(0).in(table);
-    var foreign = HadoopSettings.path(table.child("theirs.parquet"));
+    var foreign = anotherWritersFile();
     fileSystem().create(foreign).close();
     TableUpkeep upkeep = upkeep(new ReentrantLock());
 
@@ -403,7 +432,7 @@ public abstract class TableSinkContract {
     return layout.widenedTo(schema(columns));
   }
 
-  private static StructType schema(String columns) {
+  protected static StructType schema(String columns) {
     return StructType.fromDDL(OwnColumns.SCHEMA.toDDL() + ", " + columns);
   }
 
@@ -411,7 +440,7 @@ public abstract class TableSinkContract {
     sink.fence(TableChange.none(sink.create(layout)), new RecordId(1, 0));
   }
 
-  private RecordId nextRecord() {
+  protected RecordId nextRecord() {
     return new RecordId(1, ++records);
   }
 
@@ -420,7 +449,7 @@ public abstract class TableSinkContract {
   }
 
   /** A row of the source file that is named after its id. */
-  private static Object[] row(long id, Object... others) {
+  protected static Object[] row(long id, Object... others) {
     StructType own = OwnColumns.SCHEMA;
     Object[] row = new Object[own.size() + 1 + others.length];
     row[own.fieldIndex(OwnColumns.FILE_PATH)] = UTF8String.fromString("/" + id);
@@ -436,7 +465,7 @@ public abstract class TableSinkContract {
         Arrays.stream(ids).mapToObj(id -> row(id)).toArray(Object[][]::new));
   }
 
-  private TableChange adding(TableLayout layout, Object[]... rows) throws IOException {
+  protected TableChange adding(TableLayout layout, Object[]... rows) throws IOException {
     try (var writer = new RowWriter(dataFiles(layout))) {
       for (Object[] row : rows) {
         writer.write(row);
@@ -445,7 +474,7 @@ public abstract class TableSinkContract {
     }
   }
 
-  private TableChange removing(Map<LiveFile, RowRemoval> plan) throws IOException {
+  protected TableChange removing(Map<LiveFile, RowRemoval> plan) throws IOException {
     TableState base = sink.current();
     DataFiles files = dataFiles(base.layout());
     try (var writer = new RowWriter(files)) {
@@ -456,7 +485,7 @@ public abstract class TableSinkContract {
     }
   }
 
-  private DataFiles dataFiles(TableLayout layout) {
+  protected DataFiles dataFiles(TableLayout layout) {
     return new DataFiles(table, hadoop, layout, Compression.ZSTD);
   }
 
@@ -465,10 +494,10 @@ public abstract class TableSinkContract {
   }
 
   protected FileSystem fileSystem() throws IOException {
-    return HadoopSettings.path(table).getFileSystem(hadoop);
+    return anotherWritersFile().getFileSystem(hadoop);
   }
 
-  private static List<LiveFile> liveFiles(TableState state) throws IOException {
+  protected static List<LiveFile> liveFiles(TableState state) throws IOException {
     List<LiveFile> files = new ArrayList<>();
     state.forEachFile(files::add);
     return files;
@@ -477,10 +506,10 @@ public abstract class TableSinkContract {
   private List<Row> readBySpark(String... columns) {
     SparkSession spark = TestSpark.session();
     hadoopSettings().forEach(spark.sparkContext().hadoopConfiguration()::set);
-    return Tables.rows(spark, table, sink.current()).selectExpr(columns).collectAsList();
+    return TablesInSpark.rows(spark, table, sink.current()).selectExpr(columns).collectAsList();
   }
 
-  private static Instant nextMonth() {
+  protected static Instant nextMonth() {
     return Instant.now().plus(Duration.ofDays(31));
   }
 }

@@ -1,7 +1,7 @@
 package io.kelpline.tables;
 
 import io.kelpline.core.options.Options;
-import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.catalog.TablesInSpark;
 import io.kelpline.tables.storage.HadoopSettings;
 import org.apache.spark.sql.SparkSession;
 
@@ -26,7 +26,7 @@ public final class TestSpark {
             .config("spark.sql.shuffle.partitions", 1)
             .config("spark.sql.codegen.wholeStage", false)
             .config("spark.sql.datetime.java8API.enabled", true);
-    Tables.sparkSettings().forEach(builder::config);
+    TablesInSpark.settings().forEach(builder::config);
     HadoopSettings.overrides(Options.defaults())
         .forEach((key, value) -> builder.config("spark.hadoop." + key, value));
     return builder.getOrCreate();

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /**
@@ -16,7 +17,23 @@ import java.util.function.Supplier;
 public final class SharedSeaweed {
   private static final Supplier<SeaweedServer> SERVER = Suppliers.memoize(SharedSeaweed::start);
 
+  private static final Supplier<Map<String, String>> CATALOG =
+      Suppliers.memoize(SharedSeaweed::makeCatalog);
+
   private SharedSeaweed() {}
+
+  /** Kelpline's options for a table bucket's Iceberg catalog. */
+  public static Map<String, String> catalog() {
+    return CATALOG.get();
+  }
+
+  private static Map<String, String> makeCatalog() {
+    try {
+      return get().makeTableBucket("tables-lake");
+    } catch (IOException | InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
 
   public static SeaweedServer get() {
     return SERVER.get();

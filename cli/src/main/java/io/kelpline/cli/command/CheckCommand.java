@@ -56,7 +56,7 @@ public final class CheckCommand extends BaseCommand {
           && !options.get(IngestOptions.REBUILD_LEDGER)) {
         try (var copy =
             TableCopy.open(
-                hadoop -> Tables.open(pipeline.table(), hadoop),
+                hadoop -> Tables.open(pipeline.table(), pipeline.options(), hadoop),
                 pipeline.checkpoint(),
                 options,
                 scratch)) {

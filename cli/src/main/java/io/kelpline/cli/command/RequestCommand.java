@@ -17,7 +17,7 @@ import java.util.Optional;
 /** A command that leaves a request in the checkpoint, for the table's driver to carry out. */
 abstract class RequestCommand extends TableCommand {
   static TableSink sink(TableCopy copy, Options options) {
-    return Tables.open(copy.table(), HadoopSettings.of(options));
+    return Tables.open(copy.table(), options, HadoopSettings.of(options));
   }
 
   /** Refuses a request that the table's properties or keys rule out. */

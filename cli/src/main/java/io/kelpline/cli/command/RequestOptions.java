@@ -6,6 +6,7 @@ import io.kelpline.core.options.Options;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.filer.FilerOptions;
 import io.kelpline.formats.FormatOptions;
+import io.kelpline.tables.TableOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,11 +14,14 @@ import java.util.stream.Stream;
 
 /** Tells the options that go into a request from those that stay the command's own. */
 final class RequestOptions {
-  private static final String HADOOP = "spark.hadoop.";
+  private static final List<String> OWN_PREFIXES = List.of("spark.hadoop.", TableOptions.CATALOG);
 
   /** How the command reaches the store and the table. Some are secrets. */
   private static final List<Option<?>> OWN =
-      Stream.concat(FilerOptions.ALL.stream(), Stream.of(IngestOptions.OUTAGE_DEADLINE)).toList();
+      Stream.concat(
+              FilerOptions.ALL.stream(),
+              Stream.of(IngestOptions.OUTAGE_DEADLINE, TableOptions.ATOMIC_CATALOG))
+          .toList();
 
   private static final List<Option<?>> FOR_FILES =
       Stream.concat(FormatOptions.FOR_ONE_FILE.stream(), Stream.of(IngestOptions.ON_CHANGE))
@@ -33,7 +37,7 @@ final class RequestOptions {
         (name, value) -> {
           if (readsFiles && isAmong(FOR_FILES, name)) {
             forFiles.put(name, value);
-          } else if (!isAmong(OWN, name) && !name.startsWith(HADOOP)) {
+          } else if (!isAmong(OWN, name) && OWN_PREFIXES.stream().noneMatch(name::startsWith)) {
             throw new UsageException(
                 "-o %s can have no effect on %s: it is an option of the whole pipeline. %s"
                     .formatted(name, command, wayOut(name)));
@@ -57,7 +61,9 @@ final class RequestOptions {
   static Options ofStandIn(Map<String, String> pipelines, Options command) {
     Map<String, String> all = new TreeMap<>(pipelines);
     OWN.forEach(option -> command.text(option).ifPresent(text -> all.put(option.name(), text)));
-    command.under(HADOOP).forEach((name, value) -> all.put(HADOOP + name, value));
+    for (String prefix : OWN_PREFIXES) {
+      command.under(prefix).forEach((name, value) -> all.put(prefix + name, value));
+    }
     return Options.of(all);
   }
 }

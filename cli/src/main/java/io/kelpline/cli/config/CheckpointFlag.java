@@ -13,7 +13,8 @@ public final class CheckpointFlag {
   @Option(
       names = "--checkpoint",
       paramLabel = "FOLDER",
-      description = "Where the ledger is kept. Default: TABLE/_kelpline.")
+      description =
+          "Where the ledger is kept. Default: TABLE/_kelpline. A table in a catalog has none.")
   @Nullable String folder;
 
   /** Refuses a table or checkpoint beside a file that gives each pipeline its own. */
@@ -38,6 +39,6 @@ public final class CheckpointFlag {
     return config
         .find("checkpoint", folder)
         .map(text -> Location.parse("The checkpoint", text))
-        .orElseGet(() -> PipelineSpec.defaultCheckpoint(table));
+        .orElseGet(() -> PipelineSpec.requireDefaultCheckpoint(table));
   }
 }

@@ -29,6 +29,9 @@ public final class Checkpoints {
 
   /** A Spark query's checkpoint stands for the stage of its Kelpline source. */
   static Location stageOr(Location folder, Options options) {
+    if (folder.isInCatalog()) {
+      return folder;
+    }
     List<Location> stages;
     try {
       stages = Stages.in(folder, HadoopSettings.of(options));
@@ -47,7 +50,7 @@ public final class Checkpoints {
   public static void checkFolderOfTables(PipelineSpec whole) throws IOException {
     FolderTablesRecord.check(
         whole,
-        Tables.open(whole.table(), HadoopSettings.of(whole.options())),
+        Tables.open(whole.table(), whole.options(), HadoopSettings.of(whole.options())),
         open(whole.checkpoint(), whole.options()));
   }
 

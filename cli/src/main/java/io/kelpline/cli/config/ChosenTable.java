@@ -28,7 +28,7 @@ public record ChosenTable(
   }
 
   public TableCopy open(ScratchFolder scratch) throws IOException {
-    return TableCopy.open(hadoop -> Tables.open(table, hadoop), checkpoint, given, scratch);
+    return TableCopy.open(hadoop -> Tables.open(table, given, hadoop), checkpoint, given, scratch);
   }
 
   /** A command on this table that can be pasted into a shell. */

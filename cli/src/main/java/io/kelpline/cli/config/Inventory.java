@@ -6,7 +6,6 @@ import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.spec.FolderTables;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.catalog.Tables;
-import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +58,7 @@ public record Inventory(List<NamedPipeline> tables, List<NamedPipeline> refused)
       tables.add(unlisted(whole, "SOURCE " + spec.source(), e));
     }
     try {
-      Tables.namesIn(spec.table(), HadoopSettings.of(spec.options())).stream()
+      Tables.namesIn(spec.table(), spec.options()).stream()
           .filter(name -> whole.folder(name).problem().isEmpty())
           .forEach(names::add);
     } catch (IOException e) {

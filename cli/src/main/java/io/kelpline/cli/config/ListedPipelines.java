@@ -98,13 +98,13 @@ public final class ListedPipelines {
   }
 
   private static Location table(PipelineEntry entry) {
-    return Location.parse("table", entry.require("table", "where its table is"));
+    return Location.parseTable("table", entry.require("table", "where its table is"));
   }
 
   private static Location checkpoint(PipelineEntry entry, Location table) {
     return Optional.ofNullable(entry.settings().get("checkpoint"))
         .map(text -> Location.parse("checkpoint", text))
-        .orElseGet(() -> PipelineSpec.defaultCheckpoint(table));
+        .orElseGet(() -> PipelineSpec.requireDefaultCheckpoint(table));
   }
 
   /** Also a misconfigured pipeline may have a table, which the others must keep away from. */

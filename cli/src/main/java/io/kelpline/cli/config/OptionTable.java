@@ -9,6 +9,7 @@ import io.kelpline.engine.spec.OptionNames;
 import io.kelpline.filer.FilerOptions;
 import io.kelpline.formats.FormatOptions;
 import io.kelpline.notifier.NotifierOptions;
+import io.kelpline.tables.TableOptions;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,8 @@ import java.util.stream.Stream;
 
 /** Every option there is. It feeds the checks of the command line and YAML, and the reference. */
 public final class OptionTable {
-  private static final List<String> PASSED_THROUGH = List.of("kafka.", "spark.");
+  private static final List<String> PASSED_THROUGH =
+      List.of("kafka.", "spark.", TableOptions.CATALOG);
 
   private OptionTable() {}
 

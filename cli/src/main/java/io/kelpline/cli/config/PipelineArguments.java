@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
 public final class PipelineArguments {
   public static final String SOURCE_HELP = "seaweedfs://host:8888/path, or a local folder.";
   public static final String TABLE_HELP =
-      "A local path, seaweedfs://host:8888/path or s3a://bucket/path.";
+      "A local path, seaweedfs://host:8888/path, s3a://bucket/path or iceberg:NAMESPACE.NAME.";
 
   @Parameters(index = "0", arity = "0..1", paramLabel = "SOURCE", description = SOURCE_HELP)
   @Nullable String source;
@@ -31,7 +31,7 @@ public final class PipelineArguments {
   /** For any other file, or none. */
   public PipelineSpec spec(Config config, Options options) {
     String sourceText = config.require("source", source);
-    Location location = Location.parse("TABLE", config.require("table", table));
+    Location location = Location.parseTable("TABLE", config.require("table", table));
     return new PipelineSpec(
         Location.parseSource(sourceText), location, checkpoint.of(location, config), options);
   }

@@ -37,7 +37,7 @@ public final class TableArguments {
   private Choice listed(@Nullable String table, Config config, Options given) {
     Pipelines all = ListedPipelines.of(config, fileSource(config), given);
     if (table != null && pipeline.name().isEmpty()) {
-      return choice(withTable(Location.parse("TABLE", table), all));
+      return choice(withTable(Location.parseTable("TABLE", table), all));
     }
     checkpoint.refuseBesidePipelines(table);
     return pipeline
@@ -69,7 +69,7 @@ public final class TableArguments {
 
   private Choice plain(@Nullable String table, Config config, Options given) {
     Location location =
-        Checkpoints.stageOr(Location.parse("TABLE", config.require("table", table)), given);
+        Checkpoints.stageOr(Location.parseTable("TABLE", config.require("table", table)), given);
     if (table != null
         && checkpoint.folder == null
         && pipeline.name().isEmpty()
@@ -115,7 +115,7 @@ public final class TableArguments {
     return config
         .find("table", null)
         .filter(text -> given.get(NotifierOptions.TABLE_PER_FOLDER))
-        .filter(text -> Location.parse("TABLE", text).equals(table))
+        .filter(text -> Location.parseTable("TABLE", text).equals(table))
         .map(text -> fileSource(config));
   }
 

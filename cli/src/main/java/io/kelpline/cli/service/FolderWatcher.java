@@ -18,7 +18,6 @@ import io.kelpline.engine.spec.Preflight;
 import io.kelpline.ingest.Pipeline;
 import io.kelpline.notifier.PathFilter;
 import io.kelpline.tables.catalog.Tables;
-import io.kelpline.tables.storage.HadoopSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -145,7 +144,7 @@ final class FolderWatcher implements ShownPipeline {
       Preflight.source(store);
       Preflight.noGlob(spec.source(), spec.options());
       Checkpoints.claimFolderOfTables(spec, terms.startedAt());
-      tablesAtStart = Set.copyOf(Tables.namesIn(spec.table(), HadoopSettings.of(spec.options())));
+      tablesAtStart = Set.copyOf(Tables.namesIn(spec.table(), spec.options()));
     }
     long began = System.nanoTime();
     FolderTables.Listing listing = folders.list(store);

@@ -92,7 +92,7 @@ final class ManyTables {
   /** In the data files that the table's log names. */
   long rows(String table) throws IOException {
     Optional<TableState> state =
-        Tables.open(whole.table().child(table), HadoopSettings.of(OPTIONS)).latest();
+        Tables.open(whole.table().child(table), OPTIONS, HadoopSettings.of(OPTIONS)).latest();
     List<LiveFile> files = new ArrayList<>();
     if (state.isPresent()) {
       state.get().forEachFile(files::add);

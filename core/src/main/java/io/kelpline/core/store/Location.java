@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * Paths are text exactly as named: never a URI, never a glob.
  *
  * @param scheme {@code file}, {@code seaweedfs} or {@code s3a}; any of Hadoop's for a Spark query's
- *     checkpoint
+ *     checkpoint; {@code iceberg} for a table or a namespace in a catalog
  * @param addresses the {@code host:port} of each filer's HTTP port, or the bucket; none if local
  * @param path absolute and canonical, with no trailing slash unless it is {@code /}
  */
@@ -30,6 +30,8 @@ public record Location(String scheme, List<String> addresses, String path) imple
   private static final String FILER = "seaweedfs";
   private static final String FILER_PREFIX = FILER + "://";
   private static final String S3 = "s3a";
+  private static final String CATALOG = "iceberg";
+  private static final String CATALOG_PREFIX = CATALOG + ":";
   private static final Pattern S3_FOLDER = Pattern.compile("s3a://([\\w.-]+)(/.*[^/])/*");
   private static final Pattern LOCAL_PREFIX = Pattern.compile("^file:(//(?=/)|(?=/[^/]))");
   private static final int DEFAULT_PORT = 8888;
@@ -91,6 +93,20 @@ public record Location(String scheme, List<String> addresses, String path) imple
             .formatted(role, text));
   }
 
+  /** As {@link #parse}, or {@code iceberg:NAMESPACE.NAME}. */
+  public static Location parseTable(String role, String text) {
+    if (!text.startsWith(CATALOG_PREFIX)) {
+      return parse(role, text);
+    }
+    List<String> names = Splitter.on('.').splitToList(text.substring(CATALOG_PREFIX.length()));
+    if (!names.stream().allMatch(name -> name.matches("[^/\\p{Cntrl}]+"))) {
+      throw new UsageException(
+          "%s '%s' is not iceberg:NAMESPACE.NAME. The catalog's address goes into the option catalog.uri."
+              .formatted(role, text));
+    }
+    return new Location(CATALOG, List.of(), "/" + String.join("/", names));
+  }
+
   private static boolean namesALocalPath(String text) {
     return !text.isEmpty()
         && text.indexOf('\0') < 0
@@ -146,6 +162,16 @@ public record Location(String scheme, List<String> addresses, String path) imple
     return scheme.equals(LOCAL);
   }
 
+  /** Whether it names no folder, but a table or a namespace in a catalog. */
+  public boolean isInCatalog() {
+    return scheme.equals(CATALOG);
+  }
+
+  /** The parts of its path. */
+  public List<String> names() {
+    return Splitter.on('/').omitEmptyStrings().splitToList(path);
+  }
+
   /** The store's name, as notices give it. */
   public String store() {
     return isLocal() ? LOCAL : scheme + "://" + String.join(",", addresses);
@@ -161,7 +187,7 @@ public record Location(String scheme, List<String> addresses, String path) imple
   /** Whether the two are certainly in one store: both local, or at an address that they share. */
   public boolean sharesStoreWith(Location other) {
     return scheme.equals(other.scheme)
-        && (isLocal() || !Collections.disjoint(addresses, other.addresses));
+        && (addresses.isEmpty() || !Collections.disjoint(addresses, other.addresses));
   }
 
   /**
@@ -169,7 +195,7 @@ public record Location(String scheme, List<String> addresses, String path) imple
    * addresses cannot rule out. It tells what to keep away from, never where to write.
    */
   public Optional<String> possiblePathIn(Location source) {
-    if (isLocal() != source.isLocal()) {
+    if (isInCatalog() || isLocal() != source.isLocal()) {
       return Optional.empty();
     }
     return Optional.of(scheme.equals(S3) ? "/buckets/" + addresses.get(0) + path : path);
@@ -206,6 +232,9 @@ public record Location(String scheme, List<String> addresses, String path) imple
 
   @Override
   public String toString() {
+    if (isInCatalog()) {
+      return CATALOG_PREFIX + String.join(".", names());
+    }
     return isLocal() ? path : store() + path;
   }
 }

@@ -68,7 +68,9 @@ public final class LateOptions {
   private List<Conflict> conflicts(Options options) throws IOException {
     // Until its first rows, a table's partition columns are made anew at each start.
     TableLayout layout = new Partitioning(spec).atStart(table);
-    return Transform.conflicts(layout, spec.options(), options);
+    return Transform.conflicts(layout, spec.options(), options).stream()
+        .filter(each -> !layout.storedAs(each.declared()).equals(each.actual()))
+        .toList();
   }
 
   private static String describe(List<Conflict> conflicts) {

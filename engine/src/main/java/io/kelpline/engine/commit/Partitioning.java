@@ -1,12 +1,14 @@
 package io.kelpline.engine.commit;
 
+import com.google.common.collect.Lists;
 import io.kelpline.core.UsageException;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.engine.transform.Transform;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.formats.Schemas;
-import io.kelpline.tables.DataFile;
+import io.kelpline.tables.PartitionTerm;
+import io.kelpline.tables.Partitions;
 import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableSink;
@@ -17,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -39,15 +42,17 @@ final class Partitioning {
     if (layout.awaitsFirstRows() && !table.hasFiles()) {
       return layout.partitionedBy(partitionBy().orElse(List.of()), declared());
     }
-    List<String> actual = layout.partitionColumns();
-    if (partitionBy()
-        .filter(by -> !by.toString().equalsIgnoreCase(actual.toString()))
-        .isPresent()) {
+    List<String> actual = Lists.transform(layout.partitionTerms(), PartitionTerm::toString);
+    if (partitionBy().filter(by -> !spelled(by).equalsIgnoreCase(spelled(actual))).isPresent()) {
       throw new UsageException(
           "The table %s is partitioned by %s, and that cannot change. Drop partitionBy, or load into a new table."
               .formatted(spec.table(), actual.isEmpty() ? "nothing" : String.join(", ", actual)));
     }
     return layout;
+  }
+
+  private static String spelled(List<String> entries) {
+    return Lists.transform(entries, PartitionTerm::parse).toString();
   }
 
   /** The change to commit. Refuses first rows that show a partition column to be a mistake. */
@@ -57,10 +62,16 @@ final class Partitioning {
       return change;
     }
 
+    Partitions partitions = layout.partitions();
     List<String> missing =
-        layout.partitionColumns().stream()
+        layout.partitionTerms().stream()
+            .map(PartitionTerm::column)
+            .distinct()
             .filter(column -> !isDeclared(column))
-            .filter(column -> isNullInAll(change.adds(), layout.physicalName(column)))
+            .filter(
+                column ->
+                    change.adds().stream()
+                        .allMatch(file -> partitions.isNull(file.partition(), column)))
             .collect(Collectors.toCollection(ArrayList::new));
     if (!missing.isEmpty()) {
       // The files that have the column may only be slower to read.
@@ -73,10 +84,6 @@ final class Partitioning {
     }
     return new TableChange(
         change.base(), layout.withFirstRows(), change.adds(), change.removes(), change.sources());
-  }
-
-  private static boolean isNullInAll(List<DataFile> files, String column) {
-    return files.stream().allMatch(file -> file.partition().getOrDefault(column, "").isEmpty());
   }
 
   private static String otherColumns(TableLayout layout, List<String> missing) {
@@ -107,7 +114,9 @@ final class Partitioning {
     StructType schema = OwnColumns.SCHEMA;
     for (StructField column : result.get().fields()) {
       boolean partitions =
-          partitionBy().orElse(List.of()).stream().anyMatch(column.name()::equalsIgnoreCase);
+          partitionBy().orElse(List.of()).stream()
+              .flatMap(entry -> Stream.of(entry, PartitionTerm.parse(entry).column()))
+              .anyMatch(column.name()::equalsIgnoreCase);
       schema = partitions ? schema.add(column) : schema;
     }
     return schema;

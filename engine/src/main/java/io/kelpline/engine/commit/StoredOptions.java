@@ -10,6 +10,7 @@ import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.ShapingOptions;
 import io.kelpline.formats.FormatOptions;
 import io.kelpline.notifier.NotifierOptions;
+import io.kelpline.tables.TableOptions;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,9 @@ public final class StoredOptions {
                   ShapingOptions.MERGE_KEYS,
                   ShapingOptions.SEQUENCE_BY,
                   ShapingOptions.DELETE_WHEN,
+                  TableOptions.FORMAT,
+                  TableOptions.MAX_SNAPSHOTS,
+                  TableOptions.ATOMIC_CATALOG,
                   IngestOptions.PARTITION_BY,
                   IngestOptions.COLUMN_MAPPING,
                   IngestOptions.TABLE_RETENTION,

@@ -27,8 +27,8 @@ public final class TableCopy implements AutoCloseable {
   public static final class NoTableException extends KelplineException {
     private NoTableException(Location table) {
       super(
-          "There is no table at %s: check the path, or make it with `kelpline run`."
-              .formatted(table));
+          "There is no table at %s: check the %s, or make it with `kelpline run`."
+              .formatted(table, table.isInCatalog() ? "name" : "path"));
     }
   }
 

@@ -176,6 +176,7 @@ public final class Takeover {
   }
 
   private void fence(TableState tip) throws IOException {
+    requireApartFromSource(tip);
     CheckpointOwner.of(tip.tableId(), spec.source()).write(storage);
     var first = new RecordId(tip.lastRecord().epoch() + 1, 0);
     RecordId parent = rebuilding ? RecordId.NONE : tip.lastRecord();
@@ -219,7 +220,7 @@ public final class Takeover {
     Set<String> given = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     given.addAll(List.of(Schemas.initial(options).fieldNames()));
     given.addAll(List.of(OwnColumns.OF_MERGES.fieldNames()));
-    given.addAll(table.layout().partitionColumns());
+    table.layout().partitionTerms().forEach(term -> given.add(term.column()));
     return given.containsAll(List.of(table.layout().schema().fieldNames())) && !table.hasFiles();
   }
 
@@ -291,11 +292,23 @@ public final class Takeover {
 
   private void requireFit(TableState table) {
     sink.requireWritable(table);
+    requireApartFromSource(table);
     Options options = spec.options();
     if (options.get(IngestOptions.ON_CHANGE) == IngestOptions.OnChange.REPLACE
         || spec.removesDeletedRows()
         || ShapingOptions.keys(options).isPresent()) {
       sink.requireRowsRemovable(table.layout());
+    }
+  }
+
+  /** Only the table can tell where a catalog has put it. */
+  private void requireApartFromSource(TableState table) {
+    for (Location folder : table.folders()) {
+      if (folder.possiblePathIn(spec.source()).filter(spec.filter()::enters).isPresent()) {
+        throw new UsageException(
+            "The table %s keeps files in %s, which may be within SOURCE, so it would load its own. Leave that folder out with exclude, or choose another SOURCE."
+                .formatted(spec.table(), folder));
+      }
     }
   }
 

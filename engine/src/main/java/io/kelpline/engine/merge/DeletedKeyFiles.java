@@ -83,7 +83,7 @@ final class DeletedKeyFiles {
   }
 
   private Location folder() {
-    return resources.spec().table().child(DeletedKeys.FOLDER);
+    return resources.spec().besideTable().child(DeletedKeys.FOLDER);
   }
 
   /** The next list of deleted keys, while it is made. Closing it early deletes what it wrote. */

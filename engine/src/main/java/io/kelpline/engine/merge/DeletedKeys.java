@@ -100,7 +100,7 @@ public record DeletedKeys(RowKeys keys, List<Part> parts) {
   }
 
   private static Path folder(TaskResources resources) {
-    return HadoopSettings.path(resources.spec().table().child(FOLDER));
+    return HadoopSettings.path(resources.spec().besideTable().child(FOLDER));
   }
 
   private static List<Part> list(TaskResources resources, int lastEpoch) throws IOException {

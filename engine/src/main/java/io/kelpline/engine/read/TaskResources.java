@@ -65,7 +65,7 @@ public record TaskResources(UUID id, PipelineSpec spec) implements Serializable,
   }
 
   public KeptFiles keptFiles() {
-    return new KeptFiles(spec.table(), hadoop());
+    return new KeptFiles(spec.besideTable(), hadoop());
   }
 
   /** A version's bytes. A held one's are those that were kept, unless someone has deleted them. */

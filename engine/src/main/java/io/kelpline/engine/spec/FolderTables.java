@@ -117,6 +117,10 @@ public final class FolderTables {
               ? "it is named like a partition. If SOURCE is one table's, start without tablePerFolder and with a new TABLE; if not, move it into its table's folder"
               : flaw.get() + ". Rename it, or leave it out with exclude");
     }
+    if (whole.table().isInCatalog() && name.contains(".")) {
+      throw refusal(
+          name, "a table's name in a catalog has no dot. Rename it, or leave it out with exclude");
+    }
     if (leavesOut(name)) {
       throw refusal(name, "it is hidden, matches exclude, or holds Kelpline's own files");
     }

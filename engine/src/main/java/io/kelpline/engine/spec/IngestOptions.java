@@ -2,6 +2,8 @@ package io.kelpline.engine.spec;
 
 import io.kelpline.core.options.Option;
 import io.kelpline.tables.Compression;
+import io.kelpline.tables.PartitionTerm;
+import io.kelpline.tables.TableOptions;
 import java.time.Duration;
 import java.util.List;
 
@@ -71,9 +73,12 @@ public final class IngestOptions {
       Option.duration(
           "ledgerRetention", "30d", "How long a file that is gone from the store is remembered.");
   public static final Option<List<String>> PARTITION_BY =
-      Option.columns(
+      new Option<>(
           "partitionBy",
-          "The partition columns of a new table. They are text unless schema or schemaHints types them.");
+          null,
+          "column names, separated by commas",
+          PartitionTerm::split,
+          "The partition columns of a new table. They are text unless schema or schemaHints types them. Iceberg also takes transforms, such as day(at) and bucket(16, id).");
   public static final Option<Boolean> COLUMN_MAPPING =
       Option.flag(
           "columnMapping",
@@ -142,9 +147,12 @@ public final class IngestOptions {
           ShapingOptions.MERGE_KEYS,
           ShapingOptions.SEQUENCE_BY,
           ShapingOptions.DELETE_WHEN,
+          TableOptions.FORMAT,
           PARTITION_BY,
           COLUMN_MAPPING,
           TABLE_RETENTION,
+          TableOptions.MAX_SNAPSHOTS,
+          TableOptions.ATOMIC_CATALOG,
           COMPRESSION,
           OUTAGE_DEADLINE,
           SPIN_LIMIT,

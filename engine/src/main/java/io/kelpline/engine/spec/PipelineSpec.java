@@ -9,6 +9,7 @@ import io.kelpline.engine.spec.IngestOptions.CleanSource;
 import io.kelpline.engine.spec.IngestOptions.OnChange;
 import io.kelpline.engine.spec.IngestOptions.OnDelete;
 import io.kelpline.filer.FilerStore;
+import io.kelpline.notifier.NotifierOptions;
 import io.kelpline.notifier.PathFilter;
 import java.io.Serializable;
 import java.util.List;
@@ -20,11 +21,19 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
     implements Serializable {
 
   public PipelineSpec {
+
+    if (table.isInCatalog()
+        && table.names().size() < 2
+        && !options.get(NotifierOptions.TABLE_PER_FOLDER)) {
+      throw new UsageException(
+          "%s names a namespace: write iceberg:NAMESPACE.NAME, or set tablePerFolder=true."
+              .formatted(table));
+    }
     String tablePrefix = table + "/";
     if ((checkpoint + "/").startsWith(tablePrefix)
         && !checkpoint.toString().startsWith(tablePrefix + "_")) {
       throw new UsageException(
-          "Delta's VACUUM would delete a checkpoint at %s: inside the table, its folder's name must start with _."
+          "A clean-up of the table would delete a checkpoint at %s: inside the table, its folder's name must start with _."
               .formatted(checkpoint));
     }
     for (Location own : List.of(table, checkpoint)) {
@@ -49,6 +58,21 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
 
   public static Location defaultCheckpoint(Location table) {
     return table.child("_kelpline");
+  }
+
+  /** Where a user has named none. */
+  public static Location requireDefaultCheckpoint(Location table) {
+    if (table.isInCatalog()) {
+      throw new UsageException(
+          "%s is in a catalog, which has no room for its checkpoint. Name a folder outside the table's bucket with --checkpoint, or as `checkpoint:` in the YAML file."
+              .formatted(table));
+    }
+    return defaultCheckpoint(table);
+  }
+
+  /** Holds held files and deleted keys. A catalog's table has no room for files of other kinds. */
+  public Location besideTable() {
+    return table.isInCatalog() ? checkpoint : table;
   }
 
   /** The same pipeline with other options. */

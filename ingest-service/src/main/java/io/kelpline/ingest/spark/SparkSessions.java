@@ -6,7 +6,7 @@ import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
-import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.catalog.TablesInSpark;
 import io.kelpline.tables.storage.HadoopSettings;
 import java.util.HashMap;
 import java.util.Map;
@@ -57,7 +57,7 @@ public final class SparkSessions {
     if (!own.getOrDefault("master", "local").startsWith("local")) {
       own.keySet().removeIf(key -> !key.matches("(sql|hadoop|io|delta|databricks)\\..*"));
     }
-    return create(Tables.sparkSettings(), own, options, scratch);
+    return create(TablesInSpark.settings(), own, options, scratch);
   }
 
   private static SparkSession create(

@@ -24,7 +24,7 @@ import io.kelpline.formats.OwnColumns;
 import io.kelpline.formats.Schemas;
 import io.kelpline.tables.RowKeys;
 import io.kelpline.tables.TableLayout;
-import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.catalog.TablesInSpark;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ public final class RowAudit {
     Map<RowSet, AcceptedCounts.Count> accepted =
         Maps.uniqueIndex(
             AcceptedCounts.standing(table.storage(), ledger), AcceptedCounts.Count::rowSet);
-    Tables.rows(spark, table.table(), table.version()).createOrReplaceTempView("t");
+    TablesInSpark.rows(spark, table.table(), table.version()).createOrReplaceTempView("t");
     LedgerRows.of(
             spark,
             ledger,
@@ -120,10 +120,18 @@ public final class RowAudit {
         || !keys.stream().allMatch(key -> Schemas.column(layout.schema(), key).isPresent())) {
       return;
     }
+    Dataset<Row> rows = TablesInSpark.rows(spark, table.table(), table.version());
+    // A format may have a column under another name than the files do.
     Column[] key =
-        keys.stream().map(name -> col(QuotingUtils.quoteIdentifier(name))).toArray(Column[]::new);
-    Tables.rows(spark, table.table(), table.version())
-        .select(struct(key).as("key"), coalesce(col(OwnColumns.FILE_PATH), lit("")).as("path"))
+        keys.stream()
+            .map(
+                name ->
+                    layout
+                        .schema()
+                        .fieldIndex(Schemas.column(layout.schema(), name).orElseThrow().name()))
+            .map(place -> col(QuotingUtils.quoteIdentifier(rows.columns()[place])))
+            .toArray(Column[]::new);
+    rows.select(struct(key).as("key"), coalesce(col(OwnColumns.FILE_PATH), lit("")).as("path"))
         .withColumn("rows", count("*").over(Window.partitionBy("key")))
         .where("rows > 1")
         .groupBy("path")

@@ -6,7 +6,7 @@ import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.EditedColumns;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.TableState;
-import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.catalog.TablesInSpark;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -100,20 +100,14 @@ public final class Statement {
    */
   public Dataset<Row> run(Location table, TableState version, CheckpointStorage checkpoint)
       throws IOException {
-    Tables.rows(spark, table, version).createOrReplaceTempView(TABLE);
+    TablesInSpark.rows(spark, table, version).createOrReplaceTempView(TABLE);
     if (change == null) {
       return spark.sql(text);
     }
     LogicalPlan ready = new Subqueries(spark, plan).answeredIn(change);
     Set<String> edited = columnsSet(change, version.layout().schema());
     EditedColumns.note(checkpoint, edited);
-    Dataset<Row> affected =
-        Tables.change(
-            table,
-            () -> {
-              Tables.liveRows(spark, table).createOrReplaceTempView(TABLE);
-              return Subqueries.execute(spark, ready);
-            });
+    Dataset<Row> affected = TablesInSpark.change(spark, table, version, TABLE, ready);
     EditedColumns.note(checkpoint, edited);
     return affected;
   }

@@ -2,6 +2,7 @@ package io.kelpline.ingest.sql;
 
 import io.kelpline.core.Outages;
 import io.kelpline.core.UsageException;
+import io.kelpline.tables.versioned.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -35,11 +36,6 @@ final class Subqueries {
   Subqueries(SparkSession spark, LogicalPlan statement) {
     this.spark = spark;
     this.statement = statement;
-  }
-
-  static Dataset<Row> execute(SparkSession spark, LogicalPlan plan) {
-    return org.apache.spark.sql.classic.Dataset.ofRows(
-        (org.apache.spark.sql.classic.SparkSession) spark, plan);
   }
 
   /** The statement, whose DELETE, UPDATE or MERGE this is, without their subqueries. */
@@ -76,7 +72,7 @@ final class Subqueries {
 
   private Dataset<Row> analyzed(LogicalPlan subquery) {
     try {
-      return execute(spark, underItsWith(subquery));
+      return Plans.run(spark, underItsWith(subquery));
     } catch (Exception e) { // Scala throws checked exceptions without declaring them.
       if (e instanceof AnalysisException mistake) {
         throw new UsageException(

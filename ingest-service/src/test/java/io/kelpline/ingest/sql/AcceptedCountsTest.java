@@ -9,7 +9,6 @@ import io.kelpline.engine.operate.AcceptedCounts;
 import io.kelpline.ingest.Driver;
 import io.kelpline.ingest.Rig;
 import io.kelpline.ingest.Shared;
-import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,10 +24,7 @@ class AcceptedCountsTest {
     List<String> problems = new ArrayList<>();
     try (TableCopy copy =
         TableCopy.open(
-            hadoop -> Tables.open(rig.table, hadoop),
-            rig.checkpoint,
-            rig.spec().options(),
-            Shared.scratch())) {
+            hadoop -> rig.sink(), rig.checkpoint, rig.spec().options(), Shared.scratch())) {
       var counts =
           RowAudit.compare(
               Shared.spark(),

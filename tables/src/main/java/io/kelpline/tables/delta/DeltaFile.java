@@ -4,7 +4,7 @@ import io.delta.kernel.internal.actions.AddFile;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.StructType;
 import io.kelpline.tables.DataFile;
-import io.kelpline.tables.LiveFile;
+import io.kelpline.tables.versioned.ListedFile;
 import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A data file as a version of the table has it, without its statistics: they are most of its size,
  * on the driver's heap and in the entry that removes it.
  */
-final class DeltaFile implements LiveFile {
+final class DeltaFile implements ListedFile {
   private final AddFile action;
   private final DataFile file;
   private final long version;
@@ -28,7 +28,7 @@ final class DeltaFile implements LiveFile {
     file = describe(scanned);
   }
 
-  static DataFile describe(AddFile add) {
+  private static DataFile describe(AddFile add) {
     Map<String, @Nullable String> values = VectorUtils.toJavaMap(add.getPartitionValues());
     Map<String, String> partition = new LinkedHashMap<>();
     values.forEach((name, value) -> partition.put(name, Objects.requireNonNullElse(value, "")));
@@ -59,9 +59,19 @@ final class DeltaFile implements LiveFile {
     return file;
   }
 
-  /** The version in which it was seen. */
-  long version() {
+  @Override
+  public long version() {
     return version;
+  }
+
+  @Override
+  public long age() {
+    return action.getModificationTime();
+  }
+
+  @Override
+  public boolean hasDeletedRows() {
+    return action.getDeletionVector().isPresent();
   }
 
   AddFile action() {
@@ -79,7 +89,7 @@ final class DeltaFile implements LiveFile {
   }
 
   /** Delta tells files apart by their path and the rows that are marked as deleted in them. */
-  static String identity(AddFile action) {
+  private static String identity(AddFile action) {
     return action.getPath() + action.getDeletionVector().map(v -> "#" + v.getUniqueId()).orElse("");
   }
 }

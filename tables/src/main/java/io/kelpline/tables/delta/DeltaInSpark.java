@@ -1,25 +1,21 @@
 package io.kelpline.tables.delta;
 
 import io.delta.exceptions.DeltaConcurrentModificationException;
-import io.kelpline.core.KelplineException;
 import io.kelpline.core.store.Location;
 import io.kelpline.ingest.table.AtomicLogStore;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.storage.HadoopSettings;
+import io.kelpline.tables.versioned.Plans;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Delta tables in a Spark session, through Delta's own connector. */
 public final class DeltaInSpark {
-  private static final Logger LOG = LoggerFactory.getLogger(DeltaInSpark.class);
-  private static final int MOST_TRIES = 10;
-
   private DeltaInSpark() {}
 
   public static Map<String, String> settings() {
@@ -46,23 +42,22 @@ public final class DeltaInSpark {
         .load(HadoopSettings.path(table).toString());
   }
 
-  public static Dataset<Row> liveRows(SparkSession spark, Location table) {
-    return spark.read().format("delta").load(HadoopSettings.path(table).toString());
-  }
-
-  public static <T> T change(Location table, Supplier<T> statement) {
-    for (int tries = 1; ; tries++) {
-      try {
-        return SnapshotTransactions.during(statement);
-      } catch (DeltaConcurrentModificationException e) {
-        if (tries == MOST_TRIES) {
-          throw new KelplineException(
-              "Nothing was changed: %d times, another commit to %s rewrote the same data files or changed the schema first. Leave out the newest rows with a condition on _ingested_at, or stop the pipeline meanwhile."
-                  .formatted(MOST_TRIES, table),
-              e);
-        }
-        LOG.info("Another commit rewrote the same data files or changed the schema. Trying again.");
-      }
+  /** Empty if another commit got in its way. */
+  public static Optional<Dataset<Row>> tryChange(
+      SparkSession spark, Location table, String name, LogicalPlan statement) {
+    try {
+      return Optional.of(
+          SnapshotTransactions.during(
+              () -> {
+                spark
+                    .read()
+                    .format("delta")
+                    .load(HadoopSettings.path(table).toString())
+                    .createOrReplaceTempView(name);
+                return Plans.run(spark, statement);
+              }));
+    } catch (DeltaConcurrentModificationException e) {
+      return Optional.empty();
     }
   }
 }

@@ -1,17 +1,16 @@
 package io.kelpline.tables.delta;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import io.kelpline.core.UsageException;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.FileTypes;
-import io.kelpline.tables.RowKeys;
+import io.kelpline.tables.PartitionTerm;
+import io.kelpline.tables.Partitions;
 import io.kelpline.tables.TableLayout;
-import io.kelpline.tables.parquet.Partitions;
+import io.kelpline.tables.versioned.PropertyLayout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,19 +30,10 @@ import org.apache.spark.sql.types.StructType;
  * @param properties the table's properties
  */
 record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String, String> properties)
-    implements TableLayout {
+    implements PropertyLayout<DeltaLayout> {
 
   private static final String LOG_RETENTION = "delta.logRetentionDuration";
   private static final String FILE_RETENTION = "delta.deletedFileRetentionDuration";
-  private static final String SOURCE_SCHEMA = "kelpline.sourceSchema";
-  // An empty table does not show who made it, nor whether it once had rows.
-  private static final String AWAITS_FIRST_ROWS = "kelpline.awaitsFirstRows";
-
-  private static final String AWAITS_FIRST_MERGE = "kelpline.awaitsFirstMerge";
-  private static final String MERGE_KEYS = "kelpline.mergeKeys";
-  private static final String SEQUENCE_BY = "kelpline.sequenceBy";
-  private static final String DELETE_WHEN = "kelpline.deleteWhen";
-
   private static final DeltaLayout NEW_TABLE =
       new DeltaLayout(
               new StructType(),
@@ -69,18 +59,13 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
   }
 
   @Override
-  public boolean keepsRows() {
-    return true;
+  public DeltaLayout withProperties(Map<String, String> others) {
+    return new DeltaLayout(schema, partitionColumns, others);
   }
 
   @Override
-  public Optional<String> sourceSchema() {
-    return Optional.ofNullable(properties.get(SOURCE_SCHEMA));
-  }
-
-  @Override
-  public DeltaLayout withSourceSchema(String json) {
-    return with(SOURCE_SCHEMA, json);
+  public Partitions partitions() {
+    return new DeltaPartitions(this);
   }
 
   @Override
@@ -111,66 +96,19 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
   }
 
   @Override
-  public Optional<RowKeys> keys() {
-    return properties.containsKey(MERGE_KEYS)
-        ? Optional.of(
-            new RowKeys(
-                namesIn(MERGE_KEYS),
-                namesIn(SEQUENCE_BY),
-                properties.getOrDefault(DELETE_WHEN, "")))
-        : Optional.empty();
-  }
-
-  private List<String> namesIn(String property) {
-    return Splitter.on(',').omitEmptyStrings().splitToList(properties.getOrDefault(property, ""));
-  }
-
-  @Override
-  public DeltaLayout withKeys(Optional<RowKeys> keys) {
-    Map<String, String> changed = new HashMap<>(properties);
-    changed.keySet().removeAll(List.of(MERGE_KEYS, SEQUENCE_BY, DELETE_WHEN));
-    keys.ifPresent(
-        given -> {
-          changed.put(MERGE_KEYS, String.join(",", given.keys()));
-          changed.put(SEQUENCE_BY, String.join(",", given.sequence()));
-          changed.put(DELETE_WHEN, given.deleteWhen());
-        });
-    return new DeltaLayout(schema, partitionColumns, changed);
-  }
-
-  @Override
-  public boolean awaitsFirstMerge() {
-    return isOn(AWAITS_FIRST_MERGE);
-  }
-
-  @Override
-  public DeltaLayout awaitingFirstMerge(boolean awaits) {
-    return awaits ? with(AWAITS_FIRST_MERGE, "true") : without(AWAITS_FIRST_MERGE);
-  }
-
-  @Override
-  public boolean awaitsFirstRows() {
-    return isOn(AWAITS_FIRST_ROWS);
-  }
-
-  @Override
-  public DeltaLayout withFirstRows() {
-    return without(AWAITS_FIRST_ROWS);
-  }
-
-  private DeltaLayout without(String property) {
-    Map<String, String> rest = new HashMap<>(properties);
-    rest.remove(property);
-    return new DeltaLayout(schema, partitionColumns, rest);
-  }
-
-  @Override
   public DeltaLayout partitionedBy(List<String> columns, StructType declared) {
     StructType kept = new StructType(fieldsAt(filePositions(), schema));
     StructType all = kept;
     List<String> partitions = new ArrayList<>();
     for (String name : Iterables.concat(columns, partitionColumns)) {
       Optional<StructField> typed = SchemaChange.field(declared, name);
+      if (typed.isEmpty()
+          && !PartitionTerm.parse(name).isIdentity()
+          && !partitionColumns.contains(name)) {
+        throw new UsageException(
+            "Cannot partition a Delta table by %s. Derive such a column with a transform, or load into a new table with tableFormat=iceberg."
+                .formatted(name));
+      }
       if (SchemaChange.field(all, name).isEmpty()
           && (typed.isPresent() || columns.contains(name))) {
         all = typed.isPresent() ? all.add(typed.get()) : all.add(name, DataTypes.StringType);
@@ -178,7 +116,7 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
     }
     for (String name : columns) {
       StructField field = SchemaChange.field(all, name).orElseThrow();
-      if (!Partitions.supports(field.dataType())
+      if (!DeltaPartitions.supports(field.dataType())
           || SchemaChange.field(OwnColumns.ALL, name).isPresent()) {
         throw new UsageException(
             "Cannot partition by %s: choose a text, whole-number, boolean or date column of the files."
@@ -198,16 +136,6 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
         .toList();
   }
 
-  boolean isOn(String property) {
-    return Boolean.parseBoolean(properties.get(property));
-  }
-
-  private DeltaLayout with(String property, String value) {
-    Map<String, String> changed = new HashMap<>(properties);
-    changed.put(property, value);
-    return new DeltaLayout(schema, partitionColumns, changed);
-  }
-
   @Override
   public boolean takesFilesOf(TableLayout written) {
     if (equals(written)) {
@@ -215,19 +143,12 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
     }
     return written instanceof DeltaLayout other
         && physicalPartitionColumns().equals(other.physicalPartitionColumns())
-        && other.physicalRequiredColumns().containsAll(physicalRequiredColumns())
+        && requiresNoMoreThan(other)
         && FileTypes.holds(ColumnMapping.physical(schema), ColumnMapping.physical(other.schema));
   }
 
   private List<String> physicalPartitionColumns() {
     return partitionColumns.stream().map(this::physicalName).toList();
-  }
-
-  private List<String> physicalRequiredColumns() {
-    return Arrays.stream(schema.fields())
-        .filter(field -> !field.nullable())
-        .map(ColumnMapping::physicalName)
-        .toList();
   }
 
   /** Without the partition columns, whose values are in the log. */

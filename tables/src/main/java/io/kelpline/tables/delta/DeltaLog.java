@@ -1,6 +1,7 @@
 package io.kelpline.tables.delta;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
 import io.delta.kernel.Operation;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.data.Row;
@@ -136,7 +137,8 @@ final class DeltaLog {
                 id -> new SetTransaction(APPLICATION, id.transactionVersion(), Optional.of(now))),
             actions);
     var state = new DeltaState(engine, next, layout, record.orElse(tip.lastRecord()));
-    state.inheritKeyRanges(tip, change.removes(), adds);
+    state.inheritKeyRanges(
+        tip, change, Lists.transform(adds, add -> new DeltaFile(add, state.number())));
     return state;
   }
 

@@ -19,23 +19,17 @@ import io.kelpline.checkpoint.RecordId;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.KeyRanges;
 import io.kelpline.tables.LiveFile;
-import io.kelpline.tables.TableState;
 import io.kelpline.tables.parquet.LiveRows;
+import io.kelpline.tables.versioned.StoredVersion;
 import java.io.IOException;
 import java.util.BitSet;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** One version of a Delta table. */
-final class DeltaState implements TableState {
+final class DeltaState extends StoredVersion {
   /** Sees a live file's action, which holds a whole batch of them in memory. */
   interface ActionVisitor {
     void visit(AddFile add) throws IOException;
@@ -45,7 +39,6 @@ final class DeltaState implements TableState {
   private final SnapshotImpl snapshot;
   private final DeltaLayout layout;
   private final RecordId lastRecord;
-  private volatile @Nullable Map<LiveFile, KeyRanges> keyRanges;
 
   DeltaState(Engine engine, SnapshotImpl snapshot, DeltaLayout layout, RecordId lastRecord) {
     this.engine = engine;
@@ -104,15 +97,8 @@ final class DeltaState implements TableState {
   }
 
   @Override
-  public Map<LiveFile, KeyRanges> keyRanges() throws IOException {
-    Map<LiveFile, KeyRanges> known = keyRanges;
-    if (known == null) {
-      Map<LiveFile, KeyRanges> read = new LinkedHashMap<>();
-      forEachAction(/* withStats= */ true, add -> putRanges(add, read));
-      known = Collections.unmodifiableMap(read);
-      keyRanges = known;
-    }
-    return known;
+  protected void readKeyRanges(Map<LiveFile, KeyRanges> ranges) throws IOException {
+    forEachAction(/* withStats= */ true, add -> putRanges(add, ranges));
   }
 
   private void putRanges(AddFile add, Map<LiveFile, KeyRanges> ranges) throws IOException {
@@ -123,25 +109,6 @@ final class DeltaState implements TableState {
     ranges.put(live, KeyRanges.of(withStats, layout));
   }
 
-  /** The data files, if {@link #keyRanges} has them already. */
-  Optional<Set<LiveFile>> knownFiles() {
-    return Optional.ofNullable(keyRanges).map(Map::keySet);
-  }
-
-  /** For the version after {@code before}, which these actions made. */
-  void inheritKeyRanges(DeltaState before, List<LiveFile> removes, List<AddFile> adds)
-      throws IOException {
-    Map<LiveFile, KeyRanges> known = before.keyRanges;
-    if (known != null && layout.equals(before.layout)) {
-      Map<LiveFile, KeyRanges> next = new LinkedHashMap<>(known);
-      removes.forEach(next::remove);
-      for (AddFile add : adds) {
-        putRanges(add, next);
-      }
-      keyRanges = Collections.unmodifiableMap(next);
-    }
-  }
-
   @Override
   public boolean hasFiles() throws IOException {
     return DeltaLog.reading(
@@ -150,13 +117,6 @@ final class DeltaState implements TableState {
             return rows.hasNext();
           }
         });
-  }
-
-  @Override
-  public long countFiles() throws IOException {
-    var count = new AtomicLong();
-    forEachAction(/* withStats= */ false, add -> count.incrementAndGet());
-    return count.get();
   }
 
   /** Replays the log since its last checkpoint. */
@@ -215,7 +175,7 @@ final class DeltaState implements TableState {
             SnapshotQueryContext.forVersionSnapshot(snapshot.getPath(), number()),
             /* inCommitTimestampOpt= */ Optional.empty());
     var same = new DeltaState(engine, shorter, layout, lastRecord);
-    same.keyRanges = keyRanges;
+    same.inheritKeyRanges(this);
     return same;
   }
 

@@ -7,42 +7,30 @@ import io.delta.kernel.internal.actions.SingleAction;
 import io.delta.kernel.internal.snapshot.MetadataCleanup;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterator;
-import io.kelpline.core.Outages;
 import io.kelpline.tables.DataFile;
-import io.kelpline.tables.TableChange;
-import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableUpkeep;
-import io.kelpline.tables.parquet.DataFiles;
-import io.kelpline.tables.parquet.LiveRows;
-import io.kelpline.tables.parquet.RowWriter;
 import io.kelpline.tables.storage.HadoopSettings;
 import io.kelpline.tables.storage.IoCount;
+import io.kelpline.tables.versioned.Compaction;
+import io.kelpline.tables.versioned.Orphans;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** Compaction, checkpoints of the log and the sweep. It locks only to change the sink's state. */
 final class DeltaUpkeep implements TableUpkeep {
-  // Allows for a store whose clock is behind the driver's.
-  private static final Duration CLOCK_ALLOWANCE = Duration.ofHours(1);
-
-  private static final int MOST_FAILED_GROUPS = 5;
-
   private final DeltaSink table;
   private final DeltaLog log;
   private final Lock commitLock;
-  private final Function<TableLayout, DataFiles> dataFiles;
+  private final Compaction compaction;
   private final Consumer<IoCount> io;
   private final java.nio.file.Path scratch;
 
@@ -50,14 +38,14 @@ final class DeltaUpkeep implements TableUpkeep {
       DeltaSink table,
       DeltaLog log,
       Lock commitLock,
-      Function<TableLayout, DataFiles> dataFiles,
+      Compaction compaction,
       Consumer<IoCount> io,
       java.nio.file.Path scratch) {
     this.scratch = scratch;
     this.table = table;
     this.log = log;
     this.commitLock = commitLock;
-    this.dataFiles = dataFiles;
+    this.compaction = compaction;
     this.io = io;
   }
 
@@ -73,70 +61,12 @@ final class DeltaUpkeep implements TableUpkeep {
   @Override
   public void compact() throws IOException {
     try {
-      unlessRewriting(() -> mergeAll(table.tip()));
+      if (TableRules.letsRowsMove(table.tip().layout())) {
+        compaction.run();
+      }
     } finally {
       io.accept(IoCount.written(LogCheckpoint.write(log, table.tip(), scratch)));
       var unused = table.refreshBeside(commitLock);
-    }
-  }
-
-  /** A rewrite of all data files merges them anyway, and has its own waiting for their commit. */
-  private void unlessRewriting(Outages.Action action) throws IOException {
-    Lock shared = table.rewriteLock().readLock();
-    if (shared.tryLock()) {
-      try {
-        action.run();
-      } finally {
-        shared.unlock();
-      }
-    }
-  }
-
-  /** A damaged file holds up its own group alone. Several failures are more likely an outage. */
-  private void mergeAll(DeltaState base) throws IOException {
-    List<IOException> failures = new ArrayList<>();
-    for (List<DeltaFile> group : Compaction.plan(base)) {
-      try {
-        merge(base, group);
-      } catch (CopyException e) {
-        failures.add(e);
-        if (failures.size() == MOST_FAILED_GROUPS || Thread.currentThread().isInterrupted()) {
-          break;
-        }
-      }
-    }
-    if (!failures.isEmpty()) {
-      throw failures.get(0);
-    }
-  }
-
-  private static final class CopyException extends IOException {
-    CopyException(DeltaFile live, Exception cause) {
-      super("cannot merge %s (%s)".formatted(live.file().path(), Outages.describe(cause)), cause);
-    }
-  }
-
-  private void merge(DeltaState base, List<DeltaFile> group) throws IOException {
-    DataFiles files = dataFiles.apply(base.layout());
-    List<DataFile> merged;
-    try (var writer = new RowWriter(files)) {
-      for (DeltaFile live : group) {
-        try {
-          LiveRows.allOf(live.file()).copy(files, writer);
-        } catch (IOException | RuntimeException e) {
-          throw new CopyException(live, e);
-        }
-      }
-      merged = writer.finish();
-    } finally {
-      io.accept(files.io());
-    }
-    commitLock.lock();
-    try {
-      // If another commit got there first, the next round tries again and the sweep takes these.
-      table.rearrange(new TableChange(base, base.layout(), merged, List.copyOf(group)));
-    } finally {
-      commitLock.unlock();
     }
   }
 
@@ -150,7 +80,7 @@ final class DeltaUpkeep implements TableUpkeep {
 
   @Override
   public void sweep(Instant now, Instant inFlightSince) throws IOException {
-    unlessRewriting(() -> sweepFilesAndLog(now, inFlightSince));
+    table.unlessRewriting(() -> sweepFilesAndLog(now, inFlightSince));
   }
 
   private void sweepFilesAndLog(Instant now, Instant inFlightSince) throws IOException {
@@ -158,11 +88,8 @@ final class DeltaUpkeep implements TableUpkeep {
     var snapshot = table.refreshBeside(commitLock).snapshot();
     var metadata = snapshot.getMetadata();
     Set<String> needed = DeltaLog.reading(() -> namesInUse(snapshot));
-    Instant retainedSince = now.minusMillis(TableConfig.TOMBSTONE_RETENTION.fromMetadata(metadata));
-    Instant writtenBefore =
-        Collections.min(
-            List.of(
-                retainedSince, now.minus(CLOCK_ALLOWANCE), inFlightSince.minus(CLOCK_ALLOWANCE)));
+    var fileRetention = Duration.ofMillis(TableConfig.TOMBSTONE_RETENTION.fromMetadata(metadata));
+    Instant writtenBefore = Orphans.writtenBefore(now, fileRetention, inFlightSince);
     sweep(HadoopSettings.path(log.location()), needed, writtenBefore);
     if (TableConfig.EXPIRED_LOG_CLEANUP_ENABLED.fromMetadata(metadata)
         && !snapshot.getProtocol().getWriterFeatures().contains("checkpointProtection")) {

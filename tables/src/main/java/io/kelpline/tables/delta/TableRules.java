@@ -7,7 +7,6 @@ import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.store.Location;
 import io.kelpline.formats.OwnColumns;
-import io.kelpline.tables.parquet.Partitions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -120,7 +119,7 @@ final class TableRules {
   private static void checkColumn(StructField column, DeltaLayout layout, Set<String> faults) {
     DataType type = column.dataType();
     boolean isPartition = layout.partitionColumns().contains(column.name());
-    if (isPartition && !Partitions.supports(type) && !(type instanceof TimestampNTZType)) {
+    if (isPartition && !DeltaPartitions.supports(type) && !(type instanceof TimestampNTZType)) {
       faults.add("is a partition column of type " + type.simpleString());
     }
     SchemaChange.field(OwnColumns.ALL, column.name())

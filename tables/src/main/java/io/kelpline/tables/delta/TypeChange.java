@@ -2,7 +2,6 @@ package io.kelpline.tables.delta;
 
 import io.kelpline.core.UsageException;
 import io.kelpline.tables.Widening;
-import io.kelpline.tables.parquet.Partitions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -74,7 +73,7 @@ final class TypeChange {
   private static Optional<StructField> unfitPartitionColumn(DeltaLayout layout, StructType schema) {
     return layout.partitionColumns().stream()
         .map(name -> schema.apply(name))
-        .filter(f -> !Partitions.supports(f.dataType()))
+        .filter(f -> !DeltaPartitions.supports(f.dataType()))
         .filter(f -> !(f.dataType() instanceof TimestampNTZType))
         .findFirst();
   }

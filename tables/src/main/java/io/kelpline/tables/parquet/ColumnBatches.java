@@ -46,15 +46,18 @@ public final class ColumnBatches implements Closeable {
   /** Only the row groups whose middle lies between two offsets. */
   public static ColumnBatches open(HadoopInputFile file, StructType columns, long from, long to)
       throws IOException {
-    Configuration settings = SparkParquet.reading(columns);
-    settings.set(ParquetInputFormat.READ_SUPPORT_CLASS, ParquetReadSupport.class.getName());
+
     SeekableInputStream in = file.newStream();
     try {
       var options =
-          ParquetReadOptions.builder(new HadoopParquetConfiguration(settings))
+          ParquetReadOptions.builder(new HadoopParquetConfiguration(false))
               .withRange(from, to)
               .build();
       ParquetMetadata footer = ParquetFileReader.readFooter(file, options, in);
+      Configuration settings =
+          SparkParquet.reading(
+              FieldIds.namedAsIn(footer.getFileMetaData().getSchema(), columns, file));
+      settings.set(ParquetInputFormat.READ_SUPPORT_CLASS, ParquetReadSupport.class.getName());
       VectorizedParquetRecordReader reader = readerFor(footer);
       reader.initialize(
           new FileSplit(file.getPath(), 0, file.getLength(), new String[0]),

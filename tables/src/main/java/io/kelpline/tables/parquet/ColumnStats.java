@@ -36,7 +36,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A data file's statistics for the table's log, from the footer that its writer still holds. */
 final class ColumnStats {
+  // As many as Delta and Iceberg keep by default.
   private static final int INDEXED_COLUMNS = 32;
+  private static final int INDEXED_COLUMNS_IF_EXACT = 100;
+
   private static final int LONGEST_TEXT = 512;
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(JsonGenerator.Feature.WRITE_BIGDECIMAL_AS_PLAIN);
@@ -46,9 +49,12 @@ final class ColumnStats {
 
   private final Map<ColumnPath, Statistics<?>> byColumn = new HashMap<>();
   private final ObjectNode json = JSON.createObjectNode();
-  private int columnsSeen;
+  private final boolean isExact;
+  private int columnsLeft;
 
-  private ColumnStats(ParquetMetadata footer) {
+  private ColumnStats(ParquetMetadata footer, boolean isExact) {
+    this.isExact = isExact;
+    columnsLeft = isExact ? INDEXED_COLUMNS_IF_EXACT : INDEXED_COLUMNS;
     long rows = 0;
     for (BlockMetaData group : footer.getBlocks()) {
       rows += group.getRowCount();
@@ -64,9 +70,18 @@ final class ColumnStats {
   }
 
   static String of(ParquetMetadata footer, StructType fileSchema) throws JsonProcessingException {
-    var stats = new ColumnStats(footer);
-    stats.addAll(fileSchema, List.of());
-    return JSON.writeValueAsString(stats.json);
+    return new ColumnStats(footer, /* isExact= */ false).write(fileSchema);
+  }
+
+  /** With times in microseconds, decimals as text, and bounds for booleans. */
+  static String exact(ParquetMetadata footer, StructType fileSchema)
+      throws JsonProcessingException {
+    return new ColumnStats(footer, /* isExact= */ true).write(fileSchema);
+  }
+
+  private String write(StructType fileSchema) throws JsonProcessingException {
+    addAll(fileSchema, List.of());
+    return JSON.writeValueAsString(json);
   }
 
   private void addAll(StructType struct, List<String> parents) {
@@ -74,7 +89,7 @@ final class ColumnStats {
       List<String> path = Stream.concat(parents.stream(), Stream.of(field.name())).toList();
       if (field.dataType() instanceof StructType nested) {
         addAll(nested, path);
-      } else if (columnsSeen++ < INDEXED_COLUMNS || path.equals(List.of(OwnColumns.FILE_PATH))) {
+      } else if (columnsLeft-- > 0 || path.equals(List.of(OwnColumns.FILE_PATH))) {
         add(path, field.dataType());
       }
     }
@@ -105,13 +120,17 @@ final class ColumnStats {
   }
 
   /** Null where a bound would be too long, or where readers could take it another way. */
-  private static @Nullable JsonNode bound(Object value, DataType type) {
+  private @Nullable JsonNode bound(Object value, DataType type) {
     if (type instanceof DecimalType decimal) {
       BigInteger unscaled =
           value instanceof Binary bytes
               ? new BigInteger(bytes.getBytes())
               : BigInteger.valueOf(((Number) value).longValue());
-      return NODES.numberNode(new BigDecimal(unscaled, decimal.scale()));
+      var number = new BigDecimal(unscaled, decimal.scale());
+      return isExact ? NODES.textNode(number.toPlainString()) : NODES.numberNode(number);
+    }
+    if (isExact && value instanceof Boolean truth) {
+      return NODES.booleanNode(truth);
     }
     if (value instanceof Binary text) {
       boolean usable =
@@ -123,7 +142,7 @@ final class ColumnStats {
     if (type instanceof DateType) {
       return modern(LocalDate.ofEpochDay((Integer) value).toString());
     }
-    if (type instanceof TimestampType || type instanceof TimestampNTZType) {
+    if (!isExact && (type instanceof TimestampType || type instanceof TimestampNTZType)) {
       // Statistics hold times cut to milliseconds, and readers allow for that.
       String time = MILLIS.format(Instant.ofEpochMilli(Math.floorDiv((Long) value, 1000)));
       return modern(type instanceof TimestampType ? time + "Z" : time);

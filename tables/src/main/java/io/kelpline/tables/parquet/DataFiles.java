@@ -119,8 +119,7 @@ public final class DataFiles {
 
     private Open(Map<String, String> partition) throws IOException {
       String name = DataFile.OWN_PREFIX + UUID.randomUUID() + ".parquet";
-      List<String> columns = layout.partitionColumns().stream().map(layout::physicalName).toList();
-      draft = new DataFile(PartitionFolders.of(columns, partition) + name, partition, 0, "");
+      draft = new DataFile(layout.partitions().folderOf(partition) + name, partition, 0, "");
       Path path = draft.in(table);
       out = new NewFile(path.getFileSystem(hadoop), path);
       writer =
@@ -152,7 +151,10 @@ public final class DataFiles {
       ParquetMetadata footer = writer.finish();
       long size = out.size();
       io = io.plus(IoCount.written(size));
-      String stats = ColumnStats.of(footer, fileSchema);
+      String stats =
+          layout.needsExactBounds()
+              ? ColumnStats.exact(footer, fileSchema)
+              : ColumnStats.of(footer, fileSchema);
       return new DataFile(draft.path(), draft.partition(), size, stats);
     }
 

@@ -30,6 +30,7 @@ final class ParquetShape {
 
   private final StructType schema;
   private final WriteSupport.WriteContext context;
+  private final MessageType whole;
   private final List<Integer> flat;
   private final List<Integer> rest;
   private final MessageType restType;
@@ -40,7 +41,7 @@ final class ParquetShape {
     context = SparkParquet.writer().init(SparkParquet.writing(schema));
     flat = positions(true);
     rest = positions(false);
-    MessageType whole = context.getSchema();
+    whole = FieldIds.withInnerIds(context.getSchema(), schema);
     restType = new MessageType(whole.getName(), rest.stream().map(whole::getType).toList());
   }
 
@@ -56,7 +57,7 @@ final class ParquetShape {
   }
 
   MessageType whole() {
-    return context.getSchema();
+    return whole;
   }
 
   Map<String, String> footerEntries() {

@@ -1,5 +1,7 @@
 package io.kelpline.tables.parquet;
 
+import com.google.common.base.Joiner;
+import io.kelpline.tables.Partitions;
 import io.kelpline.tables.RowRefusedException;
 import io.kelpline.tables.RowSize;
 import io.kelpline.tables.TableLayout;
@@ -33,9 +35,10 @@ public final class RowRules {
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
   private final StructField[] fields;
-  private final List<String> partitionColumns;
+  private final String partitionBy;
+  private final Partitions layoutsPartitions;
   private final int[] required;
-  private final int[] partitionPositions;
+  private final List<StructField> partitionFields;
   private final Set<List<@Nullable Object>> partitions = new HashSet<>();
   private @Nullable Object[] lastPartition = {};
   private long partitionBytes;
@@ -44,19 +47,20 @@ public final class RowRules {
   public RowRules(TableLayout layout) {
     StructType schema = layout.schema();
     fields = schema.fields();
-    partitionColumns = layout.partitionColumns();
+    layoutsPartitions = layout.partitions();
+    partitionBy = Joiner.on(", ").join(layout.partitionTerms());
     required = IntStream.range(0, schema.size()).filter(i -> !schema.apply(i).nullable()).toArray();
-    partitionPositions = partitionColumns.stream().mapToInt(schema::fieldIndex).toArray();
+    partitionFields = layoutsPartitions.fields();
   }
 
   /** Takes Catalyst values by position in the table's schema, and the row's number in its file. */
   public void check(@Nullable Object[] row, long rowNumber) throws RowRefusedException {
     for (int column : required) {
       if (row[column] == null) {
-        throw missing(column, rowNumber);
+        throw missing(fields[column], rowNumber);
       }
     }
-    if (partitionPositions.length > 0) {
+    if (!partitionFields.isEmpty()) {
       checkPartition(row, rowNumber);
     }
   }
@@ -73,32 +77,29 @@ public final class RowRules {
       lastPartition = new Object[0];
     }
     lastRowNumber = rowNumber;
-    @Nullable Object[] partition = new Object[partitionPositions.length];
-    for (int i = 0; i < partition.length; i++) {
-      partition[i] = row[partitionPositions[i]];
-    }
+    @Nullable Object[] partition = layoutsPartitions.valuesOf(row);
     if (Arrays.equals(partition, lastPartition) || partitions.contains(Arrays.asList(partition))) {
       lastPartition = partition;
       return;
     }
-    for (int column : partitionPositions) {
-      checkValue(row[column], column, rowNumber);
+    for (int i = 0; i < partition.length; i++) {
+      checkValue(partition[i], partitionFields.get(i), rowNumber);
     }
     partitionBytes += RowSize.of(partition);
     if (partitions.size() == MOST_PARTITIONS || partitionBytes > MOST_PARTITION_BYTES) {
       throw new RowRefusedException(
           "by row %d it has more than %d different values of %s, and each would be a partition with a data file of its own. Split the file, or load into a table that is partitioned by a column with fewer values."
-              .formatted(rowNumber, partitions.size(), String.join(", ", partitionColumns)));
+              .formatted(rowNumber, partitions.size(), partitionBy));
     }
     partitions.add(Arrays.asList(partition));
     lastPartition = partition;
   }
 
-  private void checkValue(@Nullable Object value, int column, long rowNumber)
+  private void checkValue(@Nullable Object value, StructField column, long rowNumber)
       throws RowRefusedException {
-    DataType type = fields[column].dataType();
+    DataType type = column.dataType();
     if (value instanceof UTF8String text) {
-      if (text.numBytes() == 0 && !fields[column].nullable()) {
+      if (text.numBytes() == 0 && !column.nullable()) {
         // It would be stored as null.
         throw missing(column, rowNumber);
       }
@@ -115,21 +116,21 @@ public final class RowRules {
     }
   }
 
-  private void checkDay(long day, int column, long rowNumber) throws RowRefusedException {
+  private void checkDay(long day, StructField column, long rowNumber) throws RowRefusedException {
     if (day < FIRST_DAY || day > LAST_DAY) {
       throw unstorable(column, rowNumber, "is outside the years 1 to 9999");
     }
   }
 
-  private RowRefusedException missing(int column, long rowNumber) {
+  private RowRefusedException missing(StructField column, long rowNumber) {
     return new RowRefusedException(
         "row %d has no usable value for %s, which the table declares NOT NULL. Send the file again with that value, or drop the constraint and run `kelpline retry`."
-            .formatted(rowNumber, fields[column].name()));
+            .formatted(rowNumber, column.name()));
   }
 
-  private RowRefusedException unstorable(int column, long rowNumber, String fault) {
+  private RowRefusedException unstorable(StructField column, long rowNumber, String fault) {
     return new RowRefusedException(
         "row %d has a value for the partition column %s that %s, which the table cannot store. Send the file again with another value, or load into a table that is not partitioned by that column."
-            .formatted(rowNumber, fields[column].name(), fault));
+            .formatted(rowNumber, column.name(), fault));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import io.kelpline.tables.DataFile;
+import io.kelpline.tables.Partitions;
 import io.kelpline.tables.RowKeys;
 import io.kelpline.tables.RowSize;
 import io.kelpline.tables.TableLayout;
@@ -31,10 +32,12 @@ public final class RowWriter implements AutoCloseable {
   private static final long MOST_WAITING_BYTES = 32L << 20;
 
   private final DataFiles files;
-  private final @Nullable Partitions partitions;
+  private final Partitions partitions;
+  private final boolean isPartitioned;
   private final int[] filePositions;
   // Rows wait by partition, so that many partitions in turn do not mean a file for each row.
   private final Map<Map<String, String>, List<InternalRow>> waiting = new HashMap<>();
+  private final Map<List<@Nullable Object>, Map<String, String>> spellings = new HashMap<>();
   private final Map<Map<String, String>, DataFiles.Open> open = new LinkedHashMap<>();
   private final Spill<Map<String, String>> spill;
   private final long mostRows;
@@ -47,7 +50,8 @@ public final class RowWriter implements AutoCloseable {
   public RowWriter(DataFiles files) {
     this.files = files;
     TableLayout layout = files.layout();
-    partitions = layout.partitionColumns().isEmpty() ? null : new Partitions(layout);
+    partitions = layout.partitions();
+    isPartitioned = !partitions.fields().isEmpty();
     filePositions = layout.filePositions();
     spill = new Spill<>(layout::fileSchema);
     boolean hasKeys = layout.keys().isPresent();
@@ -57,14 +61,17 @@ public final class RowWriter implements AutoCloseable {
 
   /** Takes Catalyst values by position in the table's schema, and may keep the array. */
   public void write(@Nullable Object[] row) throws IOException {
-    if (partitions == null) {
+    if (!isPartitioned) {
       write(Map.of(), new GenericInternalRow(row));
       return;
     }
     @Nullable Object[] stored = new Object[filePositions.length];
     Arrays.setAll(stored, i -> row[filePositions[i]]);
+    @Nullable Object[] values = partitions.valuesOf(row);
+    Map<String, String> partition =
+        spellings.computeIfAbsent(Arrays.asList(values), known -> partitions.spelled(values));
     waiting
-        .computeIfAbsent(partitions.of(row), partition -> new ArrayList<>())
+        .computeIfAbsent(partition, first -> new ArrayList<>())
         .add(new GenericInternalRow(stored));
     waitingBytes += RowSize.of(row);
     if (waitingBytes > MOST_WAITING_BYTES) {
@@ -118,6 +125,7 @@ public final class RowWriter implements AutoCloseable {
       }
     }
     waiting.clear();
+    spellings.clear();
     waitingBytes = 0;
   }
 

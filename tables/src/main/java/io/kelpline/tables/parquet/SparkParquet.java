@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.conf.HadoopParquetConfiguration;
 import org.apache.parquet.filter2.compat.FilterCompat;
@@ -61,7 +62,7 @@ final class SparkParquet {
     return new ParquetReader.Builder<InternalRow>(file, settings) {
       @Override
       protected ReadSupport<InternalRow> getReadSupport() {
-        return new InItsCalendar();
+        return new InItsCalendar(stored -> FieldIds.namedAsIn(stored, schema, file));
       }
     }.withFilter(filter).useRecordFilter(false).build();
   }
@@ -69,7 +70,7 @@ final class SparkParquet {
   static Configuration reading(StructType schema) {
     var settings = new Configuration(false);
     settings.set(ParquetReadSupport.SPARK_ROW_REQUESTED_SCHEMA(), schema.json());
-    // Columns match by name: files from before column mapping have no ids.
+    // Files from before Delta's column mapping have no ids. FieldIds sees to tables that need them.
     settings.set(SQLConf.PARQUET_FIELD_ID_READ_ENABLED().key(), "false");
     settings.set(SQLConf.IGNORE_MISSING_PARQUET_FIELD_ID().key(), "true");
     settings.set(SQLConf.PARQUET_BINARY_AS_STRING().key(), "false");
@@ -86,7 +87,12 @@ final class SparkParquet {
    */
   private static final class InItsCalendar extends ReadSupport<InternalRow> {
 
+    private final Function<MessageType, StructType> wanted;
     private @Nullable ParquetReadSupport spark;
+
+    InItsCalendar(Function<MessageType, StructType> wanted) {
+      this.wanted = wanted;
+    }
 
     @Override
     public ReadContext init(InitContext context) {
@@ -99,6 +105,11 @@ final class SparkParquet {
               false,
               DataSourceUtils.datetimeRebaseSpec(footer, AS_WRITTEN),
               DataSourceUtils.int96RebaseSpec(footer, AS_WRITTEN));
+      context
+          .getConfiguration()
+          .set(
+              ParquetReadSupport.SPARK_ROW_REQUESTED_SCHEMA(),
+              wanted.apply(context.getFileSchema()).json());
       return spark.init(context);
     }
 

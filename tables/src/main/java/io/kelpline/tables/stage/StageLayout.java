@@ -2,6 +2,7 @@ package io.kelpline.tables.stage;
 
 import io.kelpline.core.UsageException;
 import io.kelpline.tables.FileTypes;
+import io.kelpline.tables.Partitions;
 import io.kelpline.tables.RowKeys;
 import io.kelpline.tables.TableLayout;
 import java.time.Duration;
@@ -46,6 +47,11 @@ record StageLayout(StructType schema) implements TableLayout {
   @Override
   public List<String> partitionColumns() {
     return List.of();
+  }
+
+  @Override
+  public Partitions partitions() {
+    return Partitions.NONE;
   }
 
   @Override

@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.hadoop.SeaweedFileSystem;
+import io.kelpline.tables.TableOptions;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,18 @@ public final class HadoopSettings {
           "fs.s3a.buffer.dir",
           System.getProperty("java.io.tmpdir"));
 
+  /** For a store with an endpoint of its own, which usually has no regions. */
+  public static final String DEFAULT_REGION = "us-east-1";
+
+  private static final Map<String, String> BY_ICEBERGS_NAME =
+      Map.of(
+          "s3.endpoint", "fs.s3a.endpoint",
+          "s3.access-key-id", "fs.s3a.access.key",
+          "s3.secret-access-key", "fs.s3a.secret.key",
+          "s3.session-token", "fs.s3a.session.token",
+          "s3.path-style-access", "fs.s3a.path.style.access",
+          "client.region", "fs.s3a.endpoint.region");
+
   private HadoopSettings() {}
 
   /** What differs from Hadoop's defaults. The user's {@code spark.hadoop.*} come last. */
@@ -44,8 +57,25 @@ public final class HadoopSettings {
     settings.put("fs.file.impl.disable.cache", "true");
     settings.putAll(SeaweedFileSystem.registration(chosen));
     settings.putAll(SeaweedFileSystem.settings(options));
+    // Iceberg's catalogs name their files s3://.
+    settings.put("fs.s3.impl", site.get("fs.s3.impl", "org.apache.hadoop.fs.s3a.S3AFileSystem"));
     settings.putAll(OF_S3A);
+    settings.putAll(ofCatalogsStore(options.under(TableOptions.CATALOG)));
     settings.putAll(users);
+    return settings;
+  }
+
+  private static Map<String, String> ofCatalogsStore(Map<String, String> catalog) {
+    Map<String, String> settings = new HashMap<>();
+    if (catalog.containsKey("s3.endpoint")) {
+      settings.put("fs.s3a.endpoint.region", DEFAULT_REGION);
+    }
+    BY_ICEBERGS_NAME.forEach(
+        (theirs, name) -> {
+          if (catalog.containsKey(theirs)) {
+            settings.put(name, catalog.get(theirs));
+          }
+        });
     return settings;
   }
 

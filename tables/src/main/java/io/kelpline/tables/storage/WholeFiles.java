@@ -22,7 +22,7 @@ import org.apache.spark.sql.execution.streaming.checkpointing.CheckpointFileMana
  */
 public final class WholeFiles {
   private static final String CONDITIONAL_CREATE = "fs.option.create.conditional.overwrite";
-  private static final Set<String> PUBLISH_AT_CLOSE = Set.of("seaweedfs", "s3a");
+  private static final Set<String> PUBLISH_AT_CLOSE = Set.of("seaweedfs", "s3a", "s3");
 
   private WholeFiles() {}
 

@@ -190,7 +190,10 @@ class ParquetFileTest {
     Location table = Location.parse("TABLE", folder.toString());
     var hadoop = HadoopSettings.of(Options.defaults());
     return new DataFiles(
-        table, hadoop, Tables.open(table, hadoop).newLayout(schema, List.of()), compression);
+        table,
+        hadoop,
+        Tables.open(table, Options.defaults(), hadoop).newLayout(schema, List.of()),
+        compression);
   }
 
   private DataFile ownFile(

@@ -1,4 +1,4 @@
-package io.kelpline.tables.parquet;
+package io.kelpline.tables.delta;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,7 @@
-package io.kelpline.tables.parquet;
+package io.kelpline.tables.delta;
 
+import com.google.common.collect.Lists;
+import io.kelpline.tables.Partitions;
 import io.kelpline.tables.TableLayout;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -7,6 +9,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +24,7 @@ import org.apache.spark.sql.types.TimestampNTZType;
 import org.jspecify.annotations.Nullable;
 
 /** The partition that a row belongs to. A value of "" stands for null. */
-public final class Partitions {
+final class DeltaPartitions implements Partitions {
   private static final Set<DataType> TYPES =
       Set.of(
           DataTypes.StringType,
@@ -36,7 +39,7 @@ public final class Partitions {
   private final List<StructField> fields;
   private final int[] positions;
 
-  Partitions(TableLayout layout) {
+  DeltaPartitions(TableLayout layout) {
     List<String> columns = layout.partitionColumns();
     physicalNames = columns.stream().map(layout::physicalName).toList();
     fields = columns.stream().map(name -> layout.schema().apply(name)).toList();
@@ -44,16 +47,40 @@ public final class Partitions {
   }
 
   /** Whether a new table can be partitioned by a column of this type. */
-  public static boolean supports(DataType type) {
+  static boolean supports(DataType type) {
     return TYPES.contains(type) || type instanceof DecimalType;
   }
 
-  Map<String, String> of(@Nullable Object[] row) {
-    Map<String, String> values = new LinkedHashMap<>();
-    for (int i = 0; i < positions.length; i++) {
-      values.put(physicalNames.get(i), text(row[positions[i]], fields.get(i).dataType()));
-    }
+  @Override
+  public List<StructField> fields() {
+    return fields;
+  }
+
+  @Override
+  public @Nullable Object[] valuesOf(@Nullable Object[] row) {
+    @Nullable Object[] values = new Object[positions.length];
+    Arrays.setAll(values, i -> row[positions[i]]);
     return values;
+  }
+
+  @Override
+  public Map<String, String> spelled(@Nullable Object[] values) {
+    Map<String, String> partition = new LinkedHashMap<>();
+    for (int i = 0; i < values.length; i++) {
+      partition.put(physicalNames.get(i), text(values[i], fields.get(i).dataType()));
+    }
+    return partition;
+  }
+
+  @Override
+  public String folderOf(Map<String, String> partition) {
+    return PartitionFolders.of(physicalNames, partition);
+  }
+
+  @Override
+  public boolean isNull(Map<String, String> partition, String column) {
+    int place = Lists.transform(fields, StructField::name).indexOf(column);
+    return partition.getOrDefault(physicalNames.get(place), "").isEmpty();
   }
 
   private static String text(@Nullable Object value, DataType type) {
