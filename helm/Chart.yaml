@@ -1,7 +1,7 @@
 apiVersion: v2
 name: kelpline
-description: Loads every completed file of a SeaweedFS folder into a Delta table, exactly once.
+description: Loads every completed file of a SeaweedFS folder into a Delta or Iceberg table, exactly once.
 type: application
 version: 0.1.0
 appVersion: "0.1.0"
-keywords: [seaweedfs, spark, kafka, delta-lake, ingestion]
+keywords: [seaweedfs, spark, kafka, delta-lake, iceberg, ingestion]

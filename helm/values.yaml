@@ -32,6 +32,15 @@ sparkSecret:
   name: ""
   key: sparkSecret
 
+# The Iceberg REST catalog of the tables that are named iceberg:NAMESPACE.NAME.
+catalog:
+  # By Iceberg's own names, such as uri and s3.endpoint. Quote each value.
+  properties: {}
+  # The Secret with its credentials, and for each such property the key that holds it.
+  secret:
+    name: ""
+    keys: {}
+
 image:
   repository: kelpline
   # Empty means the chart's appVersion.

@@ -30,6 +30,7 @@ final class ChartTest {
     var changed = template("changed", "--set-string=pipelines.orders.options.sep=;");
     var inDriver = template("in-driver", "--set=pipelines.clicks.executors.pods=0");
     var optional = template("variants", Manifests.values("variants"));
+    var catalog = template("catalog", Manifests.values("catalog"));
     var refused = template("refused", Manifests.values("refused"));
     var invalid = template("invalid", Manifests.values("invalid"));
 
@@ -43,6 +44,7 @@ final class ChartTest {
     textStaysText(variants);
     executorsGetWhatTheDriverHas(variants);
     monitoringIsOptional(example, variants);
+    aCatalogsCredentialComesFromASecret(Manifests.parse(catalog.output()));
     refuses(refused.refusal());
     theSchemaRefuses(invalid.refusal());
   }
@@ -131,6 +133,21 @@ final class ChartTest {
         "clicks=marker,orders=auto",
         new ParsedConfig(folder, example.config("notifier")).option("completion"));
     Expect.passed("kelpline accepts the example's files");
+  }
+
+  private void aCatalogsCredentialComesFromASecret(Manifests manifests) throws IOException {
+    String variable = "KELPLINE_CATALOG_S3_SECRET_ACCESS_KEY";
+    String config = manifests.config("orders");
+    Expect.contains(config, "\"catalog.s3.secret-access-key\": \"${" + variable + "}\"");
+    JsonNode env = manifests.pod("orders").at("/spec/containers/0/env");
+    JsonNode secret = Manifests.named(env, variable).at("/valueFrom/secretKeyRef");
+    Expect.equal("secret", "{\"key\":\"secretKey\",\"name\":\"lake\"}", secret.toString());
+    var orders = new ParsedConfig(folder, config.replace("${" + variable + "}", "filled in"));
+    Expect.equal("table", "iceberg:sales.orders", orders.pipeline().table().toString());
+    Expect.equal("prefix", "lake", orders.option("catalog.prefix"));
+    String notifier = manifests.config("notifier") + manifests.pod("notifier");
+    Expect.that("the notifier has none of it", !notifier.toLowerCase().contains("catalog"));
+    Expect.passed("a catalog's settings reach the drivers, with its credential from a Secret");
   }
 
   private void textStaysText(Manifests variants) throws IOException {
@@ -226,6 +243,10 @@ final class ChartTest {
     expected.addAll(
         List.of(
             "kafka is missing",
+            "catalog.secret.name is missing",
+            "catalog.properties: credential would be readable",
+            "the table iceberg:sales.h is in a catalog",
+            "the table iceberg:sales.h has no room for its checkpoint",
             "options: exclude belongs to a pipeline",
             "options: kafka.sasl.jaas.config would be readable",
             "pipelines.clicks: executor pods need sparkSecret.name",

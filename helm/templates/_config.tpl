@@ -1,13 +1,23 @@
 {{/* What each process is told. The templates that yield JSON are read back with fromJson. */}}
 
-{{/* Takes root, and as `own` a pipeline's values. Fills in its defaults and the lists for every pod. */}}
+{{/* Takes root, and as `own` a pipeline's values. Fills in its defaults, the catalog and the lists for every pod. */}}
 {{- define "kelpline.withDefaults" -}}
 {{- $defaults := .root.Values.pipelineDefaults }}
 {{- $it := mergeOverwrite (deepCopy $defaults) (deepCopy .own) }}
 {{- range $list := list "env" "envFrom" "volumes" "volumeMounts" }}
   {{- $_ := concat (get $.root.Values $list) (get $defaults $list) (get $.own $list | default list) | set $it $list }}
 {{- end }}
-{{- $_ := list .root.Values.options $defaults.options .own.options | include "kelpline.joinOptions" | fromJson | set $it "options" }}
+{{- $catalog := dict }}
+{{- range $property, $value := .root.Values.catalog.properties }}
+  {{- $_ := set $catalog (printf "catalog.%s" $property) $value }}
+{{- end }}
+{{- $secret := .root.Values.catalog.secret }}
+{{- range $property, $key := $secret.keys }}
+  {{- $variable := regexReplaceAll "[^A-Z0-9]" (upper $property) "_" | printf "KELPLINE_CATALOG_%s" }}
+  {{- $_ := printf "${%s}" $variable | set $catalog (printf "catalog.%s" $property) }}
+  {{- $_ := dict "name" $variable "valueFrom" (dict "secretKeyRef" (dict "name" $secret.name "key" $key)) | append $it.env | set $it "env" }}
+{{- end }}
+{{- $_ := list $catalog .root.Values.options $defaults.options .own.options | include "kelpline.joinOptions" | fromJson | set $it "options" }}
 {{- toJson $it }}
 {{- end }}
 

@@ -12,8 +12,12 @@
   {{- $problems = append $problems "pipelines is empty: add one with a folder and a table, as in ci/example-values.yaml." }}
 {{- end }}
 
+{{- if and .Values.catalog.secret.keys (not .Values.catalog.secret.name) }}
+  {{- $problems = append $problems "catalog.secret.name is missing: give the Secret that has those keys." }}
+{{- end }}
+
 {{- /* Options in the wrong place, and secrets in the open. */}}
-{{- $places := dict "options" .Values.options "notifier.options" .Values.notifier.options "pipelineDefaults.options" .Values.pipelineDefaults.options }}
+{{- $places := dict "options" .Values.options "notifier.options" .Values.notifier.options "pipelineDefaults.options" .Values.pipelineDefaults.options "catalog.properties" .Values.catalog.properties }}
 {{- range $name, $own := .Values.pipelines }}
   {{- $_ := set $places (printf "pipelines.%s.options" $name) $own.options }}
 {{- end }}
@@ -25,10 +29,11 @@
       {{- $problem = "must be the same for the notifier and every pipeline: move it to the top-level options" }}
     {{- else if or (and (eq $place "options") (has $key (list "completion" "pathglobfilter" "exclude" "modifiedafter" "tableperfolder"))) (and (eq $place "notifier.options") (eq $key "completion")) }}
       {{- $problem = "belongs to a pipeline: move it there, or to pipelineDefaults.options" }}
-    {{- else if and $.Values.onePod (hasPrefix "pipelines." $place) (regexMatch `^(spark\.|kafka\.|filer|ledgercachesize$)` $key) }}
+    {{- else if and $.Values.onePod (hasPrefix "pipelines." $place) (regexMatch `^(spark\.|kafka\.|catalog\.|filer|ledgercachesize$)` $key) }}
       {{- $problem = "holds for the whole process with onePod: move it to pipelineDefaults.options" }}
-    {{- else if or (and (regexMatch "(secret|password|token|secret\\.key|encryption\\.key|keystore\\.key)$" $key) (not (contains "${" $value))) (and (hasSuffix "jaas.config" $key) (regexMatch `(?i)(password|secret)\s*=\s*["']?[^"'$\s]` $value)) }}
-      {{- $problem = "would be readable in a ConfigMap: write ${NAME} for the secret, and set NAME from a Secret under env" }}
+    {{- else if or (and (regexMatch "(secret|password|token|credential|authorization|secret-access-key|secret\\.key|encryption\\.key|keystore\\.key)$" $key) (not (contains "${" $value))) (and (hasSuffix "jaas.config" $key) (regexMatch `(?i)(password|secret)\s*=\s*["']?[^"'$\s]` $value)) }}
+      {{- $wayOut := ternary "name its key in a Secret under catalog.secret" "write ${NAME} for the secret, and set NAME from a Secret under env" (eq $place "catalog.properties") }}
+      {{- $problem = printf "would be readable in a ConfigMap: %s" $wayOut }}
     {{- end }}
     {{- with $problem }}
       {{- $problems = printf "%s: %s %s." $place $name . | append $problems }}
@@ -54,7 +59,14 @@
   {{- end }}
 
   {{- range $role, $location := pick $it "table" "checkpoint" }}
-    {{- if not (regexMatch "^(seaweedfs|s3a)://" $location) }}
+    {{- if and (eq $role "table") (hasPrefix "iceberg:" $location) }}
+      {{- if not (hasKey $it.options "catalog.uri") }}
+        {{- $own = printf "the table %s is in a catalog: give its address as catalog.properties.uri" $location | append $own }}
+      {{- end }}
+      {{- if not $it.checkpoint }}
+        {{- $own = printf "the table %s has no room for its checkpoint: give it one outside the table's bucket" $location | append $own }}
+      {{- end }}
+    {{- else if not (regexMatch "^(seaweedfs|s3a)://" $location) }}
       {{- /* The deepest mount decides. A variable could lead anywhere. */}}
       {{- $path := printf "%s/" (clean $location) }}
       {{- $deepest := "" }}
@@ -79,7 +91,7 @@
       {{- $own = printf "the %s %s is also %s: give each a folder of its own" $role $location . | append $own }}
     {{- end }}
     {{- range $otherName, $other := $tablesPerFolder }}
-      {{- if and (ne $otherName $name) (hasPrefix (printf "%s/" (clean $other.table)) (clean $location)) }}
+      {{- if and (ne $otherName $name) (hasPrefix (printf "%s%s" (clean $other.table) (ternary "." "/" (hasPrefix "iceberg:" $other.table))) (clean $location)) }}
         {{- $own = printf "the %s %s is among the tables that %s makes with tablePerFolder: put it outside %s" $role $location $otherName $other.table | append $own }}
       {{- end }}
     {{- end }}
@@ -96,7 +108,7 @@
       {{- end }}
     {{- end }}
     {{- if ne $mode $shared }}
-      {{- $own = printf "it has completion=%s for %s, where another pipeline has %s. They share the notices, so give them the same" $mode $folder $shared | append $own }}
+      {{- $own = printf "it has completion=%s for %s, where another pipeline has %s. They share the notices, so give both the same completion" $mode $folder $shared | append $own }}
     {{- end }}
   {{- end }}
 

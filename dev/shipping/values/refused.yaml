@@ -4,6 +4,9 @@ sparkSecret: {name: ""}
 options:
   exclude: archive
   kafka.sasl.jaas.config: PlainLoginModule required username="${USER}" password="hunter2";
+catalog:
+  properties: {credential: "id:hunter2"}
+  secret: {keys: {token: token}}
 volumes:
   - name: data
     persistentVolumeClaim: {claimName: data}
@@ -27,4 +30,5 @@ pipelines:
     folder: g
     table: /data/g
     options: {quietPeriod: 1s, filerJwtWriteSecret: hunter2, SPARK.master: "spark://a:1"}
+  h: {folder: i, table: "iceberg:sales.h"}
   a-name-that-is-far-too-long-for-the-name-of-any-service: {folder: h, table: /data/h}

@@ -20,6 +20,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.iceberg.spark.SparkSchemaUtil;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -60,6 +61,9 @@ final class FileSource implements AutoCloseable {
             .config("spark.driver.host", "127.0.0.1")
             .config("spark.driver.bindAddress", "127.0.0.1")
             .config("spark.sql.warehouse.dir", lab.newFolder().toString())
+            .config("spark.sql.catalog.default_iceberg", SparkCatalog.class.getName())
+            .config("spark.sql.catalog.default_iceberg.type", "hadoop")
+            .config("spark.sql.catalog.default_iceberg.warehouse", lab.newFolder().toString())
             .getOrCreate();
     session = context.newSession();
     TUNING.forEach(session.conf()::set);
@@ -93,6 +97,7 @@ final class FileSource implements AutoCloseable {
 
   /** A home whose query writes to Iceberg, through Iceberg's own sink. */
   Path homeWithIceberg(Lab lab) throws IOException {
+    SparkSession.setActiveSession(session);
     Path home = lab.newFolder();
     Schema schema = SparkSchemaUtil.convert(StructType.fromDDL(Events.SCHEMA));
     new HadoopTables(context.sparkContext().hadoopConfiguration())

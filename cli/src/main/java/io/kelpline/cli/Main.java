@@ -31,7 +31,7 @@ import picocli.CommandLine.Command;
 @Command(
     name = "kelpline",
     description =
-        "Loads every completed file of a SeaweedFS or local folder into a Delta table, exactly once.",
+        "Loads every completed file of a SeaweedFS or local folder into a Delta or Iceberg table, exactly once.",
     synopsisSubcommandLabel = "COMMAND",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,

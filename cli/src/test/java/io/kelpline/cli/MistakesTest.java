@@ -54,7 +54,7 @@ class MistakesTest {
           2 | run IN TABLE -c IN/none.yaml                    | does not exist
           2 | run s3://bucket/in TABLE                        | neither seaweedfs://
           2 | run IN hdfs://namenode/table                    | is not a local path
-          2 | run IN TABLE --checkpoint TABLE/state           | VACUUM
+          2 | run IN TABLE --checkpoint TABLE/state           | clean-up of the table
           2 | run IN IN                                       | where Kelpline writes
           2 | ingest IN TABLE                                 | --kafka HOSTS is missing
           2 | notify IN                                       | --kafka HOSTS is missing
@@ -66,6 +66,7 @@ class MistakesTest {
           1 | run IN/a.json TABLE --http off                  | is a file
           1 | run IN IN/a.json/table --once                   | is a file
           1 | run IN/delta TABLE --once                       | is a Delta table
+          1 | run IN/iceberg TABLE --once                     | is an Iceberg table
           1 | run seaweedfs://CLOSED/in TABLE --once          | CLOSED
           1 | run IN seaweedfs://CLOSED/table --once          | CLOSED
           1 | run IN TABLE --once --kafka CLOSED -o kafka.request.timeout.ms=300 | CLOSED
@@ -77,6 +78,7 @@ class MistakesTest {
     LandingZone zone = LandingZone.folder(folder.resolve("in"));
     zone.put("a.json", "{}");
     zone.put("delta/_delta_log/00000000000000000000.json", "{}");
+    zone.put("iceberg/metadata/version-hint.text", "1");
     String closed = "127.0.0.1:" + EmbeddedKafka.Ports.free().broker();
     try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       Cli.Result result =

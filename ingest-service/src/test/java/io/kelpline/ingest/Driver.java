@@ -48,6 +48,7 @@ public final class Driver implements AutoCloseable {
   public final Committer committer;
   public final Scheduler scheduler;
   public final List<String> landed = new CopyOnWriteArrayList<>();
+  public final Outages outages;
   private final Rig rig;
   private final CompletableFuture<Void> failed = new CompletableFuture<>();
   private final Workers workers = new Workers(failed::completeExceptionally);
@@ -58,7 +59,7 @@ public final class Driver implements AutoCloseable {
     this.rig = rig;
     PipelineSpec spec = rig.spec();
     resources = rig.resources();
-    Outages outages = Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE));
+    outages = Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE));
     CheckpointStorage storage = faults.apply(rig.storage());
     var output = new IoCounters(rig.metrics, spec.table().scheme(), IoCounters.Purpose.OUTPUT);
     var input = new IoCounters(rig.metrics, spec.source().scheme(), IoCounters.Purpose.INPUT);

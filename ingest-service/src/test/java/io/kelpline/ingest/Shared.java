@@ -24,11 +24,21 @@ public final class Shared {
   private static SparkSession startSpark() {
     Map<String, String> settings = new HashMap<>(TablesInSpark.settings());
     settings.put("spark.master", "local[2]");
+    // For Iceberg's connector as another engine, which would otherwise want Hive.
+    settings.put("spark.sql.catalog.default_iceberg", "org.apache.iceberg.spark.SparkCatalog");
+    settings.put("spark.sql.catalog.default_iceberg.type", "hadoop");
+    settings.put(
+        "spark.sql.catalog.default_iceberg.warehouse", SCRATCH.resolve("iceberg").toString());
+    settings.put(
+        "spark.sql.catalog.default_rewrite_catalog",
+        "org.apache.iceberg.spark.SparkRewriteTableCatalog");
     settings.put("spark.sql.codegen.wholeStage", "false");
     return SparkSessions.forIngest(Options.of(settings), SCRATCH);
   }
 
   public static SparkSession spark() {
+    // Each test has a thread of its own, and Iceberg's connector asks for that thread's session.
+    SparkSession.setActiveSession(SPARK.get());
     return SPARK.get();
   }
 

@@ -17,15 +17,15 @@ public record PartitionTerm(String transform, int width, String column) implemen
   public static final String IDENTITY = "identity";
 
   private static final Pattern ENTRY =
-      Pattern.compile("(?i)\\s*(?:bucket|truncate)\\s*\\([^,]*,[^,]*\\)\\s*(?=,|$)|[^,]+");
+      Pattern.compile("(?i)\\s*(?:bucket|truncate)\\([^,]*,[^,]*\\)\\s*(?=,|$)|[^,]+");
   private static final Pattern OF_TIME =
-      Pattern.compile("(?is)(year|month|day|hour)s?\\s*\\((?<column>.+)\\)");
+      Pattern.compile("(?is)(year|month|day|hour)s?\\((?<column>.+)\\)");
   private static final List<Pattern> WITH_WIDTH =
       List.of(
           Pattern.compile(
-              "(?is)(bucket|truncate)\\s*\\(\\s*(?<width>[1-9]\\d{0,8})\\s*,(?<column>.+)\\)"),
+              "(?is)(bucket|truncate)\\(\\s*(?<width>[1-9]\\d{0,8})\\s*,(?<column>.+)\\)"),
           Pattern.compile(
-              "(?is)(bucket|truncate)\\s*\\((?<column>.+),\\s*(?<width>[1-9]\\d{0,8})\\s*\\)"));
+              "(?is)(bucket|truncate)\\((?<column>.+),\\s*(?<width>[1-9]\\d{0,8})\\s*\\)"));
 
   /** The entries of the option's text, without repeats. */
   public static List<String> split(String text) {

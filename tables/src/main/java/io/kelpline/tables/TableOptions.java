@@ -33,5 +33,12 @@ public final class TableOptions {
           false,
           "Vouches that the Iceberg catalog commits atomically, as SeaweedFS does from 4.42. Its store then needs no conditional writes.");
 
+  /**
+   * Set on a folder's pipeline and remembered with it, never by a user. Its globs were written for
+   * the folder above its source.
+   */
+  public static final Option<Boolean> IN_FOLDER_OF_TABLES =
+      Option.flag("inFolderOfTables", false, "The table is one of those of tablePerFolder.");
+
   private TableOptions() {}
 }

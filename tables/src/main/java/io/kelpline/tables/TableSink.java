@@ -26,11 +26,6 @@ import org.apache.spark.sql.types.StructType;
  * fenced, replaced, taken back or made unfit. Callers take turns to commit and to refresh.
  */
 public interface TableSink {
-  /** Ends every message about a ledger and a table that no longer agree. */
-  String REBUILD =
-      "move the checkpoint folder away and start with -o rebuildLedger=true, which takes the"
-          + " table's rows as loaded and loads the rest.";
-
   /** What must be durable before a commit is tried as a version. */
   interface Preparation {
     void before(long version) throws IOException;
@@ -45,7 +40,7 @@ public interface TableSink {
 
   /** Ends a message about a ledger that is damaged or lost. */
   default String wayOutOfDamage() {
-    return REBUILD;
+    return howToRebuild(location());
   }
 
   /** Waits until it wants more rows. A table always does. */
@@ -124,9 +119,17 @@ public interface TableSink {
    */
   TableUpkeep upkeep(Lock commitLock, Function<TableLayout, DataFiles> dataFiles, Path scratch);
 
+  /** Ends every message about a ledger and a table that no longer agree. */
+  static String howToRebuild(Location table) {
+    return (table.isInCatalog()
+            ? "move all but _held and _deleted_keys out of the checkpoint folder"
+            : "move the checkpoint folder away")
+        + " and start with -o rebuildLedger=true, which takes the table's rows as loaded and loads the rest.";
+  }
+
   static KelplineException rewound(Location table, String how) {
     return new KelplineException(
         "The table %s was taken back (%s), so it lacks rows that the ledger counts as loaded. To go on, %s"
-            .formatted(table, how, REBUILD));
+            .formatted(table, how, howToRebuild(table)));
   }
 }

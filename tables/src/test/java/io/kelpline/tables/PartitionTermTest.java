@@ -25,7 +25,7 @@ class PartitionTermTest {
 
   @Test
   void aColumnMayHaveBracketsInItsName() {
-    assertThat(PartitionTerm.split("price(usd), a (b, c)"))
+    assertThat(PartitionTerm.split("price(usd), Year (FY), Bucket (1)"))
         .map(PartitionTerm::parse)
         .allMatch(PartitionTerm::isIdentity)
         .hasSize(3);

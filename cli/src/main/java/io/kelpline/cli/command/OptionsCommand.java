@@ -19,6 +19,7 @@ public final class OptionsCommand extends BaseCommand {
 
         Set one with `-o name=value`, or under `options:` in a [YAML file](commands.md#the-yaml-file). Names ignore case.
         `kafka.*` goes to every Kafka client without that prefix, and `spark.*` to Spark as it is.
+        `catalog.*` describes an [Iceberg catalog](iceberg.md#a-catalog).
         Most are [remembered](configuration.md). `kelpline options` prints this page.
         """);
     OptionTable.groups()

@@ -1,11 +1,14 @@
 package io.kelpline.cli.config;
 
 import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.options.ShellWord;
 import io.kelpline.core.store.Location;
+import io.kelpline.engine.commit.StoredOptions;
 import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.tables.TableOptions;
 import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import java.util.List;
@@ -28,7 +31,18 @@ public record ChosenTable(
   }
 
   public TableCopy open(ScratchFolder scratch) throws IOException {
-    return TableCopy.open(hadoop -> Tables.open(table, given, hadoop), checkpoint, given, scratch);
+    Options options = table.isInCatalog() ? withHowItCommits() : given;
+    return TableCopy.open(
+        hadoop -> Tables.open(table, options, hadoop), checkpoint, given, scratch);
+  }
+
+  private Options withHowItCommits() throws IOException {
+    Option<Boolean> atomic = TableOptions.ATOMIC_CATALOG;
+    return StoredOptions.readIfIntact(Checkpoints.open(checkpoint, given))
+        .map(stored -> stored.get(atomic.name()))
+        .filter(stored -> !given.isSet(atomic))
+        .map(stored -> given.with(atomic.name(), stored))
+        .orElse(given);
   }
 
   /** A command on this table that can be pasted into a shell. */

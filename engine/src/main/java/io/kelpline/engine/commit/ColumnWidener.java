@@ -43,8 +43,7 @@ final class ColumnWidener {
     if (wanted.isEmpty()) {
       return;
     }
-    Set<Widening> ways =
-        outages.get("read " + table.location(), () -> table.waysToWiden(base, wanted.granted()));
+    Set<Widening> ways = waysToWiden(base, wanted);
     if (ways.contains(Widening.REWRITE) && tryRewrite(group, wanted)) {
       return;
     }
@@ -52,12 +51,23 @@ final class ColumnWidener {
       LOG.info("Widening {} in {}.", wanted.describe(), table.location());
       commit(base.layout(), base.layout().widenedTo(wanted.granted()));
     } else {
+      WiderTypes stuck =
+          ways.isEmpty() ? wanted.only(column -> cannotWiden(base, wanted, column)) : wanted;
       LOG.warn(
           "Cannot widen {} in {}, so values that do not fit are rescued from now on. `kelpline retype` changes the type and takes them in.",
-          wanted.describe(),
+          stuck.describe(),
           table.location());
-      commit(base.layout(), table.draftLayout(base.layout(), wanted.refused()));
+      commit(base.layout(), table.draftLayout(base.layout(), stuck.refused()));
     }
+  }
+
+  /** Those that can are widened when their files have been read again. */
+  private boolean cannotWiden(TableState base, WiderTypes wanted, String column) {
+    return waysToWiden(base, wanted.only(column::equals)).isEmpty();
+  }
+
+  private Set<Widening> waysToWiden(TableState base, WiderTypes wanted) {
+    return outages.get("read " + table.location(), () -> table.waysToWiden(base, wanted.granted()));
   }
 
   private boolean tryRewrite(List<Work> group, WiderTypes wanted) throws InterruptedException {

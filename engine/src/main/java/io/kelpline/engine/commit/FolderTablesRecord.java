@@ -11,6 +11,7 @@ import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.engine.spec.ShapingOptions;
 import io.kelpline.notifier.NotifierOptions;
+import io.kelpline.tables.TableOptions;
 import io.kelpline.tables.TableSink;
 import java.io.IOException;
 import java.time.Instant;
@@ -105,7 +106,7 @@ public final class FolderTablesRecord {
    * columns or the files that those kept out.
    */
   static void requireNothingLetIn(PipelineSpec spec, CheckpointStorage storage) throws IOException {
-    if (!spec.options().get(FolderTables.IN_FOLDER_OF_TABLES)) {
+    if (!spec.options().get(TableOptions.IN_FOLDER_OF_TABLES)) {
       return;
     }
     Options last = Options.of(StoredOptions.readIfIntact(storage).orElse(Map.of()));
@@ -122,7 +123,7 @@ public final class FolderTablesRecord {
             NotifierOptions.EXCLUDE,
             NotifierOptions.MODIFIED_AFTER)) {
       if (last.isSet(filter)
-          && !last.get(FolderTables.IN_FOLDER_OF_TABLES)
+          && !last.get(TableOptions.IN_FOLDER_OF_TABLES)
           && !spec.options().isSet(filter)) {
         throw new UsageException(
             "The table %s was last loaded by itself with %s, and this start has none. %s To drop it, run it by itself with --once --reset %2$s."

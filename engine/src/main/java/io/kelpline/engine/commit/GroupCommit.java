@@ -10,6 +10,7 @@ import io.kelpline.engine.identity.Landed;
 import io.kelpline.engine.read.SchemaDrafts;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.read.TaskSlots;
+import io.kelpline.engine.read.VanishedFileException;
 import io.kelpline.formats.Format;
 import io.kelpline.formats.FormatOptions;
 import io.kelpline.tables.DataFile;
@@ -151,10 +152,18 @@ public final class GroupCommit {
     if (checked.valid.isEmpty()) {
       return List.of();
     }
-    Rewrite rewrite =
-        outages.get(
-            "remove rows from " + table.location(),
-            () -> rewrites.prepare(checked.valid, base, checked.layout));
+    Rewrite rewrite;
+    try {
+      rewrite =
+          outages.get(
+              "remove rows from " + table.location(),
+              () ->
+                  VanishedFileException.endingIt(
+                      () -> rewrites.prepare(checked.valid, base, checked.layout)));
+    } catch (VanishedFileException e) {
+      e.awaitVersionAfter(base, table, outages);
+      return checked.valid;
+    }
     return commit(checked.valid, rewrite);
   }
 

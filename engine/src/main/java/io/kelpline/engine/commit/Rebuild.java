@@ -14,6 +14,7 @@ import io.kelpline.core.store.Fingerprint;
 import io.kelpline.engine.merge.DeletedKeys;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.tables.TableLayout;
+import io.kelpline.tables.TableState;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowSets;
 import java.io.IOException;
@@ -64,17 +65,15 @@ public final class Rebuild {
   private static List<Change> standInsForAll(Committer committer, DataFiles files)
       throws IOException {
     Map<RowSet, RowSets.Count> rows = new LinkedHashMap<>();
-    committer
-        .table()
-        .current()
-        .forEachFile(
-            live -> {
-              RowSets.count(files, live.file(), rows);
-              if (rows.size() >= CHANGES_PER_COMMIT) {
-                committer.commitToLedger(() -> standIns(rows, committer));
-                rows.clear();
-              }
-            });
+    TableState table = committer.table().current();
+    table.forEachFile(
+        live -> {
+          RowSets.count(files, table.rowsOf(live).file(), rows);
+          if (rows.size() >= CHANGES_PER_COMMIT) {
+            committer.commitToLedger(() -> standIns(rows, committer));
+            rows.clear();
+          }
+        });
     return standIns(rows, committer);
   }
 

@@ -5,7 +5,6 @@ import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.DamagedCheckpointException;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
-import io.kelpline.engine.spec.FolderTables;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.engine.spec.ShapingOptions;
 import io.kelpline.formats.FormatOptions;
@@ -30,7 +29,7 @@ public final class StoredOptions {
 
   /** Remembered, and not for a user to set or reset. */
   public static final List<Option<?>> MARKS =
-      List.of(FolderTables.IN_FOLDER_OF_TABLES, FormatOptions.SCHEMA_IS_FIXED);
+      List.of(TableOptions.IN_FOLDER_OF_TABLES, FormatOptions.SCHEMA_IS_FIXED);
 
   /**
    * What describes the pipeline and can hold no secret. Left out are how this machine reaches its

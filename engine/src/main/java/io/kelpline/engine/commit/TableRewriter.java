@@ -179,7 +179,9 @@ public final class TableRewriter {
 
     boolean run() {
       TableState base = committer.locked(this::refresh);
-      for (var next = backlogOf(base); next.isPresent(); next = backlogOf(table.current())) {
+      for (var next = backlogOf(base);
+          next.isPresent();
+          next = backlogOf(committer.locked(this::refresh))) {
         Backlog backlog = next.get();
         roundsBehind += backlog.bytes() < leastBacklog ? 0 : 1;
         leastBacklog = Math.min(leastBacklog, backlog.bytes());

@@ -4,6 +4,7 @@ import io.kelpline.formats.Schemas;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -15,6 +16,17 @@ import org.apache.spark.sql.types.StructType;
 record WiderTypes(StructType table, StructType draft) {
   boolean isEmpty() {
     return granted().equals(table);
+  }
+
+  /** Without the changes to other top-level columns. It asks only about those that change. */
+  WiderTypes only(Predicate<String> columns) {
+    StructField[] fields = granted().fields().clone();
+    for (int i = 0; i < fields.length; i++) {
+      if (!fields[i].equals(table.apply(i)) && !columns.test(fields[i].name())) {
+        fields[i] = table.apply(i);
+      }
+    }
+    return new WiderTypes(table, new StructType(fields));
   }
 
   /** The table's schema with the wider types. */

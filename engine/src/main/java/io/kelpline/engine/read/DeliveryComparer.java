@@ -92,9 +92,24 @@ public final class DeliveryComparer {
               .toList(),
           Collections.nCopies(written.files().size(), new BitSet()));
     }
+    while (true) {
+      TableState state = table.current();
+      try {
+        return compareRows(batch, written, deliveries);
+      } catch (VanishedFileException e) {
+        e.awaitVersionAfter(state, table, outages);
+      }
+    }
+  }
+
+  private Findings compareRows(BatchReader.Batch batch, Written written, List<Delivery> deliveries)
+      throws InterruptedException {
     var fresh = CompareTask.Side.of(written, numbered(deliveries, each -> rowSets(each.parts)));
     Map<RowSet, Integer> loaded = numbered(deliveries, Delivery::loaded);
-    CompareTask.Side inTable = outages.get("read " + table.location(), () -> inTable(loaded));
+    CompareTask.Side inTable =
+        outages.get(
+            "read " + table.location(),
+            () -> VanishedFileException.endingIt(() -> inTable(loaded)));
     CompareTask.Result first = run(batch, deliveries.size(), fresh, inTable, Set.of());
     List<Comparison> comparisons =
         new ArrayList<>(Lists.transform(first.overlaps(), Comparison::of));
@@ -265,7 +280,7 @@ public final class DeliveryComparer {
   private record Guarded<R extends Task.Result>(Task<R> task) implements Task<R> {
     @Override
     public R run() throws IOException {
-      return ReadTask.crashingAsATask(task::run);
+      return ReadTask.crashingAsATask(() -> VanishedFileException.endingIt(task::run));
     }
   }
 

@@ -74,14 +74,21 @@ public final class RowRemover {
     return new TableChange(base, base.layout(), adds, removes);
   }
 
+  private record OnTable<R extends Task.Result>(Task<R> task) implements Task<R> {
+    @Override
+    public R run() throws IOException {
+      return VanishedFileException.endingIt(task::run);
+    }
+  }
+
   /** Runs tasks that read the table itself. A crash is an outage: no input file is to blame. */
   static <R extends Task.Result, T extends Task<R>> List<R> runOnTable(
       TaskSlots slots, String what, List<T> tasks, TaskSlots.Placement placement)
       throws IOException, InterruptedException {
     try {
-      return slots.<R, T>run(
+      return slots.<R, OnTable<R>>run(
           what,
-          tasks,
+          tasks.stream().map(task -> new OnTable<>(task)).toList(),
           placement,
           (task, crash) -> {
             throw crash;

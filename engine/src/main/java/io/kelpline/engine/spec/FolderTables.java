@@ -3,7 +3,6 @@ package io.kelpline.engine.spec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kelpline.core.UsageException;
-import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
@@ -11,6 +10,7 @@ import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.notifier.NotifierOptions;
 import io.kelpline.notifier.PathFilter;
+import io.kelpline.tables.TableOptions;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -20,13 +20,6 @@ import java.util.regex.Pattern;
 
 /** The rules of {@code tablePerFolder}: which folders get a table, and the pipeline of each. */
 public final class FolderTables {
-  /**
-   * Set on a folder's pipeline and remembered with it, never by a user. Its globs were written for
-   * the folder above its source.
-   */
-  public static final Option<Boolean> IN_FOLDER_OF_TABLES =
-      Option.flag("inFolderOfTables", false, "The table is one of those of tablePerFolder.");
-
   private static final Pattern NAME =
       Pattern.compile("[\\p{L}\\p{N}]([\\p{L}\\p{M}\\p{N}_. -]*[\\p{L}\\p{M}\\p{N}_-])?");
   private static final int MOST_NAME_BYTES = 128;
@@ -149,7 +142,7 @@ public final class FolderTables {
         whole
             .options()
             .without(NotifierOptions.TABLE_PER_FOLDER)
-            .with(IN_FOLDER_OF_TABLES.name(), "true");
+            .with(TableOptions.IN_FOLDER_OF_TABLES.name(), "true");
     if (options.isSet(NotifierOptions.COMPLETION)) {
       String completion = options.get(NotifierOptions.COMPLETION).within(name).toString();
       options = options.with(NotifierOptions.COMPLETION.name(), completion);

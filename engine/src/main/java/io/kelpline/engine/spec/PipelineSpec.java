@@ -11,6 +11,7 @@ import io.kelpline.engine.spec.IngestOptions.OnDelete;
 import io.kelpline.filer.FilerStore;
 import io.kelpline.notifier.NotifierOptions;
 import io.kelpline.notifier.PathFilter;
+import io.kelpline.tables.TableOptions;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -132,7 +133,7 @@ public record PipelineSpec(Location source, Location table, Location checkpoint,
         Stream.of(table, checkpoint)
             .flatMap(folder -> folder.possiblePathIn(source).stream())
             .toList();
-    Location globRoot = options.get(FolderTables.IN_FOLDER_OF_TABLES) ? source.parent() : source;
+    Location globRoot = options.get(TableOptions.IN_FOLDER_OF_TABLES) ? source.parent() : source;
     return new PathFilter(source, globRoot, options, own);
   }
 

@@ -26,6 +26,11 @@ public final class Preflight {
                 .formatted(store.source()));
       }
     }
+    if (store.stat(store.source().prefix() + "metadata/version-hint.text").isPresent()) {
+      throw new KelplineException(
+          "SOURCE %s is an Iceberg table, whose files include rows that it has deleted. Read it with Iceberg's own streaming source."
+              .formatted(store.source()));
+    }
   }
 
   /** A filer's folder need not exist yet, so a glob in its place would be waited for in vain. */

@@ -5,6 +5,7 @@ import io.kelpline.core.UsageException;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.EditedColumns;
 import io.kelpline.formats.OwnColumns;
+import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.catalog.TablesInSpark;
 import java.io.IOException;
@@ -30,7 +31,6 @@ import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.collection.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -80,14 +80,16 @@ public final class Statement {
   }
 
   /** The top-level columns of a table that it may give other values. */
-  private static Set<String> columnsSet(LogicalPlan change, StructType schema) {
+  private static Set<String> columnsSet(LogicalPlan change, TableLayout layout) {
     Set<String> named = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (Assignment assignment : assignments(change)) {
       if (assignment.key() instanceof UnresolvedAttribute key) {
         named.addAll(list(key.nameParts()));
       }
     }
-    return Stream.of(schema.fieldNames()).filter(named::contains).collect(Collectors.toSet());
+    return Stream.of(layout.schema().fieldNames())
+        .filter(name -> named.contains(name) || named.contains(layout.physicalName(name)))
+        .collect(Collectors.toSet());
   }
 
   public boolean mayChangeRowCounts() {
@@ -105,7 +107,7 @@ public final class Statement {
       return spark.sql(text);
     }
     LogicalPlan ready = new Subqueries(spark, plan).answeredIn(change);
-    Set<String> edited = columnsSet(change, version.layout().schema());
+    Set<String> edited = columnsSet(change, version.layout());
     EditedColumns.note(checkpoint, edited);
     Dataset<Row> affected = TablesInSpark.change(spark, table, version, TABLE, ready);
     EditedColumns.note(checkpoint, edited);

@@ -35,7 +35,10 @@ class IcebergReadersTest {
       new ReaderCase(
           "transforms",
           Map.of(
-              "partitionBy", "day(at),bucket(4, id),truncate(2, name)", "schemaHints", "at DATE"),
+              "partitionBy",
+              "day(at),bucket(4, id),truncate(2, name)",
+              "schemaHints",
+              "at DATE, id BIGINT, _deleted BOOLEAN"),
           (rig, driver) -> {
             driver.load("a.csv", "id,at,name\n1,2026-03-01,émile\n2,1969-12-31,\n");
             driver.load("b.csv", "id,name,_deleted\n3,x,true\n");

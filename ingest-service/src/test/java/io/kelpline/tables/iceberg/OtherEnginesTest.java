@@ -4,6 +4,7 @@ import static io.kelpline.ingest.Rig.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kelpline.engine.schedule.Handover;
 import io.kelpline.ingest.Driver;
 import io.kelpline.ingest.Rig;
 import io.kelpline.ingest.Shared;
@@ -102,6 +103,7 @@ class OtherEnginesTest {
       rig.iceberg().updateSpec().removeField("id_bucket").addField("renamed").commit();
       rig.iceberg().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
       assertThat(rig.files()).hasSize(1);
+      driver.upkeep().noticeOtherWriters();
 
       driver.load("a.json", "{\"id\":3,\"renamed\":\"c\"}\n");
     }
@@ -154,11 +156,46 @@ class OtherEnginesTest {
   }
 
   @Test
+  void aReplacementGoesOnWhenItsCompactionAndExpiryHaveDeletedTheFilesThatWereKnown()
+      throws Exception {
+    try (Driver driver = rig.driver()) {
+      driver.load("a.json", ids(1));
+      driver.load("b.json", ids(2));
+      SparkActions.get(Shared.spark())
+          .rewriteDataFiles(rig.iceberg())
+          .option("rewrite-all", "true")
+          .execute();
+      rig.iceberg().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+      rig.zone.put("a.json", ids(3));
+
+      Handover replacement = driver.hand(driver.notice("a.json"));
+      Rig.eventually(() -> assertThat(driver.outages.ongoing()).isPresent());
+      driver.upkeep().noticeOtherWriters();
+
+      assertThat(driver.landedBy(replacement)).endsWith("a.json loaded");
+    }
+
+    assertThat(cells("id")).containsExactlyInAnyOrder("2", "3");
+  }
+
+  @Test
+  void aColumnThatCannotWidenKeepsNoOtherFromIt() throws Exception {
+    try (Driver driver = rig.with("partitionBy", "bucket(2, id)").driver()) {
+      driver.load("a.json", "{\"id\":1,\"price\":10}\n");
+      driver.load("b.json", "{\"id\":2.5,\"price\":10.5}\n");
+    }
+
+    assertThat(rig.iceberg().schema().findType("id")).hasToString("long");
+    assertThat(cells("price")).map(Double::valueOf).containsExactlyInAnyOrder(10.0, 10.5);
+    assertThat(cells("_rescued_data")).anyMatch(rescued -> rescued.contains("2.5"));
+  }
+
+  @Test
   void itsRowsCompeteForKeys() throws Exception {
     make("id BIGINT, v STRING", Map.of());
     append("SELECT id, 'theirs' AS v FROM range(1, 3)");
 
-    try (Driver driver = rig.with("mergeKeys", "id").driver()) {
+    try (Driver driver = rig.with("onChange", "auto").with("mergeKeys", "id").driver()) {
       driver.load("a.csv", "id,v\n2,ours\n3,ours\n");
     }
 

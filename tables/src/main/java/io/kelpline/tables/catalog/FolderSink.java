@@ -110,7 +110,10 @@ final class FolderSink implements TableSink {
 
   @Override
   public void requireWritable(TableState state) {
-    requireFormat(format(), table, options);
+    // There it is for the tables that are still to come.
+    if (!options.get(TableOptions.IN_FOLDER_OF_TABLES)) {
+      requireFormat(format(), table, options);
+    }
     sink().requireWritable(state);
   }
 

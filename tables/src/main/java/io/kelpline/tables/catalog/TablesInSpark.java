@@ -53,7 +53,7 @@ public final class TablesInSpark {
       }
       if (tries == MOST_TRIES) {
         throw new KelplineException(
-            "Nothing was changed: %d times, another commit to %s rewrote the same data files or changed the schema first. Leave out the newest rows with a condition on _ingested_at, or stop the pipeline meanwhile."
+            "Nothing was changed: %d times, another commit to %s rewrote the same data files or changed the schema first, or more than maxSnapshots commits came meanwhile. Leave out the newest rows with a condition on _ingested_at, or stop the pipeline meanwhile."
                 .formatted(MOST_TRIES, table));
       }
       LOG.info("Another commit rewrote the same data files or changed the schema. Trying again.");

@@ -106,7 +106,7 @@ record DeltaLayout(StructType schema, List<String> partitionColumns, Map<String,
           && !PartitionTerm.parse(name).isIdentity()
           && !partitionColumns.contains(name)) {
         throw new UsageException(
-            "Cannot partition a Delta table by %s. Derive such a column with a transform, or load into a new table with tableFormat=iceberg."
+            "Cannot partition a Delta table by %s. Derive such a column with a transform, or load into a new table with tableFormat=iceberg. If a column has that name, declare it in schemaHints."
                 .formatted(name));
       }
       if (SchemaChange.field(all, name).isEmpty()

@@ -119,6 +119,8 @@ final class CatalogStore implements MetadataStore {
       var unused = send(open);
     } catch (RestCatalog.OvertakenException e) {
       // That settles it too.
+    } catch (RestCatalog.RejectedException e) {
+      withdraw(open);
     }
     return true;
   }
@@ -136,7 +138,14 @@ final class CatalogStore implements MetadataStore {
       var unused = loadSettled();
       throw new RestCatalog.OvertakenException("another commit was begun first");
     }
-    TableMetadata after = send(commit);
+    TableMetadata after;
+    try {
+      after = send(commit);
+    } catch (RefusedException e) {
+      // Or a writer with more rights would make it.
+      withdraw(commit);
+      throw e;
+    }
     if (MetadataStore.deletesOldVersions(after)) {
       deleteVersionsDroppedBetween(base, after);
     }
@@ -161,12 +170,13 @@ final class CatalogStore implements MetadataStore {
     } catch (RestCatalog.OvertakenException e) {
       unanswered = null;
       throw e;
-    } catch (RestCatalog.RejectedException e) {
-      unanswered = null;
-      if (notes != null) {
-        notes.withdraw(commit.base);
-      }
-      throw e;
+    }
+  }
+
+  private void withdraw(Commit refused) throws IOException {
+    unanswered = null;
+    if (notes != null) {
+      notes.withdraw(refused.base);
     }
   }
 
@@ -182,10 +192,5 @@ final class CatalogStore implements MetadataStore {
   @Override
   public boolean hasMovedOn(TableMetadata known) throws IOException {
     return load().filter(found -> MetadataStore.isSameVersion(found, known)).isEmpty();
-  }
-
-  @Override
-  public boolean mayDropCommits() {
-    return notes != null;
   }
 }

@@ -79,7 +79,7 @@ final class CommitNotes {
     return Optional.of(next.build());
   }
 
-  /** For a commit that the catalog takes from nobody. */
+  /** For a commit that the catalog has refused. */
   void withdraw(TableMetadata base) throws IOException {
     files.delete(after(base));
   }
@@ -94,7 +94,8 @@ final class CommitNotes {
                 base.currentSchemaId(),
                 base.lastColumnId(),
                 base.defaultSpecId(),
-                base.lastAssignedPartitionId());
+                base.lastAssignedPartitionId(),
+                base.formatVersion());
     return new Path(new OwnFiles(base).note("after-" + name));
   }
 }

@@ -66,7 +66,7 @@ final class IcebergCommit {
   IcebergState of(TableChange change, Optional<RecordId> record) throws IOException {
     var layout = (IcebergLayout) change.layout();
     if (!layout.equals(base.layout())) {
-      changeLayout(layout);
+      changeLayout(layout, /* staysEmpty= */ change.adds().isEmpty());
     }
     if (base.lastRecord().equals(RecordId.NONE)) {
       draft.change(
@@ -108,7 +108,7 @@ final class IcebergCommit {
     return base.followedBy(base.store().commit(base.metadata(), draft.current()));
   }
 
-  private void changeLayout(IcebergLayout layout) throws IOException {
+  private void changeLayout(IcebergLayout layout, boolean staysEmpty) throws IOException {
     TableMetadata table = base.metadata();
     TableMetadata.Builder next = TableMetadata.buildFrom(table);
     var schema = new Schema(layout.columns().fields(), table.schema().identifierFieldIds());
@@ -131,7 +131,10 @@ final class IcebergCommit {
     }
     TableMetadata changed = next.build();
     draft.moveTo(changed);
-    if (isRepartitioned && base.layout().awaitsFirstRows() && base.dataManifests().isEmpty()) {
+    if (isRepartitioned
+        && staysEmpty
+        && base.layout().awaitsFirstRows()
+        && base.dataManifests().isEmpty()) {
       // They may refer to columns that have gone, which some readers cannot get past.
       Set<Integer> unused =
           Sets.difference(changed.specsById().keySet(), Set.of(changed.defaultSpecId()));

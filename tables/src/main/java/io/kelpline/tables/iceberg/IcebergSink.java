@@ -27,11 +27,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.Namespace;
@@ -45,6 +47,7 @@ public final class IcebergSink extends OptimisticSink<IcebergState> {
   private static final Logger LOG = LoggerFactory.getLogger(IcebergSink.class);
   // Another engine's commit overwrites only those that fall within a moment of it.
   private static final int RECENT_COMMITS = 4;
+  private static final String DRIVER = "kelpline.driver";
 
   /** A commit without its base, which is large. */
   private record Made(
@@ -55,6 +58,7 @@ public final class IcebergSink extends OptimisticSink<IcebergState> {
       List<DataFile> adds,
       List<LiveFile> removes) {}
 
+  private final String driver = UUID.randomUUID().toString();
   private final MetadataStore store;
   private final Consumer<IoCount> io;
   private final SnapshotExpiry expiry;
@@ -161,34 +165,51 @@ public final class IcebergSink extends OptimisticSink<IcebergState> {
   @Override
   protected IcebergState write(IcebergState base, TableChange change, Optional<RecordId> record)
       throws IOException {
-    IcebergState next = new IcebergCommit(base, expiry, Instant.now()).of(change, record);
-    if (record.isPresent() && store.mayDropCommits()) {
+    boolean isFence = record.filter(id -> id.number() == 0).isPresent();
+    TableLayout layout =
+        isFence ? ((IcebergLayout) change.layout()).with(DRIVER, driver) : change.layout();
+    if (record.isPresent()) {
+      // Beforehand, as it may land although it fails. An earlier try on that record has not.
+      recent.removeIf(made -> made.before.equals(base.lastRecord()));
       recent.add(
           new Made(
               base.lastRecord(),
               record.get(),
               base.layout(),
-              change.layout(),
+              layout,
               change.adds(),
               change.removes()));
+    }
+    IcebergState next =
+        new IcebergCommit(base, expiry, Instant.now())
+            .of(new TableChange(base, layout, change.adds(), change.removes()), record);
+    if (!next.layout().equals(layout)) {
+      // A catalog merges a commit with another engine's change of the columns.
+      requireWritable(next);
     }
     return next;
   }
 
   @Override
+  protected boolean sharesEpoch(IcebergState known, IcebergState found) {
+    return found.lastRecord().epoch() == known.lastRecord().epoch()
+        && !found.layout().properties().getOrDefault(DRIVER, driver).equals(driver);
+  }
+
+  @Override
   protected IcebergState withDroppedCommits(IcebergState seen) throws IOException {
-    if (recent.isEmpty()) {
-      return seen;
-    }
+
     IcebergState table = newest().filter(now -> now.tableId().equals(seen.tableId())).orElse(seen);
     for (Made made : recent) {
       if (table.lastRecord().equals(made.before)
+          && !made.record.isAfter(tip().lastRecord())
           && table.layout().takesFilesOf(made.from)
           && (made.to.equals(made.from) || table.layout().equals(made.from))
           && rewindSinceLastRecord(table).isEmpty()
-          && areLive(table, made.removes, Long.MAX_VALUE)) {
+          && areLive(table, made.removes, Long.MAX_VALUE)
+          && exist(made.adds)) {
         LOG.warn(
-            "The catalog dropped a commit to {} for another engine's, so it is made again. Before SeaweedFS 4.42, other engines can lose commits in the same way.",
+            "Another engine's commit overwrote one of Kelpline's in {}, which is made again. Its own can be lost in the same way, unless a catalog commits atomically, as SeaweedFS does from 4.42.",
             location());
         TableLayout layout = made.to.equals(made.from) ? table.layout() : made.to;
         var again = new TableChange(table, layout, made.adds, made.removes);
@@ -196,6 +217,16 @@ public final class IcebergSink extends OptimisticSink<IcebergState> {
       }
     }
     return table;
+  }
+
+  private boolean exist(List<DataFile> files) throws IOException {
+    for (DataFile file : files) {
+      Path path = file.in(location());
+      if (!store.files().fileSystem(path).exists(path)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.kelpline.tables.iceberg;
 import com.google.common.collect.Lists;
 import io.kelpline.checkpoint.RecordId;
 import io.kelpline.checkpoint.RowSet;
-import io.kelpline.core.KelplineException;
+import io.kelpline.core.UsageException;
 import io.kelpline.core.store.Location;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.DataFile;
@@ -133,7 +133,7 @@ final class IcebergState extends StoredVersion {
   public LiveRows rowsOf(LiveFile file) throws IOException {
     var live = (IcebergFile) file;
     if (live.stored().format() != FileFormat.PARQUET) {
-      throw new KelplineException(
+      throw new UsageException(
           "Kelpline has to read the data file %s, which is not Parquet. Have Spark write it again, with rewrite_data_files and its option rewrite-all, and try again."
               .formatted(live.file().path()));
     }

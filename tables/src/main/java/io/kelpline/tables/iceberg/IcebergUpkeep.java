@@ -117,12 +117,21 @@ final class IcebergUpkeep implements TableUpkeep {
     }
   }
 
+  private IcebergState settled() throws IOException {
+    commitLock.lock();
+    try {
+      return (IcebergState) table.refresh();
+    } finally {
+      commitLock.unlock();
+    }
+  }
+
   @Override
   public void sweep(Instant now, Instant inFlightSince) throws IOException {
     table.unlessRewriting(
         () -> {
           // Whatever was written before inFlightSince is in this version, or will never be in any.
-          IcebergState tip = table.refreshBeside(commitLock);
+          IcebergState tip = settled();
           if (!SnapshotExpiry.isAllowed(tip.metadata())) {
             return;
           }

@@ -44,11 +44,6 @@ interface MetadataStore {
   /** Whether another writer may have committed since. */
   boolean hasMovedOn(TableMetadata known) throws IOException;
 
-  /** Whether a commit that it has confirmed can vanish under another engine's. */
-  default boolean mayDropCommits() {
-    return false;
-  }
-
   /** Refuses a table that must not be written through this store. */
   default void requireOwn(TableMetadata table) {}
 

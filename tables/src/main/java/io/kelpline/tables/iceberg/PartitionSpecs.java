@@ -84,7 +84,7 @@ final class PartitionSpecs {
     Set<String> kinds = new HashSet<>();
     for (String entry : entries) {
       PartitionTerm term = PartitionTerm.parse(entry);
-      if (term.isIdentity() && entry.matches("(?is)(bucket|truncate)\\s*\\(.*")) {
+      if (term.isIdentity() && entry.matches("(?is)(bucket|truncate)\\(.*")) {
         throw new UsageException(
             "Cannot partition by %s: give a number above 0 and a column, as in bucket(16, id)."
                 .formatted(entry));

@@ -173,7 +173,10 @@ final class PathStore implements MetadataStore {
     int version = versionOf(baseFile.getName()) + 1;
     boolean isZipped =
         next.property(TableProperties.METADATA_COMPRESSION, "").equalsIgnoreCase("gzip");
-    requireUnchanged(baseFile);
+    // The next version's name is also free if the table was deleted, or replaced.
+    if (!isAsSeen(baseFile)) {
+      throw new IOException(baseFile + " was deleted or replaced");
+    }
     if (status(file(version, !isZipped)).isPresent()) {
       throw new FileAlreadyExistsException(file(version, !isZipped).toString());
     }
@@ -200,13 +203,15 @@ final class PathStore implements MetadataStore {
         .build();
   }
 
-  // The next version's name is also free if the table was deleted, or replaced.
-  private void requireUnchanged(Path baseFile) throws IOException {
-    long length = fileSystem().getFileStatus(baseFile).getLen();
+  private boolean isAsSeen(Path file) throws IOException {
     Seen last = seen;
-    if (last != null && last.version == versionOf(baseFile.getName()) && last.length != length) {
-      throw new IOException("the table's metadata was replaced");
-    }
+    return status(file)
+        .filter(
+            now ->
+                last == null
+                    || last.version != versionOf(file.getName())
+                    || last.length == now.getLen())
+        .isPresent();
   }
 
   /** This writer was frozen while others went on, and may have got a name that they had deleted. */
@@ -264,7 +269,7 @@ final class PathStore implements MetadataStore {
   public boolean hasMovedOn(TableMetadata known) throws IOException {
     var file = new Path(known.metadataFileLocation());
     int version = versionOf(file.getName());
-    if (find(version + 1).isPresent() || status(file).isEmpty()) {
+    if (find(version + 1).isPresent() || !isAsSeen(file)) {
       return true;
     }
     if (readHint().orElse(version) < version) {

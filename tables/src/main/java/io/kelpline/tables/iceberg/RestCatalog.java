@@ -66,7 +66,7 @@ final class RestCatalog {
     uri = given.getOrDefault("uri", "");
     if (!uri.matches("https?://[^\\s@/]+(/\\S*)?")) {
       throw new UsageException(
-          "A table in a catalog needs the option catalog.uri, an address without a password such as http://seaweedfs-s3:8181.");
+          "A table in a catalog needs the option catalog.uri, an address without a password such as http://seaweedfs-s3:8181. Options of the catalog are never remembered: give them again, or the YAML file with -c.");
     }
     if (!given.getOrDefault("type", "rest").equalsIgnoreCase("rest")) {
       throw new UsageException(
@@ -151,11 +151,18 @@ final class RestCatalog {
 
   /** Its errors have no causes, which could quote a secret. */
   <T> T call(Function<RESTSessionCatalog, T> request) throws IOException {
+    RESTSessionCatalog earlier = CLIENTS.get(given);
     try {
       return request.apply(CLIENTS.computeIfAbsent(given, RestCatalog::connect));
     } catch (CommitFailedException | AlreadyExistsException | NoSuchTableException e) {
       throw new OvertakenException(about("says", e));
     } catch (NotAuthorizedException | ForbiddenException e) {
+      if (e instanceof NotAuthorizedException && earlier != null) {
+        // A client that has once failed to renew its token never tries again.
+        CLIENTS.remove(given, earlier);
+        IOUtils.closeQuietly(earlier);
+        throw new IOException(about("wants a new login", e));
+      }
       throw new RefusedException(
           about("refuses these credentials", e)
               + ". For SigV4, check catalog.rest.auth.type and the catalog.s3.* keys; for OAuth2, catalog.credential or catalog.token");

@@ -2,6 +2,8 @@ package io.kelpline.tables.iceberg;
 
 import com.google.common.collect.Comparators;
 import io.kelpline.core.KelplineException;
+import io.kelpline.core.Outages;
+import io.kelpline.core.RefusedException;
 import io.kelpline.tables.versioned.Orphans;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,7 +17,6 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
@@ -85,19 +86,38 @@ final class StatementOperations implements TableOperations {
     }
   }
 
-  /** Iceberg deletes a failed commit's files, so only one that can no longer land has failed. */
+  /** Iceberg deletes a failed commit's files, so a failure needs proof. */
   private void settle(TableMetadata base, Snapshot made, IOException failure) {
+    TableMetadata now;
     try {
-      if (refresh().snapshot(made.snapshotId()) != null) {
-        return;
-      }
+      now = refresh();
     } catch (UncheckedIOException e) {
-      throw new CommitStateUnknownException(failure);
+      throw unknown(failure);
     }
-    if (MetadataStore.isSameVersion(base, current)) {
-      throw new CommitStateUnknownException(failure);
+    if (now.snapshot(made.snapshotId()) != null) {
+      return;
     }
-    throw new CommitFailedException(failure, "Another commit came first");
+    if (MetadataStore.isSameVersion(base, now)) {
+      throw failure instanceof RefusedException
+          ? new KelplineException(
+              "Nothing was changed: %s.".formatted(Outages.describe(failure)), failure)
+          : unknown(failure);
+    }
+    // Otherwise it may have landed, and expired since.
+    boolean isOvertaken =
+        now.lastSequenceNumber() < made.sequenceNumber()
+            || now.snapshots().stream()
+                .anyMatch(other -> other.sequenceNumber() == made.sequenceNumber());
+    throw isOvertaken
+        ? new CommitFailedException(failure, "Another commit came first")
+        : unknown(failure);
+  }
+
+  private static KelplineException unknown(IOException failure) {
+    return new KelplineException(
+        "The statement's commit may have landed, or may yet: %s. Look at the rows before you run it again."
+            .formatted(Outages.describe(failure)),
+        failure);
   }
 
   @Override

@@ -53,6 +53,11 @@ public abstract class OptimisticSink<S extends StoredVersion> implements TableSi
     return tip;
   }
 
+  /** Whether another driver has won this one's epoch as well, since a fence was dropped. */
+  protected boolean sharesEpoch(S known, S found) {
+    return false;
+  }
+
   /** A version that lacks this sink's last commits, with them again if the store dropped them. */
   protected S withDroppedCommits(S found) throws IOException {
     return found;
@@ -139,10 +144,7 @@ public abstract class OptimisticSink<S extends StoredVersion> implements TableSi
       next.inheritKeyRanges(base);
       tip = next;
     } catch (IOException e) {
-      adopt(sameTable(newest()));
-      if (tip().isSameVersionAs(base)) {
-        throw e;
-      }
+      moveOnFrom(base, e, 0);
     }
   }
 
@@ -150,7 +152,14 @@ public abstract class OptimisticSink<S extends StoredVersion> implements TableSi
       TableChange change, Optional<RecordId> record, Preparation preparation) throws IOException {
     for (int conflicts = 0; !record.equals(Optional.of(tip().lastRecord())); conflicts++) {
       S base = tip();
-      Optional<String> conflict = conflictOf(change, base);
+      Optional<String> conflict;
+      try {
+        conflict = conflictOf(change, base);
+      } catch (IOException e) {
+        // Another engine may have expired that version.
+        moveOnFrom(base, e, conflicts);
+        continue;
+      }
       if (conflict.isPresent()) {
         return new CommitResult.Conflict(conflict.get());
       }
@@ -159,13 +168,18 @@ public abstract class OptimisticSink<S extends StoredVersion> implements TableSi
         attempt(base, change, record);
         break;
       } catch (IOException e) {
-        adopt(sameTable(newest()));
-        if (tip().isSameVersionAs(base) || conflicts == MOST_CONFLICTS_IN_A_ROW) {
-          throw e;
-        }
+        moveOnFrom(base, e, conflicts);
       }
     }
     return new CommitResult.Committed();
+  }
+
+  /** Throws the failure, unless a newer version may explain it. */
+  private void moveOnFrom(S base, IOException failure, int conflicts) throws IOException {
+    adopt(sameTable(newest()));
+    if (tip().isSameVersionAs(base) || conflicts == MOST_CONFLICTS_IN_A_ROW) {
+      throw failure;
+    }
   }
 
   private Optional<String> conflictOf(TableChange change, S base) throws IOException {
@@ -232,14 +246,14 @@ public abstract class OptimisticSink<S extends StoredVersion> implements TableSi
             () ->
                 new KelplineException(
                     "The table %s was deleted or replaced while Kelpline was writing to it. Put it back, or %s"
-                        .formatted(location(), REBUILD)));
+                        .formatted(location(), wayOutOfDamage())));
   }
 
   private void adopt(S seen) throws IOException {
     S known = tip();
     S found = known.lastRecord().isAfter(seen.lastRecord()) ? withDroppedCommits(seen) : seen;
     RecordId last = found.lastRecord();
-    if (last.epoch() > known.lastRecord().epoch()) {
+    if (last.epoch() > known.lastRecord().epoch() || sharesEpoch(known, found)) {
       throw new KelplineException(
           "Another Kelpline driver has taken over %s, so this one stops. Run one driver for each table."
               .formatted(location()));

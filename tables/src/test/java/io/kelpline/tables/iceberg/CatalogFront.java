@@ -17,6 +17,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.rest.HTTPRequest;
 import org.apache.iceberg.rest.ImmutableHTTPRequest;
@@ -31,13 +32,13 @@ import org.apache.iceberg.util.JsonUtil;
 final class CatalogFront implements AutoCloseable {
 
   static final String CREDENTIAL = "reader:open-sesame";
-  private static final String TOKEN = "granted-token";
 
   enum Fault {
     REQUEST_LOST,
     ANSWER_LOST
   }
 
+  final AtomicInteger tokensRevoked = new AtomicInteger();
   final AtomicReference<Fault> nextCommit = new AtomicReference<>();
 
   private final HttpServer server;
@@ -80,7 +81,7 @@ final class CatalogFront implements AutoCloseable {
       String path = exchange.getRequestURI().getPath();
       if (path.equals("/v1/oauth/tokens")) {
         grant(exchange, body);
-      } else if (!("Bearer " + TOKEN)
+      } else if (!("Bearer " + token())
           .equals(exchange.getRequestHeaders().getFirst("Authorization"))) {
         answer(
             exchange,
@@ -97,13 +98,17 @@ final class CatalogFront implements AutoCloseable {
     }
   }
 
+  private String token() {
+    return "token-" + tokensRevoked;
+  }
+
   /** A careless server quotes what it was sent. */
-  private static void grant(HttpExchange exchange, String form) throws IOException {
+  private void grant(HttpExchange exchange, String form) throws IOException {
     if (form.contains("client_id=reader") && form.contains("client_secret=open-sesame")) {
       answer(
           exchange,
           200,
-          "{\"access_token\":\"" + TOKEN + "\",\"token_type\":\"bearer\",\"expires_in\":3600}");
+          "{\"access_token\":\"" + token() + "\",\"token_type\":\"bearer\",\"expires_in\":3600}");
     } else {
       answer(
           exchange, 401, "{\"error\":\"invalid_client\",\"error_description\":\"" + form + "\"}");

@@ -93,6 +93,19 @@ class CatalogIcebergSinkTest extends IcebergSinkContract {
   }
 
   @Test
+  void aTokenThatHasRunOutIsAnOutageAndANewOneIsFetched() throws Exception {
+    try (var front = new CatalogFront()) {
+      sink = Tables.open(table, front.through(options), hadoop);
+      start(layout("id BIGINT"));
+
+      front.tokensRevoked.incrementAndGet();
+      commit(adding(1));
+
+      assertThat(idsReadIndependently()).containsExactly(1L);
+    }
+  }
+
+  @Test
   void aCommitThatAnotherEnginesHasOverwrittenIsMadeAgain() throws Exception {
     start(layout("id BIGINT"));
     commit(adding(1));

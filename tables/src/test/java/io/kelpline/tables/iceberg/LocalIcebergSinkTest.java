@@ -115,15 +115,33 @@ class LocalIcebergSinkTest extends IcebergSinkContract {
   }
 
   @Test
+  void aVersionThatAnotherEngineHasOverwrittenIsCommittedAgainButAFenceNotOverARivals()
+      throws Exception {
+    start(layout("id BIGINT"));
+    commit(adding(1));
+    fileSystem().delete(inMetadata("v3.metadata.json"), false);
+    Files.writeString(hint(), "2");
+    appendAsAnotherWriter(adding(2).adds().get(0));
+
+    upkeep(new ReentrantLock()).noticeOtherWriters();
+    assertThat(idsReadIndependently()).containsExactlyInAnyOrder(1L, 2L);
+
+    sink.fence(TableChange.none(sink.current()), new RecordId(2, 0));
+    fileSystem().delete(inMetadata("v5.metadata.json"), false);
+    TableSink rival = anotherSink();
+    rival.fence(TableChange.none(rival.latest().orElseThrow()), new RecordId(2, 0));
+    assertThatThrownBy(sink::refresh).hasMessageContaining("has taken over");
+  }
+
+  @Test
   void aHintThatIsBehindIsPassedOverAndMended() throws Exception {
     start(layout("id BIGINT"));
     commit(adding(1));
-    java.nio.file.Path hint = java.nio.file.Path.of(table.path(), "metadata/version-hint.text");
-    Files.writeString(hint, "1");
+    Files.writeString(hint(), "1");
 
     assertThat(anotherSink().latest().orElseThrow().lastRecord()).isEqualTo(new RecordId(1, 1));
     upkeep(new ReentrantLock()).noticeOtherWriters();
-    assertThat(hint).hasContent("3");
+    assertThat(hint()).hasContent("3");
   }
 
   @Test
@@ -351,6 +369,10 @@ class LocalIcebergSinkTest extends IcebergSinkContract {
 
     assertThat(fileSystem().exists(first.adds().get(0).in(table))).isTrue();
     assertThat(fileSystem().exists(second.adds().get(0).in(table))).isFalse();
+  }
+
+  private java.nio.file.Path hint() {
+    return java.nio.file.Path.of(table.path(), "metadata/version-hint.text");
   }
 
   private String[] metadataFiles(String regex) {
