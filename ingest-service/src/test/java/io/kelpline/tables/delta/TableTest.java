@@ -29,6 +29,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -324,13 +325,9 @@ class TableTest {
           }
         }
         DataFile file = Iterables.getOnlyElement(merged.finish());
-        ((DeltaSink) driver.committer.table())
-            .rearrange(
-                new TableChange(
-                    driver.committer.table().current(),
-                    rig.version().layout(),
-                    List.of(file),
-                    rig.files()));
+        var swap = new TableChange(tip(), tip().layout(), List.of(file), rig.files());
+        new DeltaLog(rig.table, rig.hadoop()).commit(tip(), swap, Optional.empty());
+        driver.committer.table().refresh();
         try (var parquet =
             ParquetFileReader.open(new LocalInputFile(Path.of(rig.table.path(), file.path())))) {
           assertThat(parquet.getRowGroups()).hasSizeGreaterThan(1);
@@ -387,7 +384,7 @@ class TableTest {
             id + ".json",
             "{\"id\":1,\"part\":\"a\"}{\"id\":1,\"part\":\"b\"}{\"id\":1,\"part\":\"c\"}");
       }
-      DataFile damaged = Compaction.plan(tip()).get(0).get(0).file();
+      DataFile damaged = rig.files().get(0).file();
       Files.writeString(Path.of(damaged.in(rig.table).toUri().getPath()), "no Parquet");
 
       assertThatThrownBy(driver.upkeep()::compact).hasMessageContaining(damaged.path());

@@ -1,6 +1,5 @@
 package io.kelpline.tables.iceberg;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.kelpline.checkpoint.RecordId;
 import java.util.List;
@@ -61,7 +60,7 @@ final class Position {
     boolean isReplaced =
         history.isEmpty()
             ? recorded > 0
-            : Iterables.getLast(history).parentId() == null
+            : history.get(history.size() - 1).parentId() == null
                 && table.snapshots().stream()
                     .anyMatch(each -> recorded > 0 && each.sequenceNumber() == recorded);
     return isReplaced ? Optional.of("it was replaced") : Optional.empty();
