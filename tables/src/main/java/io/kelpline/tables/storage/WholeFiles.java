@@ -76,7 +76,9 @@ public final class WholeFiles {
     java.nio.file.Path draft =
         target.resolveSibling("." + target.getFileName() + "." + UUID.randomUUID() + ".tmp");
     try {
-      Files.write(draft, bytes, StandardOpenOption.CREATE_NEW, StandardOpenOption.DSYNC);
+      // With DSYNC, it would wait for the disk after every 8 KB.
+      Files.write(draft, bytes, StandardOpenOption.CREATE_NEW);
+      DurableLocalFileSystem.sync(draft);
       if (overwrite) {
         // Stock Hadoop keeps a checksum beside each file, which would no longer match.
         Files.deleteIfExists(target.resolveSibling("." + target.getFileName() + ".crc"));
