@@ -29,14 +29,16 @@ public final class TrialStart {
     PipelineSpec spec = pipeline.spec();
     Preflight.source(pipeline.store());
     Optional<TableState> table;
+    boolean hasLoaded;
     try {
       table = pipeline.check();
+      hasLoaded = table.isPresent() && table.get().hasFiles();
     } catch (IOException e) {
       throw new KelplineException(
           "Cannot open the table %s: %s.".formatted(spec.table(), Outages.describe(e)), e);
     }
     // Loaded files prove that the folder is real, though a store may drop it while it is empty.
-    if (table.isEmpty() || !table.get().hasFiles()) {
+    if (!hasLoaded) {
       Preflight.noGlob(spec.source(), spec.options());
     }
     return table;

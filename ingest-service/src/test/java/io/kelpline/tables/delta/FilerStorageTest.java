@@ -21,9 +21,10 @@ class FilerStorageTest extends StorageContract {
 
   /** A stale size or position shows as an EOFException in Parquet's or ORC's footer. */
   @Test
-  void whatAnySparkJobHasJustWrittenIsReadWholeTwoHundredTimesInARow() {
+  void whatAnySparkJobHasJustWrittenIsReadWholeAtOnce() {
     SparkSession spark = Shared.spark();
-    for (int round = 0; round < 200; round++) {
+    // Each format, way of writing and size comes once in 36 rounds.
+    for (int round = 0; round < Integer.getInteger("kelpline.rounds", 40); round++) {
       String format = round % 2 == 0 ? "parquet" : "orc";
       String path = rig.table.child("round-" + round).toString();
       // Hashes do not compress: 4 rows are about 1 KB, and the most are three of the filer's

@@ -1,12 +1,10 @@
 package io.kelpline.tables.iceberg;
 
-import com.google.common.collect.EvictingQueue;
 import io.kelpline.checkpoint.RecordId;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
-import io.kelpline.tables.DataFile;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableLayout;
@@ -25,7 +23,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -33,36 +30,21 @@ import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.spark.sql.types.StructType;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A driver's hold on an Iceberg table. */
 public final class IcebergSink extends OptimisticSink<IcebergState> {
 
-  private static final Logger LOG = LoggerFactory.getLogger(IcebergSink.class);
-  // Another engine's commit overwrites only those that fall within a moment of it.
-  private static final int RECENT_COMMITS = 4;
   private static final String DRIVER = "kelpline.driver";
-
-  /** A commit without its base, which is large. */
-  private record Made(
-      RecordId before,
-      RecordId record,
-      TableLayout from,
-      TableLayout to,
-      List<DataFile> adds,
-      List<LiveFile> removes) {}
 
   private final String driver = UUID.randomUUID().toString();
   private final MetadataStore store;
   private final Consumer<IoCount> io;
   private final SnapshotExpiry expiry;
-  private final Queue<Made> recent = EvictingQueue.create(RECENT_COMMITS);
+  private final RecentCommits recent;
 
   public IcebergSink(Location table, Options options, Configuration hadoop, Consumer<IoCount> io) {
     var files = new MetadataFiles(hadoop, io);
@@ -70,6 +52,7 @@ public final class IcebergSink extends OptimisticSink<IcebergState> {
         table.isInCatalog() ? new CatalogStore(table, options, files) : new PathStore(table, files);
     this.io = io;
     expiry = new SnapshotExpiry(options.get(TableOptions.MAX_SNAPSHOTS));
+    recent = new RecentCommits(expiry);
   }
 
   /** The names of the tables in a catalog's namespace, which need not exist. */
@@ -168,21 +151,9 @@ public final class IcebergSink extends OptimisticSink<IcebergState> {
     boolean isFence = record.filter(id -> id.number() == 0).isPresent();
     TableLayout layout =
         isFence ? ((IcebergLayout) change.layout()).with(DRIVER, driver) : change.layout();
-    if (record.isPresent()) {
-      // Beforehand, as it may land although it fails. An earlier try on that record has not.
-      recent.removeIf(made -> made.before.equals(base.lastRecord()));
-      recent.add(
-          new Made(
-              base.lastRecord(),
-              record.get(),
-              base.layout(),
-              layout,
-              change.adds(),
-              change.removes()));
-    }
-    IcebergState next =
-        new IcebergCommit(base, expiry, Instant.now())
-            .of(new TableChange(base, layout, change.adds(), change.removes()), record);
+    var onBase = new TableChange(base, layout, change.adds(), change.removes());
+    record.ifPresent(id -> recent.add(onBase, id));
+    IcebergState next = new IcebergCommit(base, expiry, Instant.now()).of(onBase, record);
     if (!next.layout().equals(layout)) {
       // A catalog merges a commit with another engine's change of the columns.
       requireWritable(next);
@@ -198,35 +169,8 @@ public final class IcebergSink extends OptimisticSink<IcebergState> {
 
   @Override
   protected IcebergState withDroppedCommits(IcebergState seen) throws IOException {
-
     IcebergState table = newest().filter(now -> now.tableId().equals(seen.tableId())).orElse(seen);
-    for (Made made : recent) {
-      if (table.lastRecord().equals(made.before)
-          && !made.record.isAfter(tip().lastRecord())
-          && table.layout().takesFilesOf(made.from)
-          && (made.to.equals(made.from) || table.layout().equals(made.from))
-          && rewindSinceLastRecord(table).isEmpty()
-          && areLive(table, made.removes, Long.MAX_VALUE)
-          && exist(made.adds)) {
-        LOG.warn(
-            "Another engine's commit overwrote one of Kelpline's in {}, which is made again. Its own can be lost in the same way, unless a catalog commits atomically, as SeaweedFS does from 4.42.",
-            location());
-        TableLayout layout = made.to.equals(made.from) ? table.layout() : made.to;
-        var again = new TableChange(table, layout, made.adds, made.removes);
-        table = new IcebergCommit(table, expiry, Instant.now()).of(again, Optional.of(made.record));
-      }
-    }
-    return table;
-  }
-
-  private boolean exist(List<DataFile> files) throws IOException {
-    for (DataFile file : files) {
-      Path path = file.in(location());
-      if (!store.files().fileSystem(path).exists(path)) {
-        return false;
-      }
-    }
-    return true;
+    return recent.madeAgainOn(table, tip().lastRecord());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.kelpline.tables.versioned;
 
+import com.google.common.base.Throwables;
 import io.kelpline.core.Outages;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.LiveFile;
@@ -74,6 +75,10 @@ public final class Compaction {
         try {
           LiveRows.allOf(live.file()).copy(files, writer);
         } catch (IOException | RuntimeException e) {
+          if (Throwables.getRootCause(e) instanceof InterruptedException) {
+            // Spark's reader clears the flag, and a stop would count as a failure.
+            Thread.currentThread().interrupt();
+          }
           throw new CopyException(live, e);
         }
       }

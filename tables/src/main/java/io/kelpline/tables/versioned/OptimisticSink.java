@@ -4,15 +4,11 @@ import io.kelpline.checkpoint.RecordId;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.tables.CommitResult;
-import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import java.io.IOException;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -194,7 +190,7 @@ public abstract class OptimisticSink<S extends StoredVersion> implements TableSi
     if (hasMoved && begunOn.number() < lastVersionByOthers && base.layout().keys().isPresent()) {
       return Optional.of("the rows of a table that was being merged into");
     }
-    return areLive(base, change.removes(), lastVersionThatMayRemove)
+    return base.hasAll(change.removes(), lastVersionThatMayRemove)
         ? Optional.empty()
         : Optional.of("data files that were being rewritten");
   }
@@ -205,21 +201,6 @@ public abstract class OptimisticSink<S extends StoredVersion> implements TableSi
     if (!change.removes().isEmpty()) {
       lastVersionThatMayRemove = next.number();
     }
-  }
-
-  /** Files that were seen in version {@code sureFrom} or later are taken to be. */
-  protected static boolean areLive(StoredVersion table, List<LiveFile> files, long sureFrom)
-      throws IOException {
-    Optional<Set<LiveFile>> known = table.knownFiles();
-    if (known.isPresent()) {
-      return known.get().containsAll(files);
-    }
-    Set<LiveFile> doubtful = new HashSet<>(files);
-    doubtful.removeIf(file -> ((ListedFile) file).version() >= sureFrom);
-    if (!doubtful.isEmpty()) {
-      table.forEachFile(doubtful::remove);
-    }
-    return doubtful.isEmpty();
   }
 
   @Override

@@ -6,10 +6,10 @@ import io.kelpline.tables.TableChange;
 import io.kelpline.tables.TableState;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +34,22 @@ public abstract class StoredVersion implements TableState {
     return known;
   }
 
-  /** The data files, if {@link #keyRanges} has them already. */
-  final Optional<Set<LiveFile>> knownFiles() {
-    return Optional.ofNullable(keyRanges).map(Map::keySet);
+  public final boolean hasAll(List<LiveFile> files) throws IOException {
+    return hasAll(files, Long.MAX_VALUE);
+  }
+
+  /** It looks for no file that was seen in version {@code sureFrom} or later. */
+  final boolean hasAll(List<LiveFile> files, long sureFrom) throws IOException {
+    Map<LiveFile, KeyRanges> known = keyRanges;
+    if (known != null) {
+      return known.keySet().containsAll(files);
+    }
+    Set<LiveFile> doubtful = new HashSet<>(files);
+    doubtful.removeIf(file -> ((ListedFile) file).version() >= sureFrom);
+    if (!doubtful.isEmpty()) {
+      forEachFile(doubtful::remove);
+    }
+    return doubtful.isEmpty();
   }
 
   /**
