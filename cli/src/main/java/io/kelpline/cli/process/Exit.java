@@ -9,6 +9,8 @@ import io.kelpline.core.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -60,6 +62,11 @@ public final class Exit {
     }
     if (failure instanceof IOException || failure instanceof UncheckedIOException) {
       return Outages.describe(failure) + ".";
+    }
+    // Spark and Iceberg wrap these in exceptions of their own.
+    if (root instanceof SocketException || root instanceof SocketTimeoutException) {
+      return "A server stopped answering (%s); nothing is lost. Try again once the table's store or catalog is back."
+          .formatted(Outages.describe(root));
     }
     return "Stopped by an unexpected %s (%s); nothing is lost. --verbose shows more, for a bug report."
         .formatted(root.getClass().getSimpleName(), Outages.describe(root));
