@@ -353,7 +353,7 @@ class TableTest {
               () ->
                   LogCheckpoint.write(
                       new DeltaLog(rig.table, rig.hadoop()),
-                      ((DeltaSink) driver.committer.table()).tip(),
+                      (DeltaState) driver.committer.table().current(),
                       folder.resolve("drafts")))
           .isInstanceOf(IOException.class);
       Files.move(folder.resolve("unreachable"), early);
