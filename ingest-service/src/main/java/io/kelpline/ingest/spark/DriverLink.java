@@ -63,8 +63,21 @@ public final class DriverLink implements SparkPlugin {
     return new ExecutorPlugin() {
       @Override
       public void init(PluginContext context, Map<String, String> extraConf) {
+        findDriver(context);
         executor = context;
       }
     };
+  }
+
+  /**
+   * Spark looks the driver up at an executor's first call, and keeps a failure for good. So that
+   * call is not left to a task, which may be interrupted. An executor that fails here is replaced.
+   */
+  private static void findDriver(PluginContext context) {
+    try {
+      context.ask(new Call(UUID.randomUUID(), "for nobody"));
+    } catch (Exception e) {
+      throw new IllegalStateException("This executor cannot reach its driver", e);
+    }
   }
 }

@@ -2,6 +2,7 @@ package io.kelpline.ingest.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kelpline.core.Outages;
 import io.kelpline.ingest.spark.DriverLink;
 import io.kelpline.notifier.Message;
 import java.time.Duration;
@@ -15,13 +16,15 @@ import java.util.concurrent.FutureTask;
 import org.apache.spark.sql.ForeachWriter;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The query's sink, which passes each message to the driver at once. Those that come during a call
  * go together in the next. While the driver has no room, it stops reading the topic.
  */
 final class NoticeRelay extends ForeachWriter<Row> {
-
+  private static final Logger LOG = LoggerFactory.getLogger(NoticeRelay.class);
   private static final int MOST_WAITING = 500;
   private static final Duration WHILE_THE_DRIVER_IS_FULL = Duration.ofMillis(20);
   private static final Message END = new Message(-1, -1, new byte[0]);
@@ -47,6 +50,8 @@ final class NoticeRelay extends ForeachWriter<Row> {
               } catch (InterruptedException stopped) {
                 throw stopped;
               } catch (Exception e) {
+                // The task fails with the interruption, which does not name this cause.
+                LOG.warn("Cannot pass notices to the driver: {}.", Outages.describe(e));
                 // On a quiet topic the task would not learn for minutes that messages are unsent.
                 task.interrupt();
                 throw e;
