@@ -10,8 +10,19 @@ public final class TableOptions {
 
   /** A kind of table. */
   public enum TableFormat {
-    DELTA,
-    ICEBERG
+    DELTA("a Delta table"),
+    ICEBERG("an Iceberg table");
+
+    private final String aTable;
+
+    TableFormat(String aTable) {
+      this.aTable = aTable;
+    }
+
+    /** For the middle of a sentence. */
+    public String aTable() {
+      return aTable;
+    }
   }
 
   public static final Option<TableFormat> FORMAT =

@@ -9,9 +9,12 @@ import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.GlobAsSource;
 import io.kelpline.core.store.Location;
 import io.kelpline.filer.FilerStore;
+import io.kelpline.tables.TableOptions.TableFormat;
+import io.kelpline.tables.catalog.TableFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** Checks that fail in a moment, before anything heavy starts or anything is written. */
 public final class Preflight {
@@ -19,17 +22,11 @@ public final class Preflight {
 
   public static void source(FileStore store) throws IOException {
     store.check();
-    try (FileStore.Listing log = store.list(store.source().prefix() + "_delta_log")) {
-      if (log.next() != null) {
-        throw new KelplineException(
-            "SOURCE %s is a Delta table, whose files include rows that it has deleted. Read it with Delta's own streaming source."
-                .formatted(store.source()));
-      }
-    }
-    if (store.stat(store.source().prefix() + "metadata/version-hint.text").isPresent()) {
+    Optional<TableFormat> format = TableFolders.formatIn(store);
+    if (format.isPresent()) {
       throw new KelplineException(
-          "SOURCE %s is an Iceberg table, whose files include rows that it has deleted. Read it with Iceberg's own streaming source."
-              .formatted(store.source()));
+          "SOURCE %s is %s, whose files include rows that it has deleted. Read it with that format's own streaming source."
+              .formatted(store.source(), format.get().aTable()));
     }
   }
 

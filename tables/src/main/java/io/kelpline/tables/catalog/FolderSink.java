@@ -33,7 +33,6 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -55,20 +54,6 @@ final class FolderSink implements TableSink {
     this.options = options;
     this.hadoop = hadoop;
     this.output = output;
-  }
-
-  static Optional<TableFormat> formatIn(Path folder, FileSystem files) throws IOException {
-    if (files.exists(new Path(folder, "_delta_log"))) {
-      return Optional.of(TableFormat.DELTA);
-    }
-    var metadata = new Path(folder, "metadata");
-    boolean isIceberg =
-        files.exists(new Path(metadata, "version-hint.text"))
-            || (files.exists(metadata)
-                && files.listStatus(metadata, file -> file.getName().endsWith(".metadata.json"))
-                        .length
-                    > 0);
-    return isIceberg ? Optional.of(TableFormat.ICEBERG) : Optional.empty();
   }
 
   static void requireFormat(TableFormat actual, Location table, Options options) {
@@ -103,7 +88,8 @@ final class FolderSink implements TableSink {
   public Optional<TableState> latest() throws IOException {
     if (found == null) {
       Path folder = HadoopSettings.path(table);
-      formatIn(folder, folder.getFileSystem(hadoop)).ifPresent(format -> found = format);
+      TableFolders.formatIn(folder, folder.getFileSystem(hadoop))
+          .ifPresent(format -> found = format);
     }
     return sink().latest();
   }

@@ -56,7 +56,7 @@ public final class Tables {
     List<String> names = new ArrayList<>();
     if (files.exists(path)) {
       for (FileStatus entry : files.listStatus(path)) {
-        if (entry.isDirectory() && FolderSink.formatIn(entry.getPath(), files).isPresent()) {
+        if (entry.isDirectory() && TableFolders.formatIn(entry.getPath(), files).isPresent()) {
           names.add(entry.getPath().getName());
         }
       }
