@@ -9,6 +9,7 @@ import io.kelpline.core.store.Location;
 import io.kelpline.tables.CommitResult;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableFolders;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableOptions;
 import io.kelpline.tables.TableOptions.TableFormat;

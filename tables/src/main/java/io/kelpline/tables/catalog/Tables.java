@@ -2,6 +2,7 @@ package io.kelpline.tables.catalog;
 
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
+import io.kelpline.tables.TableFolders;
 import io.kelpline.tables.TableOptions.TableFormat;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.iceberg.IcebergSink;

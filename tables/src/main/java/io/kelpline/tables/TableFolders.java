@@ -1,4 +1,4 @@
-package io.kelpline.tables.catalog;
+package io.kelpline.tables;
 
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
@@ -27,7 +27,7 @@ public final class TableFolders {
 
   private TableFolders() {}
 
-  static Optional<TableFormat> formatIn(Path folder, FileSystem files) throws IOException {
+  public static Optional<TableFormat> formatIn(Path folder, FileSystem files) throws IOException {
     if (files.exists(new Path(folder, DELTA_LOG))) {
       return Optional.of(TableFormat.DELTA);
     }

@@ -1,4 +1,4 @@
-package io.kelpline.tables.catalog;
+package io.kelpline.tables;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
