@@ -130,8 +130,12 @@ final class Job implements AutoCloseable {
     return some.values().stream().flatMap(List::stream).sorted().toList();
   }
 
+  /**
+   * Also waits for Spark to record their batch, which it would otherwise run again after a stop.
+   */
   void awaitRows(String... expected) {
     eventually(() -> assertThat(rows()).containsExactlyInAnyOrder(expected));
+    eventually(() -> assertThat(Path.of(checkpoint, "commits/" + batches.lastKey())).exists());
   }
 
   void eventually(ThrowingRunnable check) {
