@@ -31,7 +31,6 @@ final class CommitNotes {
 
   private final MetadataFiles files;
   private final Deque<Path> recent = new ArrayDeque<>();
-  private boolean isProbed;
 
   CommitNotes(MetadataFiles files) {
     this.files = files;
@@ -44,10 +43,7 @@ final class CommitNotes {
     String lines =
         commit.stream().map(MetadataUpdateParser::toJson).collect(Collectors.joining("\n"));
     try {
-      if (!isProbed) {
-        files.requireExclusive(new Path(new OwnFiles(base).note("probe")));
-        isProbed = true;
-      }
+      files.requireExclusive(base);
       files.createExclusively(note, lines.getBytes(UTF_8));
     } catch (FileAlreadyExistsException e) {
       return false;

@@ -24,10 +24,9 @@ record IcebergFile(
       PartitionSpec spec,
       List<DeleteFile> deletes,
       long version) {
-    String path = stored.location();
     var file =
         new DataFile(
-            path.startsWith("/") ? "file://" + path : path,
+            RecordedPaths.withScheme(stored.location()),
             IcebergPartitions.spelled(spec, stored.partition()),
             stored.fileSizeInBytes(),
             "");

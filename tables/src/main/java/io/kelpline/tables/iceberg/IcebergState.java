@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
@@ -106,7 +105,7 @@ final class IcebergState extends StoredVersion {
   @Override
   public List<Location> folders() {
     return Stream.of(metadata.location(), layout.given().dataFolder())
-        .map(folder -> new Path(folder.replaceFirst("^s3:", "s3a:").replaceFirst("^/", "file:///")))
+        .map(RecordedPaths::comparable)
         .map(folder -> HadoopSettings.location("The table's folder", folder))
         .toList();
   }

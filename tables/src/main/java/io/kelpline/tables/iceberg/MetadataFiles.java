@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.hadoop.HadoopInputFile;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.apache.iceberg.io.FileIO;
@@ -29,6 +30,7 @@ final class MetadataFiles implements FileIO {
   private final transient Consumer<IoCount> io;
   // The next commit starts by reading it.
   private transient volatile @Nullable Written lastList;
+  private transient volatile boolean isKnownExclusive;
 
   MetadataFiles(Configuration hadoop, Consumer<IoCount> io) {
     this.hadoop = hadoop;
@@ -87,7 +89,14 @@ final class MetadataFiles implements FileIO {
   }
 
   /** Some stores take a conditional write, and ignore the condition. */
-  void requireExclusive(Path probe) throws IOException {
+  void requireExclusive(TableMetadata table) throws IOException {
+    if (!isKnownExclusive) {
+      probe(new Path(new OwnFiles(table).note("probe")));
+      isKnownExclusive = true;
+    }
+  }
+
+  private void probe(Path probe) throws IOException {
     if (WholeFiles.isLocal(probe)) {
       return;
     }

@@ -42,9 +42,8 @@ final class OwnFiles {
 
   private String folder(String property, String usualName) {
     String usual = CharMatcher.is('/').trimTrailingFrom(table.location()) + "/" + usualName;
-    String folder = CharMatcher.is('/').trimTrailingFrom(table.property(property, usual)) + "/";
-    // Whatever Hadoop's default file system is.
-    return folder.startsWith("/") ? "file://" + folder : folder;
+    return RecordedPaths.withScheme(
+        CharMatcher.is('/').trimTrailingFrom(table.property(property, usual)) + "/");
   }
 
   /** Where a manifest or a manifest list goes that Iceberg would give this name. */

@@ -42,7 +42,6 @@ final class PathStore implements MetadataStore {
   private final MetadataFiles files;
   private final VersionFiles versions;
   private volatile @Nullable Seen seen;
-  private volatile boolean isProbed;
 
   PathStore(Location location, MetadataFiles files) {
     this.location = location;
@@ -89,10 +88,7 @@ final class PathStore implements MetadataStore {
 
   @Override
   public TableMetadata commit(TableMetadata base, TableMetadata next) throws IOException {
-    if (!isProbed) {
-      files.requireExclusive(new Path(new OwnFiles(base).note("probe")));
-      isProbed = true;
-    }
+    files.requireExclusive(base);
     var baseFile = new Path(base.metadataFileLocation());
     int version = VersionFiles.versionOf(baseFile.getName()) + 1;
     boolean isZipped =
@@ -182,9 +178,7 @@ final class PathStore implements MetadataStore {
   /** Iceberg names each file by its whole path, so a copy would write into the original. */
   @Override
   public void requireOwn(TableMetadata table) {
-    String recorded = table.location().replaceFirst("^s3:", "s3a:");
-    var folder = new Path(recorded.startsWith("/") ? "file://" + recorded : recorded);
-    if (!folder.equals(HadoopSettings.path(location))) {
+    if (!RecordedPaths.comparable(table.location()).equals(HadoopSettings.path(location))) {
       throw new KelplineException(
           "The Iceberg table at %s says that it is at %s, and has its files there. Name it by that path or, to move it, use Iceberg's rewrite_table_path."
               .formatted(location, table.location()));
