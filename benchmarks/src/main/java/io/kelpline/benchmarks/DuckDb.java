@@ -14,8 +14,11 @@ import java.util.Properties;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
 
-/** The peer that turns CSV or JSON lines into Parquet, on all cores. */
+/** The peer that turns files into Parquet, on all cores. */
 final class DuckDb implements AutoCloseable {
+  static final String NAME = "DuckDB";
+  private static final String TO_TABLE = "FORMAT parquet, COMPRESSION zstd, PER_THREAD_OUTPUT";
+
   /** What DuckDB reads. */
   enum Text {
     CSV("read_csv('%s', columns={%s}, auto_detect=false, header=true)"),
@@ -67,7 +70,7 @@ final class DuckDb implements AutoCloseable {
   }
 
   static Route direct(Text text) {
-    return new Direct("DuckDB", text);
+    return new Direct(NAME, text);
   }
 
   static Route piped(String feedName, Text text, Feed feed) {
@@ -98,7 +101,23 @@ final class DuckDb implements AutoCloseable {
     } else {
       copy(route.text(), schema, folder.resolve("*"), table);
     }
-    // Kelpline's data files are on the disk when it commits.
+    return secondsOnceSynced(start, table);
+  }
+
+  /** The same with a reader, such as read_csv, that finds the columns and their types itself. */
+  double load(String reader, Path folder, Path table) throws IOException {
+    long start = System.nanoTime();
+    copy("%s('%s')".formatted(reader, escaped(folder.resolve("*"))), table, TO_TABLE);
+    return secondsOnceSynced(start, table);
+  }
+
+  /** With DuckDB's defaults. */
+  void toSnappyParquet(Path jsonLines, Path file) throws IOException {
+    copy("read_ndjson('%s')".formatted(escaped(jsonLines)), file, "FORMAT parquet");
+  }
+
+  /** Kelpline's data files are on the disk when it commits. */
+  private static double secondsOnceSynced(long start, Path table) throws IOException {
     for (Path file : Outputs.plain(table)) {
       try (FileChannel channel = FileChannel.open(file)) {
         channel.force(true);
@@ -107,15 +126,19 @@ final class DuckDb implements AutoCloseable {
     return Lab.secondsSince(start);
   }
 
-  private void copy(Text text, String schema, Path source, Path table) throws SQLException {
+  private void copy(Text text, String schema, Path source, Path table) throws IOException {
     String columns =
         Events.columns(schema).entrySet().stream()
             .map(column -> "'%s': '%s'".formatted(column.getKey(), column.getValue()))
             .collect(Collectors.joining(", "));
+    copy(text.reader.formatted(escaped(source), columns), table, TO_TABLE);
+  }
+
+  private void copy(String rows, Path target, String how) throws IOException {
     try (Statement statement = connection.createStatement()) {
-      statement.execute(
-          "COPY (FROM %s) TO '%s' (FORMAT parquet, COMPRESSION zstd, PER_THREAD_OUTPUT)"
-              .formatted(text.reader.formatted(escaped(source), columns), escaped(table)));
+      statement.execute("COPY (FROM %s) TO '%s' (%s)".formatted(rows, escaped(target), how));
+    } catch (SQLException e) {
+      throw new IOException(e);
     }
   }
 
