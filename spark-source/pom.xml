@@ -60,7 +60,6 @@
                   <include>at.yawk.lz4:*</include>
                   <include>dev.failsafe:*</include>
                   <include>org.hdrhistogram:*</include>
-                  <include>de.siegmar:*</include>
                   <include>com.fasterxml.woodstox:*</include>
                   <include>org.codehaus.woodstox:*</include>
                 </includes>
@@ -100,10 +99,6 @@
                 <relocation>
                   <pattern>org.HdrHistogram</pattern>
                   <shadedPattern>io.kelpline.shaded.org.HdrHistogram</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>de.siegmar</pattern>
-                  <shadedPattern>io.kelpline.shaded.de.siegmar</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>com.ctc.wstx</pattern>

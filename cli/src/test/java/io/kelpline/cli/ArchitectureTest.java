@@ -44,10 +44,11 @@ class ArchitectureTest {
     "hadoop, hadoop filer core",
     "notifier, notifier core",
     "checkpoint, checkpoint core",
-    "formats, formats core",
-    "tables, tables ingest.table core hadoop checkpoint formats",
-    "engine, engine tables core filer notifier checkpoint formats",
-    "ingest, ingest engine tables core hadoop notifier checkpoint formats"
+    "columns, columns",
+"formats, formats columns core",
+    "tables, tables ingest.table core hadoop checkpoint formats columns",
+    "engine, engine tables core filer notifier checkpoint formats columns",
+    "ingest, ingest engine tables core hadoop notifier checkpoint formats columns"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
     noClasses()
@@ -67,7 +68,7 @@ class ArchitectureTest {
     "org.rocksdb.., checkpoint",
     "io.grpc.., filer",
     "org.apache.kafka.., notifier servers",
-    "org.apache.spark.., formats tables engine ingest cli",
+    "org.apache.spark.., columns formats tables engine ingest cli",
     "org.apache.hadoop.., hadoop formats tables engine ingest cli",
     "io.kelpline.tables.delta.., tables.delta tables.catalog ingest.table",
     "io.kelpline.tables.catalog.., tables.catalog ingest cli",

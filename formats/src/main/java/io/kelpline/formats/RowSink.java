@@ -1,5 +1,6 @@
 package io.kelpline.formats;
 
+import io.kelpline.columns.RowBatch;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,14 @@ public interface RowSink {
    *     {@link OwnColumns}, only the rescued data is filled.
    */
   void accept(@Nullable Object[] row) throws IOException;
+
+  /**
+   * Takes rows in the table's schema, all of whose fields are taken for nullable. It may change the
+   * batch, which is cleared afterwards.
+   */
+  default void acceptAll(RowBatch batch) throws IOException {
+    batch.forEachRow(this::accept);
+  }
 
   /**
    * Hears that the reader is getting on, while it gives no rows and may fetch no bytes: when it

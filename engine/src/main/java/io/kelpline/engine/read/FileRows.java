@@ -1,5 +1,7 @@
 package io.kelpline.engine.read;
 
+import io.kelpline.columns.RowBatch;
+import io.kelpline.columns.ShreddedRows;
 import io.kelpline.core.Outages;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.FileStore;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * other files' rows; more than that get data files of their own, which can be dropped whole.
  */
 final class FileRows implements RowSink, AutoCloseable {
-  private static final long MOST_WAITING_BYTES = 16L << 20;
+  private static final long MOST_WAITING_BYTES = 16L << 20; private static final long WEIGHT_OF_A_LEAF = 256;
 
   /** Writing failed, which is no fault of the file or of its store. */
   static final class WriteException extends IOException {
@@ -42,7 +44,10 @@ final class FileRows implements RowSink, AutoCloseable {
   /** Its data files would take longer than its share of the task. */
   static final class TooManyPartitionsException extends IOException {}
 
-  /** What is the same for all files of a task. */
+  /** One or more rows that have not been written. */
+ private interface Waiting { void writeTo(RowWriter writer) throws IOException; }
+
+ /** What is the same for all files of a task. */
   static final class Shape {
     private final int path;
     private final int version;
@@ -52,7 +57,7 @@ final class FileRows implements RowSink, AutoCloseable {
     private final @Nullable KeyRules keys;
     private final int mostPartitions;
     private final FileStore store;
-    private final boolean usesMarkers;
+    private final boolean usesMarkers; private final boolean takesColumns;
 
     Shape(TableLayout layout, TaskResources resources, Instant ingested, int mostPartitions) {
       store = resources.store();
@@ -63,7 +68,7 @@ final class FileRows implements RowSink, AutoCloseable {
       version = schema.fieldIndex(OwnColumns.FILE_VERSION);
       ingestedAt = schema.fieldIndex(OwnColumns.INGESTED_AT);
       ingestedMicros = ChronoUnit.MICROS.between(Instant.EPOCH, ingested);
-      rules = new RowRules(layout);
+      rules = new RowRules(layout); takesColumns = RowWriter.takesColumns(layout);
       keys =
           layout
               .keys()
@@ -78,7 +83,7 @@ final class FileRows implements RowSink, AutoCloseable {
   private final UTF8String path;
   private final UTF8String version;
   private final Piece piece;
-  private final List<@Nullable Object[]> waiting = new ArrayList<>();
+  private final List<Waiting> waiting = new ArrayList<>();
   private long waitingBytes;
   private long rows;
   private KeyRules.@Nullable Stamp stamp;
@@ -136,13 +141,32 @@ final class FileRows implements RowSink, AutoCloseable {
     if (shape.rules.partitions() > shape.mostPartitions) {
       throw new TooManyPartitionsException();
     }
+    write(writer -> writer.write(row), own == null ? RowSize.of(row) : 0);
+  }
+
+  @Override
+  public void acceptAll(RowBatch batch) throws IOException {
+    if (!shape.takesColumns) {
+      batch.forEachRow(this::accept);
+      return;
+    }
+    attempt.step();
+    batch.fill(shape.path, path);
+    batch.fill(shape.version, version);
+    batch.fill(shape.ingestedAt, shape.ingestedMicros);
+    rows += batch.rows();
+    ShreddedRows given = own == null ? batch.shredded().copy() : batch.shredded();
+    write(writer -> writer.write(given), given.weight() + WEIGHT_OF_A_LEAF * given.leaves().size());
+  }
+
+  private void write(Waiting more, long bytes) throws WriteException {
     try {
       if (own != null) {
-        own.write(row);
+        more.writeTo(own);
         return;
       }
-      waiting.add(row);
-      waitingBytes += RowSize.of(row);
+      waiting.add(more);
+      waitingBytes += bytes;
       if (waitingBytes > MOST_WAITING_BYTES) {
         own = new RowWriter(files);
         moveTo(own);
@@ -152,7 +176,7 @@ final class FileRows implements RowSink, AutoCloseable {
     }
   }
 
-  /** When all have come, and the file brings no new column. */
+/** When all have come, and the file brings no new column. */
   void end(ReadResult.Rows read) throws RowRefusedException {
     if (shape.keys != null && rows > 0) {
       shape.keys.checkEnd(read);
@@ -166,9 +190,7 @@ final class FileRows implements RowSink, AutoCloseable {
   }
 
   private void moveTo(RowWriter writer) throws IOException {
-    for (@Nullable Object[] row : waiting) {
-      writer.write(row);
-    }
+    for (Waiting some : waiting) { some.writeTo(writer); }
     waiting.clear();
   }
 

@@ -125,7 +125,7 @@ public final class Body {
   /** After {@link #finish}: the column of the last row's last cell, if that row is data. */
   public Optional<String> lastColumn() {
     return Optional.ofNullable(last)
-        .map(row -> row.cells().length - 1)
+        .map(row -> row.size() - 1)
         .filter(cell -> cell >= 0)
         .map(columns::nameAt);
   }

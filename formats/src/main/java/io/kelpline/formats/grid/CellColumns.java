@@ -1,5 +1,9 @@
 package io.kelpline.formats.grid;
 
+import io.kelpline.formats.limit.RecordSize;
+import io.kelpline.formats.row.Patience;
+import io.kelpline.columns.Field;
+import java.nio.charset.StandardCharsets;
 import io.kelpline.formats.row.RescueCause;
 import io.kelpline.formats.row.RowBuilder;
 import io.kelpline.formats.schema.Column;
@@ -24,12 +28,12 @@ final class CellColumns {
   private final RowBuilder rows;
   private final Column root;
   private final Scalars scalars;
-  private final @Nullable String nullValue;
+  private final byte @Nullable [] nullValue;
   private final List<String> names;
   private final @Nullable Column[] columns;
   private final Scalars[] spellings;
   private final BitSet skipped = new BitSet();
-  private final int mostCells;
+  private final int mostCells; private final Patience patience = new Patience();
   private int fullWidth;
   private boolean sawAmbiguity;
 
@@ -43,7 +47,7 @@ final class CellColumns {
     this.header = header;
     this.rows = rows;
     this.scalars = scalars;
-    this.nullValue = nullValue;
+    this.nullValue = nullValue == null ? null : nullValue.getBytes(StandardCharsets.UTF_8);
     root = rows.tree().root();
     names = table.resolve(given);
     mostCells =
@@ -90,41 +94,75 @@ final class CellColumns {
     return examples;
   }
 
-  void add(Row given) throws IOException {
-    @Nullable String[] cells = given.cells();
-    if (cells.length == 0) {
+void add(Row given) throws IOException {
+    CellBytes cells = given.cells();
+    int count = cells.size();
+    if (count == 0) {
       rows.badRecord(given.text());
       return;
     }
-    @Nullable Object[] row = rows.begin();
-    for (int i = 0; i < cells.length; i++) {
-      String cell = cells[i];
-      if (cell == null || skipped.get(i) || cell.equals(nullValue)) {
+    if (patience.triesNext() && patience.noted(addUsual(given))) { return; } @Nullable Object[] row = rows.begin(); for (int i = 0; i < count; i++) {
+      if (isNull(cells, i) || skipped.get(i)) {
         continue;
       }
-      Column column =
-          i < columns.length && columns[i] != null ? columns[i] : columnOrRescue(i, cell);
+      Column column = i < columns.length && columns[i] != null ? columns[i] : columnOrRescue(i, cells.text(i));
       if (column != null) {
-        Scalars spelling =
-            given.typed().get(i)
-                ? scalars.neutral()
-                : i < spellings.length ? spellings[i] : scalars;
-        Object value = spelling.cell(column, cell);
+        String cell = cells.text(i);
+        Object value = spelling(given, i).cell(column, cell);
         sawAmbiguity |= value instanceof Misfit misfit && misfit.why() != null;
         column.store(row, rows.settle(column, value, cell));
-      }
+}
     }
-    if (cells.length < fullWidth) {
+    if (count < fullWidth) {
       // Nothing says that the missing cells are the last ones.
       rows.rescueFault(RowBuilder.SHORT_RECORD, given.text(), TOO_FEW);
-    } else if (cells.length > mostCells && !given.text().isEmpty()) {
+    } else if (count > mostCells && cells.textLength() > 0 && isNull(cells, count - 1)) {
       // In a line of text, even an empty cell too many may have pushed a hidden value along.
-      String last = cells[cells.length - 1];
-      if (last == null || last.equals(nullValue)) {
-        rows.rescueFault(nameAt(cells.length - 1), "", TOO_MANY);
-      }
+      rows.rescueFault(nameAt(count - 1), "", TOO_MANY);
     }
     rows.finish(row);
+  }
+
+  private boolean isNull(CellBytes cells, int index) {
+    return cells.isEmpty(index) || (nullValue != null && cells.is(index, nullValue));
+  }
+
+private Scalars spelling(Row row, int index) {
+    return row.typed().get(index) ? scalars.neutral() : index < spellings.length ? spellings[index] : scalars;
+  }
+
+  /** Adds the row if each of its cells fits a column that the table has. */
+  private boolean addUsual(Row given) throws IOException {
+    CellBytes cells = given.cells();
+    int count = cells.size();
+    Field out = count < fullWidth || count > mostCells ? null : rows.usualRows();
+    if (out == null) {
+      return false;
+    }
+    for (int i = 0; i < Math.max(count, columns.length); i++) {
+      Column column = i < columns.length ? columns[i] : null;
+      boolean isNull = i >= count || isNull(cells, i) || skipped.get(i);
+      if (column == null ? !isNull : !addUsual(given, isNull ? -1 : i, column, out.child(column.position()))) {
+        rows.dropUnusualRow();
+        return false;
+      }
+    }
+    rows.endUsualRows(1, cells.bytes().length + (long) RecordSize.NULL * out.leafCount());
+    return true;
+  }
+
+  /** A negative index stands for a null. */
+  private boolean addUsual(Row given, int index, Column column, Field out) {
+    Object value = null;
+    if (index >= 0) {
+      CellBytes cells = given.cells();
+      Scalars spelling = spelling(given, index);
+      if (spelling.addUsual(column, cells.bytes(), cells.from(index), cells.to(index), out, 0)) {
+        return true;
+      }
+      value = spelling.cell(column, cells.text(index));
+    }
+    return rows.addIfUsual(value, out, 0);
   }
 
   String nameAt(int index) {

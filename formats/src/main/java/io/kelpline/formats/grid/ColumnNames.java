@@ -77,8 +77,8 @@ public final class ColumnNames {
   /** How many of the table's columns a row names. */
   public int countIn(Row row) {
     // Files mostly have the same header, and each is asked about it more than once.
-    if (!Arrays.equals(row.cells(), lastAsked)) {
-      lastAsked = row.cells();
+    if (!Arrays.equals(row.strings(), lastAsked)) {
+      lastAsked = row.strings();
       lastCount = count(row);
     }
     return lastCount;

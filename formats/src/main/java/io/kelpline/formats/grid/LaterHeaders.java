@@ -35,7 +35,7 @@ final class LaterHeaders {
       return false;
     }
     for (int i = 0; i < Math.min(row.size(), keys.size()); i++) {
-      String cell = row.cells()[i];
+      String cell = row.cells().get(i);
       if (cell != null && isPlainValue(cell) && !cell.equals(header.names().get(i))) {
         return false;
       }

@@ -10,44 +10,40 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row of a CSV file or a sheet that is not blank.
  *
- * @param cells null where empty; none if the line is malformed
+ * @param cells none if the line is malformed
  * @param typed the cells that the file holds as numbers, dates or truth values
- * @param text the row as it is written; empty in a sheet
  * @param lastLine later than {@code line} if a cell holds line ends
  * @param afterGap whether a blank line is above it, in a file that has not one after every row
  */
-@SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
 public record Row(
-    @Nullable String[] cells,
-    BitSet typed,
-    String text,
+    CellBytes cells, BitSet typed,
     long line,
     long lastLine,
     boolean afterGap) {
 
-  public static boolean isBlank(@Nullable String[] cells) {
-    for (String cell : cells) {
-      // A Ctrl-Z may have a line end after it, or stand between files that were joined.
-      if (cell != null && !cell.isBlank() && !cell.equals("\032")) {
-        return false;
-      }
-    }
-    return true;
+/** The row as it is written; empty in a sheet. */
+  public String text() { return cells.text(); }
+
+  /** Null where empty. */
+  public @Nullable String[] strings() {
+    @Nullable String[] strings = new String[size()];
+    for (int i = 0; i < strings.length; i++) { strings[i] = cells.get(i); }
+    return strings;
   }
 
   public Row paddedTo(int size) {
     return size <= size()
         ? this
-        : new Row(Arrays.copyOf(cells, size), typed, text, line, lastLine, afterGap);
+        : new Row(cells.paddedTo(size), typed, line, lastLine, afterGap);
   }
 
   public int size() {
-    return cells.length;
+    return cells.size();
   }
 
   /** A cell without the spaces around it; empty if there is none. */
   public String at(int column) {
-    String cell = column < cells.length ? cells[column] : null;
+    String cell = column < size() ? cells.get(column) : null;
     return cell == null ? "" : Names.SPACE.trimFrom(cell);
   }
 
@@ -70,7 +66,7 @@ public record Row(
 
   /** #1001 is an order's number. */
   public boolean isRemark() {
-    String start = size() == 0 ? text : at(0);
+    String start = size() == 0 ? text() : at(0);
     return start.startsWith("#")
         && !(size() > 1 && Cells.isNumber(start.substring(1)) && !start.startsWith("# "));
   }

@@ -1,5 +1,6 @@
 package io.kelpline.formats.input;
 
+import io.kelpline.columns.RowBatch;
 import io.kelpline.formats.FileBytes;
 import io.kelpline.formats.RowSink;
 import io.kelpline.formats.codec.BulkInputStream;
@@ -69,7 +70,16 @@ public final class Guard extends FileView implements RowSink {
   }
 
   @Override
-  public void progressed() throws IOException {
+  public void acceptAll(RowBatch batch) throws IOException {
+    try {
+      sink.acceptAll(batch);
+    } catch (Throwable e) {
+      remember(e);
+      throw e;
+    }
+  }
+
+  @Override public void progressed() throws IOException {
     try {
       sink.progressed();
     } catch (Throwable e) {

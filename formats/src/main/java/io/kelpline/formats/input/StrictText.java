@@ -1,5 +1,6 @@
 package io.kelpline.formats.input;
 
+import com.google.common.base.Utf8;
 import io.kelpline.formats.codec.BlockInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,16 +48,14 @@ public final class StrictText extends BlockInputStream {
 
   @Override
   protected @Nullable ByteBuffer nextBlock() throws IOException {
-    if (nextChars() == null) {
-      return null;
-    }
-    return charset.equals(StandardCharsets.UTF_8)
-        ? ByteBuffer.wrap(array, 0, bytes.position())
+    boolean isUtf8 = charset.equals(StandardCharsets.UTF_8); if (next(/* wantsChars= */ !isUtf8) == null) { return null; } return isUtf8 ? ByteBuffer.wrap(array, 0, bytes.position())
         : StandardCharsets.UTF_8.encode(chars);
   }
 
   /** For a caller that wants no bytes: the next block, which may be empty, or null at the end. */
-  public @Nullable CharBuffer nextChars() throws IOException {
+  public @Nullable CharBuffer nextChars() throws IOException { return next(/* wantsChars= */ true); }
+
+ private @Nullable CharBuffer next(boolean wantsChars) throws IOException {
     if (invalid) {
       throw new InvalidByteException(charset, bytes.get(bytes.position()));
     } else if (ended) {
@@ -65,8 +64,24 @@ public final class StrictText extends BlockInputStream {
     bytes.compact();
     bytes.position(bytes.position() + in.readNBytes(array, bytes.position(), bytes.remaining()));
     ended = bytes.hasRemaining();
-    invalid = decoder.decode(bytes.flip(), chars.clear(), ended).isError();
+    bytes.flip().position(wantsChars ? 0 : soundUtf8(bytes.limit()));
+    invalid = decoder.decode(bytes, chars.clear(), ended).isError();
     return chars.flip();
+  }
+
+  /** How many of the first bytes need no decoder, which is slow from a block's first accent on. */
+  private int soundUtf8(int length) {
+    int at = Words.skipAscii(array, 0, length);
+    for (int end = at; at < length; end = at) {
+      while (end < length && array[end] < 0) {
+        end++;
+      }
+      if (!Utf8.isWellFormed(array, at, end - at)) {
+        break;
+      }
+      at = Words.skipAscii(array, end, length);
+    }
+    return at;
   }
 
   @Override

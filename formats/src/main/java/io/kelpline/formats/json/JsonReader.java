@@ -1,5 +1,7 @@
 package io.kelpline.formats.json;
 
+import io.kelpline.formats.schema.ColumnTree;
+import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -25,13 +27,16 @@ public final class JsonReader implements FormatReader {
 
   private final TextFiles files;
   private final Scalars scalars;
-  private final Limits limits;
+  
   private final JsonFactory factory;
+
+  // The keys that files have had, for as long as their columns stay the same.
+ private @Nullable ColumnTree tree; private JsonKey keys = new JsonKey();
 
   public JsonReader(TextFiles files, Scalars scalars, Limits limits) {
     this.files = files;
     this.scalars = scalars;
-    this.limits = limits;
+    
     factory = factory(limits);
   }
 
@@ -53,8 +58,8 @@ public final class JsonReader implements FormatReader {
 
   @Override
   public boolean read(Guard file, Part part, RowBuilder rows) throws IOException {
-    try (TextBuffer text = files.open(file, part);
-        JsonRecords records = new JsonRecords(text, factory, scalars, limits, rows)) {
+    if (!rows.tree().equals(tree)) { tree = rows.tree(); keys = new JsonKey(); } try (TextBuffer text = files.open(file, part);
+        JsonRecords records = new JsonRecords(text, factory, keys, scalars, rows)) {
       boolean atBoundary = records.readAll();
       if (part.from() == 0 && rows.hasOnlyBadRecords()) {
         throw new BrokenFileException(

@@ -1,5 +1,6 @@
 package io.kelpline.formats.json;
 
+import io.kelpline.formats.row.Patience;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -32,7 +33,8 @@ final class JsonRecords implements Closeable {
   /** An error this close to the buffer's end may only be a token that was cut there. */
   private static final int NEAR_END = 16;
 
-  private static final int LOOK_BELOW = 4 << 10;
+  
+ private static final int LOOK_BELOW = 4 << 10;
   private static final int LINES_BELOW = 3;
   private static final CharMatcher OPENING = CharMatcher.anyOf("{[");
   private static final CharMatcher CLOSING = CharMatcher.anyOf("}]");
@@ -49,8 +51,9 @@ final class JsonRecords implements Closeable {
   private final JsonFactory factory;
   private final Scalars scalars;
   private final Limits limits;
-  private final RowBuilder rows;
-  private @Nullable Run run;
+  private final RowBuilder rows; private final JsonKey keys; private final PlainJson plain;
+
+  private final Patience patience = new Patience();private @Nullable Run run;
   private boolean inArray;
   private boolean endsOpen;
   private boolean checked;
@@ -60,12 +63,11 @@ final class JsonRecords implements Closeable {
   private record Run(JsonParser parser, JsonValues values, int from, long refills) {}
 
   JsonRecords(
-      TextBuffer text, JsonFactory factory, Scalars scalars, Limits limits, RowBuilder rows) {
+      TextBuffer text, JsonFactory factory, JsonKey keys, Scalars scalars, RowBuilder rows) {
     this.text = text;
     this.factory = factory;
     this.scalars = scalars;
-    this.limits = limits;
-    this.rows = rows;
+    this.rows = rows; this.keys = keys; limits = rows.limits(); plain = new PlainJson(scalars, rows);
   }
 
   /** Says whether the text ended where more text could not change what was read. */
@@ -82,8 +84,7 @@ final class JsonRecords implements Closeable {
         break;
       } else if (next == ' ' || next == '\n' || next == '\r' || next == '\t') {
         text.advance(1);
-      } else if (next == '{') {
-        readValue();
+      } else if (next == '{') { readObject();
       } else if (next == ',' || next == RECORD_SEPARATOR || next == DOS_END_OF_FILE) {
         blankOut(1);
       } else if (inArray ? next == ']' : next == '[' && opensRecords()) {
@@ -137,6 +138,35 @@ final class JsonRecords implements Closeable {
       throw invalid(0, "an array holds something that is not a value");
     }
     rescue(end, "has an item that is not an object");
+  }
+
+private void readObject() throws IOException {
+    if (!patience.triesNext() || rows.tree().hasChanged()) {
+      readValue();
+      return;
+    }
+    close();
+    checked = false;
+    try {
+      if (plain.read(text, keys)) {
+        patience.noted(true);
+        text.advance(plain.length());
+        return;
+      }
+    } catch (SyntaxFault fault) {
+      recover(fault.error, fault.offset);
+      return;
+    }
+    if (mayBeCutAt(plain.length())) {
+      text.readMore();
+    } else {
+      patience.noted(false);
+      readValue();
+    }
+  }
+
+  private boolean mayBeCutAt(int offset) {
+    return offset >= text.available() - NEAR_END && !text.hasEnded();
   }
 
   /** Reads the value at offset 0, or refills the buffer for another try. */
@@ -223,8 +253,7 @@ final class JsonRecords implements Closeable {
       throw BrokenFileException.tooDeep("the record at " + text.line(0), limits.depth());
     }
     int offset = Math.min(reached, text.available());
-    if (offset >= text.available() - NEAR_END && !text.hasEnded()) {
-      text.readMore();
+    if (mayBeCutAt(offset)) { text.readMore();
       return;
     }
     boolean ranOut = offset == text.available() && text.hasEnded();

@@ -1,5 +1,6 @@
 package io.kelpline.formats.json;
 
+import org.apache.spark.sql.catalyst.util.MapData;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.kelpline.formats.limit.Limits;
@@ -33,7 +34,7 @@ final class JsonValues {
   private static final StructType OBJECT = new StructType();
   private static final ArrayType ARRAY = new ArrayType(DataTypes.NullType, true);
   private static final Pattern WITHOUT_CONTENT = Pattern.compile("(?:[\\[\\]{},]|null)*+");
-  private static final int DIGITS_IN_ANY_LONG = 18;
+  
 
   private final Scalars scalars;
   private final RowBuilder rows;
@@ -115,19 +116,17 @@ final class JsonValues {
       case VALUE_NULL -> null;
       case VALUE_STRING ->
           column.kind() == Kind.BINARY ? base64() : scalars.string(column, parser.getText());
-      case VALUE_NUMBER_INT ->
-          parser.getTextLength() <= DIGITS_IN_ANY_LONG
-              ? Numbers.fit(column, parser.getLongValue())
-              : Numbers.fit(column, parser.getText());
-      case VALUE_NUMBER_FLOAT -> Numbers.fit(column, fraction());
-      case START_OBJECT -> object(column);
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Numbers.fitWritten(column, numberText());
+case START_OBJECT -> object(column);
       case START_ARRAY -> array(column);
       default -> Scalars.truth(column, token == JsonToken.VALUE_TRUE);
     };
   }
 
+
+
   /** The parser also takes -INF, +INF and +Infinity, which Java's numbers spell otherwise. */
-  private String fraction() throws IOException {
+  private String numberText() throws IOException {
     return parser.isNaN() ? String.valueOf(parser.getDoubleValue()) : parser.getText();
   }
 
@@ -184,7 +183,7 @@ final class JsonValues {
         }
       }
     }
-    return new ArrayBasedMapData(
+     return new ArrayBasedMapData(
         new GenericArrayData(entries.keySet().toArray()),
         new GenericArrayData(entries.values().toArray()));
   }

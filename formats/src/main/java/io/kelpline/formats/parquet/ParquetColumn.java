@@ -1,172 +1,129 @@
 package io.kelpline.formats.parquet;
 
-import static java.util.Objects.requireNonNull;
-
+import io.kelpline.columns.Leaf;
+import io.kelpline.columns.Levels;
+import io.kelpline.columns.RowBatch;
 import io.kelpline.formats.limit.RecordSize;
-import java.nio.BufferUnderflowException;
-import java.nio.ByteBuffer;
-import java.util.function.Function;
-import org.apache.parquet.VersionParser.ParsedVersion;
+import java.io.IOException;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.column.Dictionary;
-import org.apache.parquet.column.impl.ColumnReaderImpl;
-import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.io.api.PrimitiveConverter;
-import org.jspecify.annotations.Nullable;
 
-/**
- * One column chunk, at one of its values. Parquet's reader is slow with the two usual encodings, so
- * plain values are taken straight from their page, and a dictionary's are decoded once each.
- */
+/** One column chunk, which it decodes into a leaf a few rows at a time. */
 final class ParquetColumn {
-  static final int MOST_REMEMBERED = 4096;
-
   private final ParquetPages pages;
-  private final ColumnReader reader;
-  private final Function<ParquetColumn, Object> decoder;
-  private final RecordSize size;
-  private final int defined;
-  private final int fixedLength;
-  private @Nullable Dictionary dictionary;
-  private @Nullable Object[] decoded = new Object[0];
-  private long left;
+  private final Leaf leaf;
+  private final int mostRepetition;
 
-  ParquetColumn(
-      ColumnDescriptor column,
-      ParquetPages pages,
-      Function<ParquetColumn, Object> decoder,
-      @Nullable ParsedVersion writer,
-      RecordSize size) {
-    this.size = size;
+  // What was decoded beyond the rows that the leaf has.
+  private final Leaf ahead;
+  private int rowsBegun;
+
+  // Levels whose values have not been decoded.
+  private int[] repetitions = {};
+  private int[] definitions = {};
+  private int next;
+  private int known;
+
+  private int leftInPage;
+  private boolean hasEnded;
+
+  ParquetColumn(ColumnDescriptor column, ParquetPages pages, Leaf leaf) {
     this.pages = pages;
-    this.decoder = decoder;
-    reader = new ColumnReaderImpl(column, pages, new DictionaryTaker(), writer);
-    defined = column.getMaxDefinitionLevel();
-    fixedLength =
-        switch (column.getPrimitiveType().getPrimitiveTypeName()) {
-          case INT96 -> 12;
-          case FIXED_LEN_BYTE_ARRAY -> column.getPrimitiveType().getTypeLength();
-          default -> -1;
-        };
-
-    left = pages.getTotalValueCount();
+    this.leaf = leaf;
+    mostRepetition = column.getMaxRepetitionLevel();
+    ahead = new Leaf(leaf.width(), leaf.definition());
   }
 
-  int definitionLevel() {
-    return reader.getCurrentDefinitionLevel();
-  }
-
-  int repetitionLevel() {
-    return reader.getCurrentRepetitionLevel();
-  }
-
-  boolean hasMore() {
-    return left > 0;
-  }
-
-  @Nullable Object take() {
-    Object value = definitionLevel() == defined ? decode() : null;
-    skipAbsent();
-    return value;
-  }
-
-  /** Passes a place whose value is null, or has been taken. */
-  void skipAbsent() {
-    if (left-- == 0) {
-      throw new IllegalStateException("a column has fewer values than its row group has rows");
+  /**
+   * Decodes the next rows, and says how many whole ones there are. It stops early at {@code room}
+   * bytes. A first row that is larger is counted, as it cannot be left unfinished.
+   */
+  int decode(int wanted, long room, RecordSize firstRow) throws IOException {
+    leaf.clear();
+    leaf.addAll(ahead);
+    ahead.clear();
+    while (!hasEnded && wholeRows() < wanted && (leaf.weight() < room || wholeRows() == 0)) {
+      if (next == known) {
+        readLevels(wanted - wholeRows());
+      } else {
+        long before = leaf.weight();
+        boolean isOverdue = before >= room;
+        addPlaces(isOverdue ? room : room - before);
+        if (isOverdue && wholeRows() == 0) {
+          // A place weighs up to half more here than it will in the row.
+          firstRow.add((leaf.weight() - before) / 2);
+        }
+      }
     }
-    reader.consume();
+    if (wholeRows() == 0) {
+      throw new IOException("a column has fewer values than its row group has rows");
+    }
+    return Math.min(wanted, wholeRows());
   }
 
-  private Object decode() {
-    if (decoded.length == 0 || !pages.isInDictionary()) {
-      return decoder.apply(this);
-    }
-    int id = entry();
-    Object value = decoded[id];
-    if (value == null) {
-      value = decoder.apply(this);
-      decoded[id] = value;
-    }
-    return value;
+  private int wholeRows() {
+    return mostRepetition == 0 || hasEnded ? rowsBegun : Math.max(0, rowsBegun - 1);
   }
 
-  private int entry() {
-    return reader.getCurrentValueDictionaryID();
+  /** Leaves so many of the decoded rows in the leaf. The others wait for the next turn. */
+  void keep(int rows) {
+    if (rows < rowsBegun) {
+      leaf.moveRowsAfter(rows, ahead);
+    }
+    rowsBegun -= rows;
   }
 
-  private Dictionary entries() {
-    return requireNonNull(dictionary);
+  boolean hasMore() throws IOException {
+    return rowsBegun > 0 || next < known || leftInPage > 0 || pages.nextPage() > 0;
   }
 
-  // A decoder calls one of these, once.
-
-  boolean getBoolean() {
-    return pages.isInDictionary() ? entries().decodeToBoolean(entry()) : reader.getBoolean();
+  private void readLevels(int rowsWanted) throws IOException {
+    if (leftInPage == 0) {
+      leftInPage = pages.nextPage();
+      hasEnded = leftInPage == 0;
+    }
+    next = 0;
+    known = Math.min(leftInPage, mostRepetition == 0 ? rowsWanted : RowBatch.MOST_ROWS / 4);
+    leftInPage -= known;
+    if (definitions.length < known) {
+      definitions = new int[known];
+      repetitions = new int[known];
+    }
+    if (known > 0) {
+      pages.readLevels(repetitions, definitions, known);
+    }
   }
 
-  int getInteger() {
-    ByteBuffer plain = pages.plainValues();
-    if (plain != null) {
-      return plain.getInt();
+  private void addPlaces(long room) throws IOException {
+    int defined = leaf.definition();
+    int values = 0;
+    for (int i = next; i < known; i++) {
+      values += isZero(definitions[i] ^ defined);
     }
-    return pages.isInDictionary() ? entries().decodeToInt(entry()) : reader.getInteger();
+    int until = known;
+    for (int left = values == 0 ? 0 : values - pages.values().read(values, room, leaf.values()); left > 0; ) {
+      left -= isZero(definitions[--until] ^ defined);
+    }
+    if (leaf.levels().size() == 0 && repetitions[next] != 0) {
+      throw new IOException("a column starts within a row");
+    }
+    int at = leaf.levels().extend(until - next) - next;
+    int[] levels = leaf.levels().array();
+    int tooHigh = 0;
+    int rows = 0;
+    for (int i = next; i < until; i++) {
+      levels[at + i] = Levels.of(repetitions[i], definitions[i]);
+      tooHigh |= (mostRepetition - repetitions[i]) | (defined - definitions[i]);
+      rows += isZero(repetitions[i]);
+    }
+    if (tooHigh < 0) {
+      throw new IOException("a value has an impossible level");
+    }
+    rowsBegun += rows;
+    next = until;
   }
 
-  long getLong() {
-    ByteBuffer plain = pages.plainValues();
-    if (plain != null) {
-      return plain.getLong();
-    }
-    return pages.isInDictionary() ? entries().decodeToLong(entry()) : reader.getLong();
-  }
-
-  float getFloat() {
-    ByteBuffer plain = pages.plainValues();
-    if (plain != null) {
-      return plain.getFloat();
-    }
-    return pages.isInDictionary() ? entries().decodeToFloat(entry()) : reader.getFloat();
-  }
-
-  double getDouble() {
-    ByteBuffer plain = pages.plainValues();
-    if (plain != null) {
-      return plain.getDouble();
-    }
-    return pages.isInDictionary() ? entries().decodeToDouble(entry()) : reader.getDouble();
-  }
-
-  byte[] getBytes() {
-    ByteBuffer plain = pages.plainValues();
-    if (plain == null) {
-      Binary value =
-          pages.isInDictionary() ? entries().decodeToBinary(entry()) : reader.getBinary();
-      size.checkRoom(value.length());
-      return value.getBytes();
-    }
-    int length = fixedLength < 0 ? plain.getInt() : fixedLength;
-    if (length < 0 || length > plain.remaining()) {
-      throw new BufferUnderflowException();
-    }
-    size.checkRoom(length);
-    byte[] bytes = new byte[length];
-    plain.get(bytes);
-    return bytes;
-  }
-
-  /** With this the reader gives the numbers of a dictionary's entries, and not their values. */
-  private final class DictionaryTaker extends PrimitiveConverter {
-    @Override
-    public boolean hasDictionarySupport() {
-      return true;
-    }
-
-    @Override
-    public void setDictionary(Dictionary entries) {
-      dictionary = entries;
-      decoded = new Object[entries.getMaxId() < MOST_REMEMBERED ? entries.getMaxId() + 1 : 0];
-    }
+  /** 1 or 0 for a number that is not negative, without a branch. */
+  private static int isZero(int number) {
+    return (number - 1) >>> 31;
   }
 }

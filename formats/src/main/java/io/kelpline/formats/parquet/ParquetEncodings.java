@@ -32,13 +32,9 @@ final class ParquetEncodings {
     ByteBuffer in = values.slice();
     if (!in.hasRemaining()) {
       return;
-    } else if (encoding.usesDictionary()) {
-      int width = in.get() & 0xff;
-      reserveRuns(in, width, count);
-      return;
     }
     switch (encoding) {
-      case RLE -> reserveRuns(in.position(Integer.BYTES), 1, count);
+      case RLE -> reserveTruthRuns(in.position(Integer.BYTES), count);
       case DELTA_BINARY_PACKED, DELTA_LENGTH_BYTE_ARRAY -> reserveDeltas(in);
       case DELTA_BYTE_ARRAY -> reservePrefixed(in, count);
       case BYTE_STREAM_SPLIT -> memory.take(in.remaining());
@@ -46,15 +42,10 @@ final class ParquetEncodings {
     }
   }
 
-  /** For levels up to {@code highest}. Leaves the buffer as it is. */
-  void reserveLevels(ByteBuffer levels, int highest, int count) {
-    if (highest > 0) {
-      reserveRuns(levels.slice(), BytesUtils.getWidthFromMaxInt(highest), count);
-    }
-  }
+
 
   /** A bit-packed run is unpacked whole, whether or not its bytes are there. */
-  private void reserveRuns(ByteBuffer in, int width, int count) {
+  private void reserveTruthRuns(ByteBuffer in, int count) {
     long mostGroups = 0;
     for (long seen = 0; seen < count && in.hasRemaining(); ) {
       long header = unsigned(in);
@@ -64,10 +55,10 @@ final class ParquetEncodings {
         mostGroups = Math.max(mostGroups, length);
       }
       seen += packed ? 8 * length : length;
-      long bytes = packed ? length * width : (width + 7) / 8;
+      long bytes = packed ? length : 1;
       in.position(in.position() + (int) Math.min(bytes, in.remaining()));
     }
-    memory.take(mostGroups * (8 * Integer.BYTES + width));
+    memory.take(mostGroups * (8 * Integer.BYTES + 1));
   }
 
   /** All of a page's numbers are unpacked at once. Returns how many there are. */

@@ -1,5 +1,7 @@
 package io.kelpline.formats.parquet;
 
+import io.kelpline.columns.Field.Form;
+import io.kelpline.columns.LeafCursor;
 import com.google.common.primitives.Shorts;
 import com.google.common.primitives.SignedBytes;
 import io.kelpline.formats.schema.Kind;
@@ -32,15 +34,21 @@ import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** Gives one of Parquet's primitive columns a Spark type that holds all its values, and decodes. */
-record ParquetLeaf(DataType type, Function<ParquetColumn, Object> decoder) {
+/**
+ * Gives one of Parquet's primitive columns a Spark type that holds all its values, and decodes.
+ *
+ * @param form other than {@code PRIMITIVE} if a table would store the values just as they are
+ */
+record ParquetLeaf(DataType type, Form form, Function<LeafCursor, Object> decoder) {
   private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
 
-  static ParquetLeaf of(PrimitiveType column, WriterCalendar calendar) {
+  ParquetLeaf(DataType type, Function<LeafCursor, Object> decoder) { this(type, Form.PRIMITIVE, decoder); }
+
+ static ParquetLeaf of(PrimitiveType column, WriterCalendar calendar) {
     LogicalTypeAnnotation logical = column.getLogicalTypeAnnotation();
     PrimitiveTypeName physical = column.getPrimitiveTypeName();
-    ToLongFunction<ParquetColumn> whole =
-        physical == PrimitiveTypeName.INT32 ? ParquetColumn::getInteger : ParquetColumn::getLong;
+    ToLongFunction<LeafCursor> whole =
+        physical == PrimitiveTypeName.INT32 ? LeafCursor::getInteger : LeafCursor::getLong;
     if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
       boolean small = physical == PrimitiveTypeName.INT32 || physical == PrimitiveTypeName.INT64;
       DecimalColumn digits = new DecimalColumn(decimal.getPrecision(), decimal.getScale());
@@ -54,17 +62,17 @@ record ParquetLeaf(DataType type, Function<ParquetColumn, Object> decoder) {
           timestamp.isAdjustedToUTC() ? DataTypes.TimestampType : DataTypes.TimestampNTZType;
       Kind kind = Kind.of(type);
       long perSecond = perSecond(timestamp.getUnit());
-      return new ParquetLeaf(type, in -> calendar.timestamp(in.getLong(), perSecond, kind));
+      return new ParquetLeaf(type, perSecond == 1_000_000 && !calendar.julianTimestamps() ? Form.LONG : Form.PRIMITIVE, in -> calendar.timestamp(in.getLong(), perSecond, kind));
     } else if (logical instanceof TimeLogicalTypeAnnotation time) {
       return new ParquetLeaf(
           DataTypes.StringType,
           in -> FineTime.timeOfDay(whole.applyAsLong(in), perSecond(time.getUnit())));
     } else if (logical instanceof DateLogicalTypeAnnotation) {
-      return new ParquetLeaf(DataTypes.DateType, in -> calendar.day(in.getInteger()));
+      return new ParquetLeaf(DataTypes.DateType, calendar.julianDates() ? Form.PRIMITIVE : Form.INT, in -> calendar.day(in.getInteger()));
     } else if (logical instanceof StringLogicalTypeAnnotation
         || logical instanceof EnumLogicalTypeAnnotation
         || logical instanceof JsonLogicalTypeAnnotation) {
-      return new ParquetLeaf(DataTypes.StringType, in -> UTF8String.fromBytes(in.getBytes()));
+      return new ParquetLeaf(DataTypes.StringType, Form.TEXT, in -> UTF8String.fromBytes(in.getBytes()));
     } else if (logical instanceof UUIDLogicalTypeAnnotation) {
       return new ParquetLeaf(DataTypes.StringType, in -> Uuids.text(in.getBytes()));
     } else if (logical instanceof Float16LogicalTypeAnnotation) {
@@ -77,15 +85,15 @@ record ParquetLeaf(DataType type, Function<ParquetColumn, Object> decoder) {
           });
     }
     return switch (physical) {
-      case BOOLEAN -> new ParquetLeaf(DataTypes.BooleanType, ParquetColumn::getBoolean);
+      case BOOLEAN -> new ParquetLeaf(DataTypes.BooleanType, Form.TRUTH, LeafCursor::getBoolean);
       case INT32 -> integer(32, true);
       case INT64 -> integer(64, true);
-      case FLOAT -> new ParquetLeaf(DataTypes.FloatType, ParquetColumn::getFloat);
-      case DOUBLE -> new ParquetLeaf(DataTypes.DoubleType, ParquetColumn::getDouble);
+      case FLOAT -> new ParquetLeaf(DataTypes.FloatType, Form.FLOAT, LeafCursor::getFloat);
+      case DOUBLE -> new ParquetLeaf(DataTypes.DoubleType, Form.DOUBLE, LeafCursor::getDouble);
       case INT96 ->
           new ParquetLeaf(DataTypes.TimestampType, in -> calendar.int96(int96(in.getBytes())));
       case BINARY, FIXED_LEN_BYTE_ARRAY ->
-          new ParquetLeaf(DataTypes.BinaryType, in -> in.getBytes());
+          new ParquetLeaf(DataTypes.BinaryType, Form.BYTES, in -> in.getBytes());
     };
   }
 
@@ -94,11 +102,11 @@ record ParquetLeaf(DataType type, Function<ParquetColumn, Object> decoder) {
     return switch (signed ? bits : 2 * bits) {
       case 8 -> new ParquetLeaf(DataTypes.ByteType, in -> SignedBytes.checkedCast(in.getInteger()));
       case 16 -> new ParquetLeaf(DataTypes.ShortType, in -> Shorts.checkedCast(in.getInteger()));
-      case 32 -> new ParquetLeaf(DataTypes.IntegerType, ParquetColumn::getInteger);
+      case 32 -> new ParquetLeaf(DataTypes.IntegerType, Form.INT, LeafCursor::getInteger);
       case 64 ->
           new ParquetLeaf(
-              DataTypes.LongType,
-              signed ? ParquetColumn::getLong : in -> Integer.toUnsignedLong(in.getInteger()));
+              DataTypes.LongType, signed ? Form.LONG : Form.PRIMITIVE,
+              signed ? LeafCursor::getLong : in -> Integer.toUnsignedLong(in.getInteger()));
       default ->
           new ParquetLeaf(
               new DecimalType(20, 0),

@@ -1,5 +1,11 @@
 package io.kelpline.formats.parquet;
 
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.bytes.ByteBufferInputStream;
+import org.apache.parquet.column.values.ValuesReader;
+import org.apache.parquet.column.ValuesType;
+import org.apache.parquet.VersionParser.ParsedVersion;
+import org.apache.parquet.CorruptDeltaByteArrays;
 import com.github.luben.zstd.Zstd;
 import com.google.common.io.ByteStreams;
 import io.airlift.compress.lz4.Lz4Decompressor;
@@ -37,178 +43,143 @@ import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
 /** The pages of one column chunk, checked and unpacked one at a time. */
-final class ParquetPages implements PageReader {
-  /** What the library keeps for a text in a dictionary, beside its bytes. */
-  private static final long PER_TEXT = 36;
+final class ParquetPages {
+ /** Small numbers, such as a page's levels. */
+ interface Numbers { void read(int[] into, int count) throws IOException; }
 
-  private final InputStream in;
+  private static final Numbers ZEROS = (into, count) -> {};
+
+private final InputStream in;
   private final ColumnDescriptor column;
   private final ColumnMetaData chunk;
   private final Limits limits;
   private final BlockMemory memory;
   private final ParquetEncodings encodings;
   private long heldForPage;
-  private @Nullable PageHeader pending;
-  private long values;
+  private final PageValues values; private long places; private Numbers repetitions = ZEROS; private Numbers definitions = ZEROS;
 
-  private boolean inDictionary;
-  private @Nullable ByteBuffer plain;
-
-  ParquetPages(
+ParquetPages(
       InputStream in,
       ColumnDescriptor column,
-      ColumnMetaData chunk,
-      Limits limits,
+      ColumnMetaData chunk, @Nullable ParsedVersion writer, Limits limits,
       BlockMemory memory) {
     this.in = in;
     this.column = column;
     this.chunk = chunk;
     this.limits = limits;
     this.memory = memory;
-    encodings = new ParquetEncodings(this::holdPart, limits);
+    encodings = new ParquetEncodings(this::holdPart, limits); values = new PageValues(column, writer != null && CorruptDeltaByteArrays.requiresSequentialReads(writer, Encoding.DELTA_BYTE_ARRAY));
   }
 
-  /** Whether the last page given holds numbers of the dictionary's entries. */
-  boolean isInDictionary() {
-    return inDictionary;
+  /** Those of the current page. */
+  PageValues values() {
+    return values;
   }
 
-  /** The values of the last page given, if they are plain. The page's own bytes stay unread. */
-  @Nullable ByteBuffer plainValues() {
-    return plain;
+  /** A column without levels of one kind leaves that array as it is. */
+  void readLevels(int[] intoRepetitions, int[] intoDefinitions, int count) throws IOException {
+    repetitions.read(intoRepetitions, count);
+    definitions.read(intoDefinitions, count);
   }
 
-  @Override
-  public long getTotalValueCount() {
-    return chunk.num_values;
-  }
-
-  @Override
-  public @Nullable DictionaryPage readDictionaryPage() {
-    try {
+  /** Goes on to the next page that has any places, and gives their number; 0 at the end. */
+  int nextPage() throws IOException {
+    while (places < chunk.num_values) {
       PageHeader header = Util.readPageHeader(in);
-      if (header.type != PageType.DICTIONARY_PAGE) {
-        pending = header;
-        return null;
+      release(heldForPage);
+      byte[] body = body(header);
+      int count = 0;
+      if (header.type == PageType.DICTIONARY_PAGE && places == 0) {
+        readDictionary(header, body);
+      } else if (header.type == PageType.DATA_PAGE) {
+        count = version1(header, body);
+      } else if (header.type == PageType.DATA_PAGE_V2) {
+        count = version2(header, body);
       }
-      DictionaryPageHeader page = header.dictionary_page_header;
-      // The count sizes an array, and only booleans, which have no dictionary, take under a byte.
-      if (page.num_values > Math.max(1, header.uncompressed_page_size)) {
-        throw new IOException("a dictionary has an impossible size");
+      if (count < 0) {
+        throw new IOException("a page has an impossible size");
+      } else if (count > 0) {
+        places += count;
+        return count;
       }
-      ByteBuffer entries = unpack(body(header), 0, header.uncompressed_page_size);
-      boolean texts = column.getPrimitiveType().getPrimitiveTypeName().javaType == Binary.class;
-      hold(page.num_values * (texts ? PER_TEXT : Long.BYTES));
-      if (page.num_values <= ParquetColumn.MOST_REMEMBERED) {
-        hold(entries.remaining());
-      }
-      // A dictionary stays while the pages come and go.
-      heldForPage = 0;
-      return new DictionaryPage(BytesInput.from(entries), page.num_values, encoding(page.encoding));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
+    return 0;
   }
 
-  @Override
-  public @Nullable DataPage readPage() {
-    try {
-      while (values < chunk.num_values) {
-        PageHeader header = pending != null ? pending : Util.readPageHeader(in);
-        pending = null;
-        release(heldForPage);
-        byte[] body = body(header);
-        DataPage page =
-            header.type == PageType.DATA_PAGE
-                ? version1(header, body)
-                : header.type == PageType.DATA_PAGE_V2 ? version2(header, body) : null;
-        if (page != null && page.getValueCount() != 0) {
-          values += page.getValueCount();
-          return page;
-        }
-      }
-      return null;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  private void readDictionary(PageHeader header, byte[] body) throws IOException {
+    DictionaryPageHeader page = header.dictionary_page_header;
+    // The count sizes an array, and only booleans, which have no dictionary, take under a byte.
+    if (page.num_values > Math.max(1, header.uncompressed_page_size)) {
+      throw new IOException("a dictionary has an impossible size");
+    } else if (!(encoding(page.encoding) == Encoding.PLAIN || encoding(page.encoding).usesDictionary())
+        || column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BOOLEAN) {
+      throw new IOException("a dictionary has an impossible encoding");
     }
+    ByteBuffer entries = unpack(body, 0, header.uncompressed_page_size);
+    hold((long) page.num_values * Integer.BYTES);
+    values.takeDictionary(entries, page.num_values);
+    // A dictionary stays while the pages come and go.
+    heldForPage = 0;
   }
 
-  private DataPage version1(PageHeader header, byte[] body) throws IOException {
+  private int version1(PageHeader header, byte[] body) throws IOException {
     DataPageHeader page = header.data_page_header;
-    int size = header.uncompressed_page_size;
-    ByteBuffer content = unpack(body, 0, size);
-    ByteBuffer values = content.slice().order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer content = unpack(body, 0, header.uncompressed_page_size).slice().order(ByteOrder.LITTLE_ENDIAN);
     int count = page.num_values;
-    Encoding repetitions =
-        skipLevels(values, column.getMaxRepetitionLevel(), page.repetition_level_encoding, count);
-    Encoding definitions =
-        skipLevels(values, column.getMaxDefinitionLevel(), page.definition_level_encoding, count);
-    beginValues(encoding(page.encoding), values, count);
-    return new DataPageV1(
-        BytesInput.from(content),
-        count,
-        size,
-        null,
-        repetitions,
-        definitions,
-        encoding(page.encoding));
+    repetitions = takeLevels(content, ValuesType.REPETITION_LEVEL, page.repetition_level_encoding, count);
+    definitions = takeLevels(content, ValuesType.DEFINITION_LEVEL, page.definition_level_encoding, count);
+    beginValues(encoding(page.encoding), content, count);
+    return count;
   }
 
-  private DataPage version2(PageHeader header, byte[] body) throws IOException {
+  private int version2(PageHeader header, byte[] body) throws IOException {
     DataPageHeaderV2 page = header.data_page_header_v2;
-    int repetitions = page.repetition_levels_byte_length;
-    int levels = repetitions + page.definition_levels_byte_length;
-    ByteBuffer values =
+    int middle = page.repetition_levels_byte_length;
+    int end = middle + page.definition_levels_byte_length;
+    ByteBuffer content =
         page.is_compressed
-            ? unpack(body, levels, header.uncompressed_page_size - levels)
-            : ByteBuffer.wrap(body, levels, body.length - levels);
-    int count = page.num_values;
-    encodings.reserveLevels(
-        ByteBuffer.wrap(body, 0, repetitions), column.getMaxRepetitionLevel(), count);
-    encodings.reserveLevels(
-        ByteBuffer.wrap(body, repetitions, levels - repetitions),
-        column.getMaxDefinitionLevel(),
-        count);
-    beginValues(encoding(page.encoding), values.slice().order(ByteOrder.LITTLE_ENDIAN), count);
-    return DataPageV2.uncompressed(
-        page.num_rows,
-        page.num_nulls,
-        page.num_values,
-        BytesInput.from(body, 0, repetitions),
-        BytesInput.from(body, repetitions, levels - repetitions),
-        encoding(page.encoding),
-        BytesInput.from(values),
-        null);
+            ? unpack(body, end, header.uncompressed_page_size - end)
+            : ByteBuffer.wrap(body, end, body.length - end);
+    repetitions = runs(ByteBuffer.wrap(body, 0, middle), column.getMaxRepetitionLevel());
+    definitions = runs(ByteBuffer.wrap(body, middle, end - middle), column.getMaxDefinitionLevel());
+    beginValues(encoding(page.encoding), content, page.num_values);
+    return page.num_values;
   }
 
-  /** Returns the encoding in which the library is to read the levels. */
-  private Encoding skipLevels(ByteBuffer page, int highest, Enum<?> written, int count)
-      throws IOException {
+  private static Numbers runs(ByteBuffer levels, int highest) throws IOException {
+    return highest == 0 ? ZEROS : new Runs(levels, BytesUtils.getWidthFromMaxInt(highest));
+  }
+
+  /** Moves the page on to what follows them. */
+  private Numbers takeLevels(ByteBuffer page, ValuesType kind, Enum<?> written, int count) throws IOException {
+    int highest = kind == ValuesType.REPETITION_LEVEL ? column.getMaxRepetitionLevel() : column.getMaxDefinitionLevel();
     if (highest == 0) {
-      return Encoding.RLE;
+      return ZEROS;
+    } else if (written.name().equals("RLE")) {
+      int length = page.getInt();
+      ByteBuffer levels = page.slice(page.position(), length);
+      page.position(page.position() + length);
+      return runs(levels, highest);
+    } else if (!written.name().equals("BIT_PACKED")) {
+      throw new IOException("a page's levels have an impossible encoding");
     }
-    int length;
-    switch (written.name()) {
-      case "RLE" -> {
-        length = page.getInt();
-        encodings.reserveLevels(page.slice(page.position(), length), highest, count);
+    // The oldest writers' levels do not state their length.
+    ValuesReader packed = encoding(written).getValuesReader(column, kind);
+    packed.initFromPage(count, ByteBufferInputStream.wrap(page.slice()));
+    page.position(page.position() + Math.toIntExact(((long) count * BytesUtils.getWidthFromMaxInt(highest) + 7) / 8));
+    return (into, wanted) -> {
+      for (int i = 0; i < wanted; i++) {
+        into[i] = packed.readInteger();
       }
-      // The oldest writers' levels do not state their length.
-      case "BIT_PACKED" ->
-          length = Math.toIntExact(((long) count * BytesUtils.getWidthFromMaxInt(highest) + 7) / 8);
-      default -> throw new IOException("a page's levels have an impossible encoding");
-    }
-    page.position(page.position() + length);
-    return encoding(written);
+    };
   }
 
-  private void beginValues(Encoding encoding, ByteBuffer values, int count) throws IOException {
-    encodings.reserveValues(encoding, values, count);
-    inDictionary = encoding.usesDictionary();
-    plain = encoding == Encoding.PLAIN ? values : null;
+  private void beginValues(Encoding encoding, ByteBuffer content, int count) throws IOException {
+    encodings.reserveValues(encoding, content, count);
+    values.beginPage(encoding, content, count);
   }
 
-  private void hold(long bytes) {
+private void hold(long bytes) {
     memory.take(bytes);
     heldForPage += bytes;
   }

@@ -62,22 +62,13 @@ public final class ParquetReader extends BlockFileReader {
     FileMetaData footer = footer(file);
     new BlockMemory("a schema", limits).take(PER_COLUMN * footer.schema.size());
     ParquetSchema schema = ParquetSchema.of(footer, limits);
-    ParquetRecords records = new ParquetRecords(schema, limits);
-    TypedRows out = new TypedRows(records.schema(), scalars, rows);
+    ParquetRecords records = new ParquetRecords(schema, scalars, rows);
     ParsedVersion writer = writer(footer);
     long firstRow = 0;
     for (RowGroup group : groups(footer)) {
       if (start(group) < 0 || start(group) >= file.size()) {
         throw new EOFException();
-      } else if (part.contains(start(group)) && out.wantsMore()) {
-        records.open(pages(file, group, schema.message()), writer);
-        for (long row = 0; row < group.num_rows && out.wantsMore(); row++) {
-          out.add(records.next(firstRow + row));
-        }
-        if (out.wantsMore()) {
-          records.checkEnd();
-        }
-      }
+      } else if (part.contains(start(group)) && records.wantsMore()) { records.read(pages(file, group, schema.message(), writer), firstRow, group.num_rows);}
       firstRow += group.num_rows;
     }
   }
@@ -126,7 +117,7 @@ public final class ParquetReader extends BlockFileReader {
         : chunk.data_page_offset;
   }
 
-  private List<ParquetPages> pages(FileBytes file, RowGroup group, MessageType message)
+  private List<ParquetPages> pages(FileBytes file, RowGroup group, MessageType message, @Nullable ParsedVersion writer)
       throws IOException {
     List<ColumnMetaData> chunks = group.columns.stream().map(chunk -> chunk.meta_data).toList();
     long from = start(group);
@@ -151,7 +142,7 @@ public final class ParquetReader extends BlockFileReader {
           whole != null
               ? new ByteArrayInputStream(whole, (int) (start - from), (int) length)
               : Ranges.stream(file, start, start + length, window);
-      pages.add(new ParquetPages(in, column, chunk, limits, memory));
+      pages.add(new ParquetPages(in, column, chunk, writer, limits, memory));
     }
     return pages;
   }

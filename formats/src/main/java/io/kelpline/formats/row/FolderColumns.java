@@ -1,5 +1,8 @@
 package io.kelpline.formats.row;
 
+import io.kelpline.formats.value.Misfit;
+import io.kelpline.columns.Leaf;
+import io.kelpline.columns.RowBatch;
 import com.google.common.base.Splitter;
 import com.google.common.base.Utf8;
 import io.kelpline.formats.schema.Column;
@@ -95,6 +98,31 @@ public final class FolderColumns {
         column.store(row, rows.settle(column, folder.value, folder.text));
       }
     }
+  }
+
+  /** False if the rows have to be filled one by one. */
+  boolean fill(RowBatch batch, RowBuilder rows) {
+    for (Folder folder : folders) {
+      Column column = rows.tree().root().find(folder.name);
+      if (column == null && rows.tree().root().skips(folder.name)) {
+        continue;
+      } else if (column == null || column.kind().isNested() || rows.tree().hasChanged()) {
+        return false;
+      }
+      Leaf own = batch.root().child(column.position()).leaf();
+      int given = own.levels().count(0, batch.rows(), own.definition());
+      if (given == batch.rows()) {
+        continue;
+      } else if (folder.value == null) {
+        folder.value = scalars.cell(column, folder.text);
+      }
+      if (given > 0 || folder.value instanceof Misfit || rows.tree().hasChanged()) {
+        return false;
+      } else if (folder.value != null) {
+        batch.fill(column.position(), folder.value);
+      }
+    }
+    return true;
   }
 
   /** A type from the file's own values stands. The file is read again once the table has it. */

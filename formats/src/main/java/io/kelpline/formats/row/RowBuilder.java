@@ -1,5 +1,8 @@
 package io.kelpline.formats.row;
 
+import static java.util.Objects.requireNonNull;
+import io.kelpline.columns.Field;
+import io.kelpline.columns.RowBatch;
 import io.kelpline.formats.Drift;
 import io.kelpline.formats.RowSink;
 import io.kelpline.formats.limit.Limits;
@@ -43,6 +46,9 @@ public final class RowBuilder {
   private long badRows;
   private long rowsSinceChange;
 
+ // Set while it holds rows that the sink has not had.
+ private @Nullable RowBatch batch; private long batchWeight;
+
   public RowBuilder(
       ColumnTree tree,
       FolderColumns folders,
@@ -77,12 +83,12 @@ public final class RowBuilder {
   }
 
   /** For a member of this archive, which counts its rows as a file does. See {@link #add}. */
-  public RowBuilder ofMember(FolderColumns ownFolders) {
+  public RowBuilder ofMember(FolderColumns ownFolders) throws IOException { flush();
     return new RowBuilder(tree, ownFolders, lookAhead - rowsSinceChange, limits, rescuedAt, sink);
   }
 
   /** Counts the rows of a member that has been read. */
-  public void add(RowBuilder member) {
+  public void add(RowBuilder member) throws IOException { member.flush();
     rows += member.rows;
     rescuedRows += member.rescuedRows;
     rowsSinceChange += member.rowsSinceChange;
@@ -116,8 +122,67 @@ public final class RowBuilder {
     return rowsSinceChange < lookAhead || hasOnlyBadRecords();
   }
 
-  /** Starts a row, and forgets one that was begun and not finished. */
-  public @Nullable Object[] begin() {
+  /**
+   * Where to add rows in which every value fits its column, and then {@link #endUsualRows} or {@link
+   * #dropUnusualRow}. Null once the schema has changed.
+   */
+  public @Nullable Field usualRows() {
+    RowBatch columns = tree.batch();
+    if (columns != null && batch == null) {
+      // A file that failed may have left some.
+      columns.clear();
+      batch = columns;
+    }
+    return columns == null ? null : columns.root();
+  }
+
+  /** Adds the result of fitting a value to its column, unless that did not take it as it was. */
+  public boolean addIfUsual(@Nullable Object result, Field out, int repetition) {
+    boolean isUsual = !(result instanceof Misfit) && !tree.hasChanged();
+    if (isUsual) {
+      out.add(result, repetition);
+    }
+    return isUsual;
+  }
+
+  /** {@code weight} is roughly their bytes. */
+  public void endUsualRows(int count, long weight) throws IOException {
+    requireNonNull(batch).endRows(count);
+    rows += count;
+    batchWeight += weight;
+    if (batch.rows() >= RowBatch.MOST_ROWS || batchWeight >= RowBatch.MOST_WEIGHT) {
+      flush();
+    }
+  }
+
+  /** Takes back what was added since the last usual row ended. */
+  public void dropUnusualRow() {
+    requireNonNull(batch).dropUnended();
+  }
+
+  /** Gives the sink the usual rows that it has not had. */
+  public void flush() throws IOException {
+    RowBatch full = batch;
+    batch = null;
+    batchWeight = 0;
+    if (full == null || full.rows() == 0) {
+      return;
+    }
+    full.fillMissing();
+    if (folders.fill(full, this)) {
+      sink.acceptAll(full);
+    } else {
+      rows -= full.rows();
+      full.forEachRow(
+          row -> {
+            begin();
+            finish(row);
+          });
+    }
+    full.clear();
+  }
+
+  /** Starts a row, and forgets one that was begun and not finished. */ public @Nullable Object[] begin() throws IOException { flush();
     rescued.clear();
     cause = null;
     size.begin(rows + 1);

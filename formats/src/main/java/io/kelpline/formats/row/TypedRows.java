@@ -149,16 +149,18 @@ public final class TypedRows {
     boolean same = type.equals(column.type());
     return value -> {
       Object result =
-          same
-                  && !(value instanceof FineTime
-                      || value instanceof JsonText.Embedded
-                      || value instanceof Label)
+          same && isStorable(value)
               ? value
               : rows.size().count(convert(column, value, type, kind, scalars, limits));
       return result instanceof Misfit misfit
           ? rows.rescue(column, misfit, JsonText.of(value, type, limits))
           : result;
     };
+  }
+
+  /** Whether a column of the value's own type holds it as it is. */
+  static boolean isStorable(Object value) {
+    return !(value instanceof FineTime || value instanceof JsonText.Embedded || value instanceof Label);
   }
 
   private static Move array(Column items, Move item) {

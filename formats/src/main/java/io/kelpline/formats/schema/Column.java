@@ -151,7 +151,10 @@ public final class Column {
     return fields;
   }
 
-  public Column items() {
+  /** Among the fields of its struct. */
+ public int position() { return position; }
+
+ public Column items() {
     return Objects.requireNonNull(items);
   }
 

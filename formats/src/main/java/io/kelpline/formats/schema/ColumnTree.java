@@ -1,5 +1,6 @@
 package io.kelpline.formats.schema;
 
+import io.kelpline.columns.RowBatch;
 import io.kelpline.formats.ColumnChoice;
 import io.kelpline.formats.Format;
 import io.kelpline.formats.FormatOptions.Evolution;
@@ -26,7 +27,7 @@ public final class ColumnTree {
   private final boolean first;
   private final List<String> added = new ArrayList<>();
   private Runnable beforeChange = () -> {};
-  private int leaves;
+  private @Nullable RowBatch batch; private int leaves;
   private boolean changed;
   private boolean findsMaps;
   private long records;
@@ -67,6 +68,14 @@ public final class ColumnTree {
 
   public StructType toSchema() {
     return (StructType) root.toType();
+  }
+
+  /** For rows that fit the columns as they are, file after file. Null once those have changed. */
+  public @Nullable RowBatch batch() {
+    if (batch == null && !changed) {
+      batch = new RowBatch(toSchema().asNullable());
+    }
+    return changed ? null : batch;
   }
 
   public ColumnChoice choice() {

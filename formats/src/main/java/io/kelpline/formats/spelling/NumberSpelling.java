@@ -103,10 +103,15 @@ public final class NumberSpelling {
       if (end == point + 1) {
         return false;
       } else if (couldGroup && end == text.length()) {
-        return decimalMark == null ? !distrustsPoint : decimalMark != ',';
+        return !mayGroupWithPoint();
       }
     }
     return end == text.length() || isExponent(text, end, end > start + whole);
+  }
+
+  /** Whether 1.234 may be a whole number. */
+  public boolean mayGroupWithPoint() {
+    return decimalMark == null ? distrustsPoint : decimalMark == ',';
   }
 
   /** Without a fraction it needs a sign, or 12e3 of a hexadecimal id would be one. */

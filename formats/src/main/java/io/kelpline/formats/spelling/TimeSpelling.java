@@ -1,5 +1,6 @@
 package io.kelpline.formats.spelling;
 
+import java.nio.charset.StandardCharsets;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.CharMatcher;
@@ -102,9 +103,12 @@ public final class TimeSpelling {
     if (text.length() < 10 || text.charAt(4) != '-' || text.charAt(7) != '-') {
       return NoMoment.NOT_A_DATE;
     }
-    Reading common = commonIso(text);
-    return common instanceof Moment ? common : match(YEAR_FIRST, text);
+    Moment common = commonIso(text.getBytes(StandardCharsets.UTF_8));
+    return common != null ? common : match(YEAR_FIRST, text);
   }
+
+/** Whether no pattern of the user's goes before {@link IsoTimes}. */
+ public boolean readsIsoFirst() { return formats.isEmpty(); }
 
   public Reading read(String text) {
     Reading reading = readStrictly(text);
@@ -155,46 +159,23 @@ public final class TimeSpelling {
     }
   }
 
-  /** {@code 2026-03-04}, perhaps with {@code T05:06:07.890Z}, without the cost of a regex. */
-  private static Reading commonIso(String text) {
-    try {
-      LocalDate date = LocalDate.of(digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10));
-      if (date.getYear() < 0) {
-        return NoMoment.NOT_A_DATE;
-      } else if (text.length() == 10) {
-        return new Moment(date, null, null);
-      }
-      boolean utc = text.endsWith("Z");
-      int end = text.length() - (utc ? 1 : 0);
-      boolean shaped =
-          (end == 19 || (end > 20 && end < 30 && text.charAt(19) == '.'))
-              && (text.charAt(10) == 'T' || text.charAt(10) == ' ')
-              && text.charAt(13) == ':'
-              && text.charAt(16) == ':';
-      int nanos = !shaped ? -1 : end == 19 ? 0 : digits(text, 20, end) * IntMath.pow(10, 29 - end);
-      if (nanos < 0) {
-        return NoMoment.NOT_A_DATE;
-      }
-      LocalTime time =
-          LocalTime.of(digits(text, 11, 13), digits(text, 14, 16), digits(text, 17, 19), nanos);
-      return new Moment(date, time, utc ? ZoneOffset.UTC : null);
-    } catch (DateTimeException e) {
-      return NoMoment.NOT_A_DATE;
+private static @Nullable Moment commonIso(byte[] text) {
+    long day = IsoTimes.day(text, 0, text.length);
+    if (day == IsoTimes.NONE) {
+      return null;
+    } else if (text.length == IsoTimes.DATE_LENGTH) {
+      return new Moment(LocalDate.ofEpochDay(day), null, null);
     }
+    int zoneAt = IsoTimes.zoneAt(text, 0, text.length);
+    long nanos = IsoTimes.nanoOfDay(text, 0, zoneAt);
+    long offset = zoneAt == text.length ? 0 : IsoTimes.offsetSeconds(text, zoneAt);
+    if (nanos == IsoTimes.NONE || offset == IsoTimes.NONE) {
+      return null;
+    }
+    return new Moment(LocalDate.ofEpochDay(day), LocalTime.ofNanoOfDay(nanos), zoneAt == text.length ? null : ZoneOffset.ofTotalSeconds((int) offset));
   }
 
-  /** Negative unless all are digits. */
-  private static int digits(String text, int from, int to) {
-    int value = 0;
-    for (int i = from; i < to; i++) {
-      int digit = text.charAt(i) - '0';
-      if (digit < 0 || digit > 9) {
-        return -1;
-      }
-      value = 10 * value + digit;
-    }
-    return value;
-  }
+
 
   private static Reading match(Pattern pattern, String text) {
     Matcher parts = pattern.matcher(text);

@@ -1,5 +1,8 @@
 package io.kelpline.formats.value;
 
+import io.kelpline.columns.Field;
+import com.google.common.primitives.Longs;
+import java.util.stream.LongStream;
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.kelpline.formats.schema.Column;
@@ -22,7 +25,60 @@ public final class Numbers {
 
   private static final long DOUBLE_INTEGERS = 1L << 53;
 
+  private static final int DIGITS_IN_ANY_LONG = 18;
+  private static final int DIGITS_IN_ANY_DOUBLE = 15;
+  private static final long[] TENS = LongStream.iterate(1, power -> 10 * power).limit(DIGITS_IN_ANY_LONG + 1).toArray();
+
   private Numbers() {}
+
+  /**
+   * Adds what {@link #fit} gives for a short number such as -12.50, if the column holds it as it is.
+   */
+  public static boolean addUsual(Column column, byte[] text, int from, int to, Field out, int repetition) {
+    boolean isNegative = from < to && text[from] == '-';
+    int first = isNegative ? from + 1 : from;
+    int point = to;
+    long unscaled = 0;
+    for (int at = first; at < to; at++) {
+      int digit = text[at] - '0';
+      if (digit >= 0 && digit <= 9) {
+        unscaled = 10 * unscaled + digit;
+      } else if (text[at] == '.' && point == to && at + 1 < to) {
+        point = at;
+      } else {
+        return false;
+      }
+    }
+    int whole = point - first;
+    int scale = Math.max(0, to - point - 1);
+    if (whole == 0 || whole + scale > DIGITS_IN_ANY_LONG || (whole > 1 && text[first] == '0')) {
+      return false;
+    }
+    long signed = isNegative ? -unscaled : unscaled;
+    Kind kind = column.kind();
+    long bits;
+    if (scale == 0 && (kind == Kind.LONG || (kind == Kind.INT && (int) signed == signed))) {
+      bits = signed;
+    } else if (kind == Kind.DOUBLE && whole + scale <= DIGITS_IN_ANY_DOUBLE && (signed != 0 || !isNegative)) {
+      // Both are exact as doubles, so the quotient is rounded just once.
+      bits = Double.doubleToRawLongBits((double) signed / (double) TENS[scale]);
+    } else if (column.type() instanceof DecimalType decimal
+        && decimal.precision() <= DIGITS_IN_ANY_LONG
+        && scale <= decimal.scale()
+        && whole + decimal.scale() <= decimal.precision()) {
+      bits = signed * TENS[decimal.scale() - scale];
+    } else {
+      return false;
+    }
+    out.leaf().addNumber(bits, repetition);
+    return true;
+  }
+
+  /** For a number as JSON writes it, which may be a whole one. */
+  public static Object fitWritten(Column column, String text) {
+    Long whole = text.length() <= DIGITS_IN_ANY_LONG ? Longs.tryParse(text) : null;
+    return whole != null ? fit(column, whole) : fit(column, text);
+  }
 
   public static Object fit(Column column, long value) {
     boolean fitsDouble = -DOUBLE_INTEGERS <= value && value <= DOUBLE_INTEGERS;
@@ -114,7 +170,7 @@ public final class Numbers {
   private static Object toDouble(String text) {
     double value = NumberInput.parseDouble(text, true);
     // A double of ordinary size gives back any 15 digits.
-    boolean surely = text.length() <= 15 && Math.abs(value) > 1e-300 && Math.abs(value) < 1e300;
+    boolean surely = text.length() <= DIGITS_IN_ANY_DOUBLE && Math.abs(value) > 1e-300 && Math.abs(value) < 1e300;
     return surely ? (Object) value : checked(value, NumberOutput.toString(value, true), text);
   }
 

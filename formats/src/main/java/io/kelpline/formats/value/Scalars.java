@@ -1,5 +1,9 @@
 package io.kelpline.formats.value;
 
+import io.kelpline.formats.spelling.IsoTimes;
+import io.kelpline.columns.Field;
+import io.kelpline.formats.input.Words;
+import java.util.Arrays;
 import com.google.common.primitives.Longs;
 import io.kelpline.core.options.Options;
 import io.kelpline.formats.FormatOptions;
@@ -45,13 +49,15 @@ public final class Scalars {
           "The date matches neither dateFormat nor timestampFormat: set one that does.");
   private static final Misfit AMBIGUOUS_TIME =
       Misfit.ambiguous("The clocks change at that time in timeZone: it needs an offset.");
+  private static final byte[] TRUE = "true".getBytes(StandardCharsets.UTF_8);
+  private static final byte[] FALSE = "false".getBytes(StandardCharsets.UTF_8);
   private static final Set<String> YES = Set.of("true", "t", "yes", "y", "1");
   private static final Set<String> NO = Set.of("false", "f", "no", "n", "0");
   private static final Pattern CODE = Pattern.compile("\\+|-?0\\d|\\d+[eE]\\d+$");
 
   private final NumberSpelling numbers;
   private final TimeSpelling times;
-  private final ZoneId zone;
+  private final ZoneId zone; private final long fixedOffset;
   private final boolean infers;
   private @Nullable Scalars neutral;
 
@@ -70,7 +76,7 @@ public final class Scalars {
   private Scalars(NumberSpelling numbers, TimeSpelling times, ZoneId zone, boolean infers) {
     this.numbers = numbers;
     this.times = times;
-    this.zone = zone;
+    this.zone = zone; fixedOffset = zone.normalized() instanceof ZoneOffset fixed ? fixed.getTotalSeconds() : IsoTimes.NONE;
     this.infers = infers;
   }
 
@@ -109,8 +115,53 @@ public final class Scalars {
     return infers;
   }
 
+/**
+   * Adds what {@link #cell} and {@link #string} give for UTF-8 in the usual spelling, without making
+   * an object. False for any other. The column must be one that the table has.
+   */
+  public boolean addUsual(Column column, byte[] text, int from, int to, Field out, int repetition) {
+    Kind kind = column.kind();
+    if (kind == Kind.STRING) {
+      out.leaf().addBytes(text, from, to, repetition);
+      return true;
+    } else if (kind.isNumber()) {
+      boolean mayBeGrouped = numbers.mayGroupWithPoint() && to - from > 4 && text[to - 4] == '.';
+      return !mayBeGrouped && Numbers.addUsual(column, text, from, to, out, repetition);
+    }
+    long value = kind == Kind.BOOLEAN ? usualTruth(text, from, to) : usualTime(kind, text, from, to);
+    if (value != IsoTimes.NONE) {
+      out.leaf().addNumber(value, repetition);
+    }
+    return value != IsoTimes.NONE;
+  }
+
+  private static long usualTruth(byte[] text, int from, int to) {
+    boolean isTrue = to - from == TRUE.length;
+    byte[] word = isTrue ? TRUE : FALSE;
+    return to - from != word.length || !Words.matches(text, from, to, word) ? IsoTimes.NONE : isTrue ? 1 : 0;
+  }
+
+  /** Days or microseconds. */
+  private long usualTime(Kind kind, byte[] text, int from, int to) {
+    long day = kind.isTime() && times.readsIsoFirst() ? IsoTimes.day(text, from, to) : IsoTimes.NONE;
+    if (day == IsoTimes.NONE || kind == Kind.DATE) {
+      return to - from == IsoTimes.DATE_LENGTH ? day : IsoTimes.NONE;
+    }
+    int zoneAt = IsoTimes.zoneAt(text, from, to);
+    long nanos = IsoTimes.nanoOfDay(text, from, zoneAt);
+    long offset;
+    if (zoneAt < to) {
+      offset = kind == Kind.TIMESTAMP ? IsoTimes.offsetSeconds(text, zoneAt) : IsoTimes.NONE;
+    } else {
+      offset = kind == Kind.TIMESTAMP ? fixedOffset : 0;
+    }
+    return nanos == IsoTimes.NONE || nanos % 1000 != 0 || offset == IsoTimes.NONE
+        ? IsoTimes.NONE
+        : (day * 86_400 - offset) * 1_000_000 + nanos / 1000;
+  }
+
   /**
-   * A value without a type of its own: a CSV cell or a folder's name. Blank is null unless text.
+ * A value without a type of its own: a CSV cell or a folder's name. Blank is null unless text.
    */
   public @Nullable Object cell(Column column, String text) {
     if (column.kind() == Kind.STRING) {
@@ -200,9 +251,7 @@ public final class Scalars {
 
   private Object number(Column column, String text, boolean chosenType) {
     if (numbers.isPlain(text)) {
-      Long whole = text.length() <= 18 ? Longs.tryParse(text) : null;
-      return whole != null ? Numbers.fit(column, whole) : Numbers.fit(column, text);
-    } else if (text.length() > Numbers.MAX_LENGTH || (!chosenType && looksLikeCode(text))) {
+      return Numbers.fitWritten(column, text);} else if (text.length() > Numbers.MAX_LENGTH || (!chosenType && looksLikeCode(text))) {
       return Misfit.PLAIN;
     }
     NumberSpelling.Reading reading = numbers.read(text);

@@ -1,5 +1,6 @@
 package io.kelpline.formats.xlsx;
 
+import io.kelpline.formats.grid.CellBytes;
 import io.kelpline.formats.grid.Gaps;
 import io.kelpline.formats.grid.Row;
 import io.kelpline.formats.grid.Rows;
@@ -26,8 +27,7 @@ final class SheetGrid implements Rows {
   public @Nullable Row next() throws IOException {
     for (SheetRow row; (row = rows.next()) != null; ) {
       int number = row.number();
-      if (number > above && number <= last && !Row.isBlank(row.cells())) {
-        return new Row(row.cells(), row.typed(), "", number, number, gaps.before(number, number))
+      CellBytes cells = CellBytes.of(row.cells()); if (number > above && number <= last && !cells.isBlank()) { return new Row(cells, row.typed(), number, number, gaps.before(number, number))
             .paddedTo(width);
       }
     }

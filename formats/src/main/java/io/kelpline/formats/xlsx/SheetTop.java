@@ -36,7 +36,7 @@ record SheetTop(List<Row> rows, int width, boolean isWhole) {
       width = Math.max(width, row.size());
       counted += row.isRemark() ? 0 : 1;
       held += PER_ROW;
-      for (String cell : row.cells()) {
+      for (String cell : row.strings()) {
         held += cell == null ? 0 : PER_TEXT + 2L * cell.length();
       }
     }
@@ -50,7 +50,7 @@ record SheetTop(List<Row> rows, int width, boolean isWhole) {
   SheetRows again() {
     return SheetRows.of(
         rows.stream()
-            .map(row -> new SheetRow((int) row.line(), row.cells(), row.typed()))
+            .map(row -> new SheetRow((int) row.line(), row.strings(), row.typed()))
             .toList());
   }
 }

@@ -1,85 +1,88 @@
 package io.kelpline.tables.parquet;
 
+import io.kelpline.columns.PlainValues;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Set;
 import org.apache.parquet.bytes.BytesInput;
-import org.apache.parquet.bytes.BytesUtils;
-import org.apache.parquet.column.Encoding;
-import org.apache.parquet.column.page.DictionaryPage;
-import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
 import org.apache.parquet.schema.PrimitiveType;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes the pages that a {@link FlatColumn} made again, without some rows. A plain page that keeps
- * all its rows is not compressed again, and no value is hashed. A dropped row's value stays neither
- * in the dictionary nor in the statistics.
+ * Writes the pages of a flat column again, without some rows. A plain page that keeps all its rows
+ * is not compressed again, and no value is hashed. A dropped row's value stays neither in the
+ * dictionary nor in the statistics.
  */
 final class ChunkCopy {
   // A page that has lost a row is cut up, so that the next loss costs less.
   private static final int PLAIN_PAGE_ROWS = 4096;
 
-  private final PrimitiveTypeName type;
+  private static final Set<DataType> TYPES =
+      Set.of(
+          DataTypes.StringType,
+          DataTypes.LongType,
+          DataTypes.TimestampType,
+          DataTypes.TimestampNTZType,
+          DataTypes.IntegerType,
+          DataTypes.DateType,
+          DataTypes.DoubleType);
+
+  private final int width;
   private final boolean hasNulls;
   private final BitSet dropped;
   private final ParquetFile.CopiedGroup group;
-  private final PageWriter pages;
-  private final FlatPage page;
+  private final ColumnPages pages;
   private final PlainValues plain = new PlainValues();
   private @Nullable Renumbering dictionary;
   private int position;
 
   /** {@code dropped} counts from the row group's first row. */
   ChunkCopy(PrimitiveType stored, boolean hasNulls, BitSet dropped, ParquetFile.CopiedGroup group) {
-    type = stored.getPrimitiveTypeName();
+    width = PlainValues.widthOf(stored);
     this.hasNulls = hasNulls;
     this.dropped = dropped;
     this.group = group;
     pages = group.pagesOf(stored);
-    page = new FlatPage(stored, pages);
+  }
+
+  /** Whether a top-level column is flat. */
+  static boolean takes(StructField field) {
+    return field.nullable() && TYPES.contains(field.dataType());
   }
 
   void takeDictionary(byte[] content, int size) {
-    dictionary = new Renumbering(littleEndian(content), size);
+    dictionary = new Renumbering(content, size);
   }
 
   void takePlainPage(byte[] content, int rows, BytesInput compressed) throws IOException {
-    ByteBuffer values = littleEndian(content);
-    BitSet nulls = readNulls(values, rows);
+    ByteBuffer page = littleEndian(content);
+    BitSet nulls = readNulls(page, rows);
     int nextDropped = dropped.nextSetBit(position);
-    boolean isWhole = nextDropped < 0 || nextDropped >= position + rows;
-    for (int row = 0; row < rows; row++) {
-      Object value = nulls.get(row) ? null : PlainValues.next(values, type);
-      if (dropped.get(position++)) {
-        continue;
+    if (nextDropped < 0 || nextDropped >= position + rows) {
+      for (int row = 0; row < rows; row++) {
+        addPlace(nulls.get(row));
       }
-      if (value != null) {
-        page.bound(value);
-        if (!isWhole) {
-          plain.add(value);
-        }
-      }
-      page.endRow(value == null);
-      if (!isWhole && page.rows() == PLAIN_PAGE_ROWS) {
-        endPlainPage();
-      }
+      position += rows;
+      pages.endKnownPage(content, page.position(), group.known(content, compressed));
+      return;
     }
-    if (isWhole) {
-      page.endAs(group.known(content, compressed), Encoding.PLAIN);
-    } else {
-      endPlainPage();
-    }
-  }
-
-  private void endPlainPage() throws IOException {
-    if (page.rows() > 0) {
-      page.end(plain.bytes(), Encoding.PLAIN);
-      plain.clear();
+    for (int row = 0, end = page.position(); row < rows; row++) {
+      int start = end;
+      end = nulls.get(row) ? start : PlainValues.after(content, start, width);
+      if (!dropped.get(position++)) {
+        plain.add(content, start, end);
+        addPlace(nulls.get(row));
+      }
+      if (pages.levels().size() == PLAIN_PAGE_ROWS || (row == rows - 1 && pages.levels().size() > 0)) {
+        pages.endPlainPage(plain);
+      }
     }
   }
 
@@ -87,30 +90,34 @@ final class ChunkCopy {
     if (dictionary == null) {
       throw new IOException("a page comes before its dictionary");
     }
-    ByteBuffer values = littleEndian(content);
-    BitSet nulls = readNulls(values, rows);
-    int bits = values.get();
-    RunLengthBitPackingHybridDecoder old = RunLengths.decoder(bits, values, values.remaining());
-    int[] numbers = new int[rows];
-    int count = 0;
-    dictionary.beginPage();
+    ByteBuffer page = littleEndian(content);
+    BitSet nulls = readNulls(page, rows);
+    int bits = page.get();
+    RunLengthBitPackingHybridDecoder old = RunLengths.decoder(bits, page, page.remaining());
     for (int row = 0; row < rows; row++) {
       int number = nulls.get(row) ? -1 : old.readInt();
       if (!dropped.get(position++)) {
         if (number >= 0) {
-          numbers[count++] = dictionary.use(number);
+          dictionary.use(number);
         }
-        page.endRow(number < 0);
+        addPlace(number < 0);
       }
     }
-    if (page.rows() > 0) {
-      page.end(RunLengths.ofNumbers(dictionary.bits(), count, numbers), ValueDictionary.ENCODING);
+    if (pages.levels().size() > 0) {
+      pages.endNumberedPage(dictionary.kept);
     }
   }
 
+private void addPlace(boolean isNull) { pages.levels().add(isNull ? 0 : 1); }
+
   void finish() throws IOException {
     if (dictionary != null) {
-      pages.writeDictionaryPage(dictionary.entries());
+      if (dictionary.kept.size() == 0) {
+        // Some codecs give nothing for nothing, which other engines cannot unpack.
+        byte[] zero = new byte[Long.BYTES];
+        dictionary.kept.enter(zero, 0, PlainValues.after(zero, 0, width));
+      }
+      pages.endDictionary(dictionary.kept);
     }
   }
 
@@ -132,45 +139,26 @@ final class ChunkCopy {
 
   /** The old dictionary's values that are still used, in the order of their first use. */
   private final class Renumbering {
-    private final Object[] values;
+    private final byte[] entries;
+    private final int[] starts;
     private final int[] numbers;
-    private final BitSet inPage = new BitSet();
-    private final PlainValues kept = new PlainValues();
-    private int size;
+    private final ValueDictionary kept = new ValueDictionary();
 
-    Renumbering(ByteBuffer entries, int count) {
-      values = new Object[count];
-      Arrays.setAll(values, i -> PlainValues.next(entries, type));
+    Renumbering(byte[] entries, int count) {
+      this.entries = entries;
+      starts = new int[count + 1];
+      for (int i = 0; i < count; i++) {
+        starts[i + 1] = PlainValues.after(entries, starts[i], width);
+      }
       numbers = new int[count];
       Arrays.fill(numbers, -1);
     }
 
-    void beginPage() {
-      inPage.clear();
-    }
-
-    int use(int old) {
-      if (!inPage.get(old)) {
-        inPage.set(old);
-        page.bound(values[old]);
-        if (numbers[old] < 0) {
-          numbers[old] = size++;
-          kept.add(values[old]);
-        }
+    void use(int old) {
+      if (numbers[old] < 0) {
+        numbers[old] = kept.enter(entries, starts[old], starts[old + 1]);
       }
-      return numbers[old];
-    }
-
-    int bits() {
-      return BytesUtils.getWidthFromMaxInt(Math.max(0, size - 1));
-    }
-
-    DictionaryPage entries() {
-      if (size == 0) {
-        // Some codecs give nothing for nothing, which other engines cannot unpack.
-        kept.add(PlainValues.next(ByteBuffer.allocate(Long.BYTES), type));
-      }
-      return new DictionaryPage(kept.bytes(), Math.max(1, size), ValueDictionary.ENCODING);
+      kept.addEntry(numbers[old]);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.kelpline.tables.parquet;
 
+import io.kelpline.columns.ShreddedRows;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.store.Location;
 import io.kelpline.formats.OwnColumns;
@@ -135,7 +136,9 @@ public final class DataFiles {
       rows++;
     }
 
-    ParquetFile.CopiedGroup beginCopiedGroup() throws IOException {
+    void write(ShreddedRows more) throws IOException { writer.write(more); rows += more.count(); }
+
+ ParquetFile.CopiedGroup beginCopiedGroup() throws IOException {
       return writer.beginCopiedGroup();
     }
 

@@ -119,7 +119,7 @@ public record LiveRows(DataFile file, BitSet dropped) implements Serializable {
         DataFiles.Open copy = to.fileFor(file.partition());
         forEachStored(
             files,
-            field -> !FlatColumn.takes(field),
+            field -> !ChunkCopy.takes(field),
             (row, position) -> {
               pages.copyGroupOf(position, dropped, copy);
               copy.write(row);
@@ -129,41 +129,25 @@ public record LiveRows(DataFile file, BitSet dropped) implements Serializable {
     }
   }
 
-  /** Gives them in the file schema, with values that a writer may keep. Other fields are null. */
+  /** Gives them in the file schema, each valid until the next. Other fields are null. */
   private void forEachStored(
       DataFiles files, Predicate<StructField> wanted, PositionVisitor visitor) throws IOException {
     StructField[] all = files.layout().fileSchema().fields();
     int[] places = IntStream.range(0, all.length).filter(i -> wanted.test(all[i])).toArray();
     StructField[] fields = IntStream.of(places).mapToObj(i -> all[i]).toArray(StructField[]::new);
     try (ColumnBatches batches = files.batches(file, new StructType(fields))) {
-      ColumnVector[] vectors = batches.vectors();
-      @Nullable KeptValues[] flat = new KeptValues[fields.length];
-      for (int i = 0; i < fields.length; i++) {
-        flat[i] = FlatColumn.takes(fields[i]) ? new KeptValues(vectors[i]) : null;
-      }
-      var source = new ColumnarBatchRow(vectors);
-      @Nullable Object[] values = new Object[all.length];
+      var source = new ColumnarBatchRow(batches.vectors());
+@Nullable Object[] values = new Object[all.length];
       var row = new GenericInternalRow(values);
       int position = 0;
       for (int count = batches.next(); count > 0; count = batches.next()) {
-        for (KeptValues column : flat) {
-          if (column != null) {
-            column.beginBatch();
-          }
-        }
         for (source.rowId = 0; source.rowId < count; source.rowId++, position++) {
           if (dropped.get(position)) {
             continue;
           }
           for (int i = 0; i < fields.length; i++) {
-            KeptValues column = flat[i];
-            if (column != null) {
-              values[places[i]] = column.at(source.rowId);
-            } else {
-              values[places[i]] = source.isNullAt(i) ? null : source.get(i, fields[i].dataType());
-            }
-          }
-          visitor.visit(row, position);
+            values[places[i]] = source.isNullAt(i) ? null : source.get(i, fields[i].dataType()); }
+visitor.visit(row, position);
         }
       }
     }

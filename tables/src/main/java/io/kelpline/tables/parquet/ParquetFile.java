@@ -1,5 +1,12 @@
 package io.kelpline.tables.parquet;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import io.kelpline.columns.ShreddedRows;
+import io.kelpline.columns.RowBatch;
+import org.apache.parquet.schema.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import io.kelpline.tables.Compression;
 import java.io.IOException;
 import java.util.Arrays;
@@ -21,19 +28,21 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes one Parquet file. Parquet's own writer has no place for a {@link FlatColumn}, and with it
- * writing is more than half of the work of loading.
- */
+/** Writes one Parquet file. Parquet's own writer takes several times as long for each value. */
 final class ParquetFile {
-  private static final int MOST_ROWS_UNCHECKED = 1000;
+  
+  private static final ParquetProperties PROPERTIES = ParquetProperties.builder().build();
 
   private final ParquetShape shape;
-  private final ParquetProperties properties;
+  
   private final PageCompressor compressor;
   private final ParquetFileWriter file;
   private final long groupBytes;
   private @Nullable RowGroup group;
+
+  // Rows that came one at a time, and are in no row group yet.
+ private @Nullable RowBatch single;
+
   private long size;
   private boolean released;
 
@@ -41,67 +50,68 @@ final class ParquetFile {
       throws IOException {
     this.shape = shape;
     this.groupBytes = groupBytes;
-    properties = properties(shape.rest(), groupBytes);
+    
     // The name is new, and overwriting saves a store from checking.
     file =
         new ParquetFileWriter(
-            out, shape.whole(), ParquetFileWriter.Mode.OVERWRITE, groupBytes, 0, null, properties);
+            out, shape.whole(), ParquetFileWriter.Mode.OVERWRITE, groupBytes, 0, null, PROPERTIES);
     file.start();
     compressor = new PageCompressor(compression);
   }
 
-  private static ParquetProperties properties(MessageType rest, long groupBytes) {
-    // Parquet does not count its dictionaries, which take several times their size on the heap.
-    long dictionaryBytes = groupBytes / 8 / Math.max(1, rest.getColumns().size());
-    ParquetProperties.Builder builder =
-        ParquetProperties.builder()
-            .withPageSize(FlatColumn.PAGE_BYTES)
-            .withDictionaryPageSize((int) Math.max(1 << 10, Math.min(1 << 20, dictionaryBytes)))
-            // Parquet first looks at sizes after 100 rows, which may be megabytes each.
-            .withMinRowCountForPageSizeCheck(2)
-            .withMaxRowCountForPageSizeCheck(MOST_ROWS_UNCHECKED)
-            .withSizeStatisticsEnabled(false);
-    for (ColumnDescriptor column : rest.getColumns()) {
-      PrimitiveType type = column.getPrimitiveType();
-      if (type.getPrimitiveTypeName() == PrimitiveTypeName.BINARY
-          && type.getLogicalTypeAnnotation() == null) {
-        // Its bounds would be whole files' contents, kept until this file ends.
-        builder.withStatisticsEnabled(ColumnPath.get(column.getPath()).toDotString(), false);
-      }
+
+
+void write(InternalRow row) throws IOException {
+    if (single == null) {
+      single = new RowBatch(shape.schema());
     }
-    return builder.build();
+    single.add(row);
+    if (single.isFull()) {
+      flush();
+    }
   }
 
-  void write(InternalRow row) throws IOException {
+  void write(ShreddedRows rows) throws IOException {
+    flush();
+    add(rows);
+  }
+
+  private void flush() throws IOException {
+    if (single != null && single.rows() > 0) {
+      add(single.shredded());
+      single.clear();
+    }
+  }
+
+  private void add(ShreddedRows rows) throws IOException {
     if (group == null) {
       group = new RowGroup(/* isCopied= */ false);
     }
-    group.write(row);
+    group.add(rows);
     if (group.isFull()) {
       endGroup();
     }
   }
 
   /** A row group whose flat columns come as pages. Its rows then give only the other columns. */
-  interface CopiedGroup {
-    PageWriter pagesOf(PrimitiveType column);
+  interface CopiedGroup { ColumnPages pagesOf(PrimitiveType column);
 
     /** A page's content that need not be compressed again. */
     BytesInput known(byte[] content, BytesInput compressed);
   }
 
-  CopiedGroup beginCopiedGroup() throws IOException {
+  CopiedGroup beginCopiedGroup() throws IOException { flush();
     endGroup();
     group = new RowGroup(/* isCopied= */ true);
     return group;
   }
 
-  /** Of the row group in progress, it counts the pages that had ended at the last check. */
+  /** Of the row group in progress, it counts the pages that have been compressed. */
   long size() {
-    return group == null ? size : size + group.pageBytes;
+    return group == null ? size : size + group.queue.storedBytes();
   }
 
-  ParquetMetadata finish() throws IOException {
+  ParquetMetadata finish() throws IOException { flush();
     endGroup();
     file.end(shape.footerEntries());
     release();
@@ -109,7 +119,7 @@ final class ParquetFile {
   }
 
   /** Closes it without a footer. */
-  void abandon() throws IOException {
+  void abandon() throws IOException { if (group != null) { group.queue.abandon(); }
     release();
     file.close();
   }
@@ -130,46 +140,43 @@ final class ParquetFile {
     }
   }
 
-  private final class RowGroup implements CopiedGroup {
+private final class RowGroup implements CopiedGroup {
     private final ColumnChunkPageWriteStore pages;
-    private final FlatColumn[] flat;
-    private final ColumnWriteStore rest;
-    private @Nullable RecordConsumer restRecords;
-    private ParquetShape.@Nullable RestWriter restWriter;
-    private long count;
-    private long nextCheck;
-    private long pageBytes;
+    private final PageQueue queue;
+    private final boolean isCopied;
+
+ // By leaf, and null for those that come as pages.
+ private final @Nullable LeafColumn[] byLeaf; private final List<LeafColumn> columns = new ArrayList<>(); private long count;
 
     RowGroup(boolean isCopied) {
-      nextCheck = isCopied ? Long.MAX_VALUE : 0;
+      this.isCopied = isCopied;
       pages =
           new ColumnChunkPageWriteStore(
               compressor,
               shape.whole(),
-              properties.getAllocator(),
-              properties.getColumnIndexTruncateLength(),
-              properties.getPageWriteChecksumEnabled());
-      flat =
-          isCopied
-              ? new FlatColumn[0]
-              : shape.flatPositions().stream().map(this::flatColumn).toArray(FlatColumn[]::new);
-      MessageType others = shape.rest();
-      rest = properties.newColumnWriteStore(others, pages, pages);
-      if (others.getFieldCount() > 0) {
-        restRecords = new ColumnIOFactory(false).getColumnIO(others).getRecordWriter(rest);
-        restWriter = shape.restWriter(restRecords);
+              PROPERTIES.getAllocator(),
+              PROPERTIES.getColumnIndexTruncateLength(),
+              PROPERTIES.getPageWriteChecksumEnabled());
+      queue = new PageQueue(isCopied ? 0 : groupBytes / 8);
+      Set<Type> copied = isCopied ? shape.flat() : Set.of();
+      byLeaf = new LeafColumn[shape.columns().size()];
+      for (int i = 0; i < byLeaf.length; i++) {
+        ColumnDescriptor column = shape.columns().get(i);
+        if (!isCopied || column.getPath().length > 1 || !copied.contains(column.getPrimitiveType())) {
+          var written = new LeafColumn(column, pagesOf(column));
+          byLeaf[i] = written;
+          columns.add(written);
+        }
       }
     }
 
-    private FlatColumn flatColumn(int position) {
-      PrimitiveType column = shape.whole().getType(position).asPrimitiveType();
-      return new FlatColumn(position, shape.typeAt(position), column, pagesOf(column));
+private ColumnPages pagesOf(ColumnDescriptor column) {
+      return new ColumnPages(column, pages.getPageWriter(column), queue);
     }
 
     @Override
-    public PageWriter pagesOf(PrimitiveType column) {
-      return pages.getPageWriter(
-          shape.whole().getColumnDescription(new String[] {column.getName()}));
+    public ColumnPages pagesOf(PrimitiveType column) {
+      return pagesOf(shape.whole().getColumnDescription(new String[] {column.getName()}));
     }
 
     @Override
@@ -177,55 +184,38 @@ final class ParquetFile {
       return compressor.known(content, compressed);
     }
 
-    void write(InternalRow row) throws IOException {
-      for (FlatColumn column : flat) {
-        column.write(row);
+    void add(ShreddedRows rows) throws IOException {
+      checkArgument(rows.leaves().size() == byLeaf.length, "Rows of another schema");
+      for (int i = 0; i < byLeaf.length; i++) {
+        LeafColumn column = byLeaf[i];
+        if (column != null) {
+          column.add(rows.leaves().get(i));
+        }
       }
-      if (restWriter != null) {
-        restWriter.write(row);
-      }
-      count++;
+      count += rows.count();
     }
 
-    long bufferedBytes() {
-      long bytes = rest.getBufferedSize();
-      for (FlatColumn column : flat) {
-        bytes += column.bufferedBytes();
+    boolean isFull() {
+      if (isCopied || weight() < groupBytes) {
+        return false;
+      }
+      // In a wide table, dictionaries on trial would fill every group before its first pages end.
+      columns.forEach(LeafColumn::dropDictionaryUnlessItPays);
+      return weight() >= groupBytes;
+    }
+
+    private long weight() {
+      long bytes = queue.storedBytes() + queue.waitingBytes();
+      for (LeafColumn column : columns) {
+        bytes += column.weight();
       }
       return bytes;
     }
 
-    boolean isFull() {
-      if (count < nextCheck) {
-        return false;
+void finish() throws IOException {
+      queue.drain();
+      for (LeafColumn column : columns) { column.finish();
       }
-      long rowsThatFit = rowsThatFit();
-      if (rowsThatFit <= 0) {
-        // In a wide table, dictionaries on trial would fill every group before its first pages end.
-        Arrays.stream(flat).forEach(FlatColumn::dropDictionaryUnlessItPays);
-        rowsThatFit = rowsThatFit();
-      }
-      pageBytes =
-          rest.getBufferedSize() + Arrays.stream(flat).mapToLong(FlatColumn::pageBytes).sum();
-      nextCheck = count + Math.min(rowsThatFit / 2, Math.min(count, MOST_ROWS_UNCHECKED));
-      return rowsThatFit <= 0;
-    }
-
-    private long rowsThatFit() {
-      long bytes = bufferedBytes();
-      return (groupBytes - bytes) / (bytes / count + 1);
-    }
-
-    void finish() throws IOException {
-      for (FlatColumn column : flat) {
-        column.finish();
-      }
-      if (restRecords != null && restWriter != null) {
-        restRecords.flush();
-        restWriter.release();
-        restWriter = null;
-      }
-      rest.flush();
       file.startBlock(count);
       pages.flushToFileWriter(file);
       file.endBlock();

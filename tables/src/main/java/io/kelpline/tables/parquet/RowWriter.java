@@ -1,5 +1,7 @@
 package io.kelpline.tables.parquet;
 
+import org.apache.spark.sql.types.DataType;
+import io.kelpline.columns.ShreddedRows;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
@@ -76,6 +78,22 @@ public final class RowWriter implements AutoCloseable {
     waitingBytes += RowSize.of(row);
     if (waitingBytes > MOST_WAITING_BYTES) {
       makeRoom();
+    }
+  }
+
+  /** Whether a table's rows can come in columns: no rule or partition needs a look at each. */
+  public static boolean takesColumns(TableLayout layout) {
+    return layout.partitions().fields().isEmpty()
+        && layout.keys().isEmpty()
+        && DataType.equalsStructurally(layout.fileSchema(), layout.schema().asNullable(), false);
+  }
+
+  /** Only if it {@link #takesColumns}. It keeps nothing of them. */
+  public void write(ShreddedRows rows) throws IOException {
+    DataFiles.Open file = fileFor(Map.of());
+    file.write(rows);
+    if (file.size() > mostBytes) {
+      finish(Map.of());
     }
   }
 

@@ -1,5 +1,6 @@
 package io.kelpline.tables.parquet;
 
+import java.util.stream.IntStream;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,7 +26,7 @@ import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.Type;
 
-/** The pages of the {@link FlatColumn}s in one of Kelpline's data files, a row group at a time. */
+/** The pages of the flat columns in one of Kelpline's data files, a row group at a time. */
 final class StoredPages implements Closeable {
   private static final Set<Encoding> OWN_ENCODINGS =
       Set.of(Encoding.RLE, Encoding.PLAIN, ValueDictionary.ENCODING);
@@ -35,7 +36,7 @@ final class StoredPages implements Closeable {
   private final SeekableInputStream in;
   private final List<BlockMetaData> groups;
   private final Iterator<BlockMetaData> toCopy;
-  private final List<Type> flat;
+  private final Set<Type> flat;
   private final CompressionCodecName codec;
   private int groupEnd;
 
@@ -43,7 +44,7 @@ final class StoredPages implements Closeable {
   StoredPages(HadoopInputFile file, ParquetShape shape, CompressionCodecName codec)
       throws IOException {
     this.codec = codec;
-    flat = shape.flatPositions().stream().map(shape.whole()::getType).toList();
+    flat = shape.flat();
     in = file.newStream();
     try {
       var options = ParquetReadOptions.builder(new HadoopParquetConfiguration(settings)).build();
@@ -65,9 +66,9 @@ final class StoredPages implements Closeable {
   }
 
   private List<ColumnChunkMetaData> flatChunks(BlockMetaData group) {
-    Set<Type> wanted = Set.copyOf(flat);
+    
     return group.getColumns().stream()
-        .filter(chunk -> chunk.getPath().size() == 1 && wanted.contains(chunk.getPrimitiveType()))
+        .filter(chunk -> chunk.getPath().size() == 1 && flat.contains(chunk.getPrimitiveType()))
         .filter(
             chunk -> chunk.getCodec() == codec && OWN_ENCODINGS.containsAll(chunk.getEncodings()))
         .toList();

@@ -1,0 +1,96 @@
+package io.kelpline.columns;
+
+import java.io.IOException;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of one schema, column by column. It is filled, handed on and cleared, again and again. */
+public final class RowBatch {
+  /** Few enough for the processor's cache. A page of the data files holds a multiple of them. */
+  public static final int MOST_ROWS = 1_000;
+
+  public static final int MOST_WEIGHT = 1 << 20;
+
+  /** Takes a row's values in a new array. */
+  public interface RowVisitor {
+    void accept(@Nullable Object[] row) throws IOException;
+  }
+
+  private final Field root;
+  private int rows;
+
+  public RowBatch(StructType schema) {
+    root = Fields.of(schema, Field.Depth.ROW);
+  }
+
+  /** To add rows field by field. See {@link #endRows}. */
+  public Field root() {
+    return root;
+  }
+
+  public int rows() {
+    return rows;
+  }
+
+  /** Counts rows that have been added through {@link #root}. */
+  public void endRows(int count) {
+    rows += count;
+  }
+
+  /** Forgets what has been added through {@link #root} since the last row ended. */
+  public void dropUnended() {
+    var dropped = new Leaf(0, 0);
+    for (Leaf leaf : root.leaves) {
+      leaf.moveRowsAfter(rows, dropped);
+      dropped.clear();
+    }
+  }
+
+  /** Keeps nothing of the row, whose memory may be used again. */
+  public void add(InternalRow row) {
+    Shredder.addFields(root, row, 0);
+    rows++;
+  }
+
+  /** Gives a null to every row in the top-level columns to which nothing has been added. */
+  public void fillMissing() {
+    for (Leaf leaf : root.leaves) {
+      if (leaf.levels().size() == 0) {
+        leaf.levels().fill(0, rows);
+      }
+    }
+  }
+
+  /** Gives a primitive top-level column one value in every row, of which there must be some. */
+  public void fill(int position, Object value) {
+    Field column = root.children[position];
+    column.leaf().clear();
+    column.add(value, 0);
+    column.leaf().repeat(rows);
+  }
+
+  /** Valid until the next change. */
+  public ShreddedRows shredded() {
+    return new ShreddedRows(root.leaves(), rows);
+  }
+
+  public boolean isFull() {
+    return rows >= MOST_ROWS || shredded().weight() >= MOST_WEIGHT;
+  }
+
+  public void forEachRow(RowVisitor visitor) throws IOException {
+    var assembler = new Assembler(root, value -> {});
+    assembler.rewind();
+    for (int row = 0; row < rows; row++) {
+      visitor.accept(assembler.next());
+    }
+  }
+
+  public void clear() {
+    for (Leaf leaf : root.leaves) {
+      leaf.clear();
+    }
+    rows = 0;
+  }
+}
