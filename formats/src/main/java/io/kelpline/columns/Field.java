@@ -55,7 +55,7 @@ public final class Field {
   final Depth depth;
   final Field[] children;
   final Leaf[] leaves;
-  final LeafCursor[] cursors;
+  final LeafCursor[] cursors; private final Leaf first;
   final @Nullable Function<LeafCursor, Object> decoder;
 
   private Field(
@@ -71,7 +71,7 @@ public final class Field {
     this.depth = depth;
     this.children = children;
     this.leaves = leaves;
-    this.cursors = cursors;
+    this.cursors = cursors; first = leaves.length == 0 ? new Leaf(0, 0) : leaves[0];
     this.decoder = decoder;
   }
 
@@ -127,7 +127,7 @@ public final class Field {
 
   /** Its own, or the first below it. */
   public Leaf leaf() {
-    return leaves[0];
+    return first;
   }
 
   public List<Leaf> leaves() {

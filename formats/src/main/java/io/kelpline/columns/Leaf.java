@@ -1,5 +1,6 @@
 package io.kelpline.columns;
 
+import org.jspecify.annotations.Nullable;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -10,10 +11,17 @@ public final class Leaf {
   // More values are told apart by hashing.
   private static final int MOST_COMPARED = 16;
 
+ // Each numbered value weighs as much as the longest, and a writer has a table of all entries.
+ private static final int LONGEST_NUMBERED = 256; private static final int MOST_NUMBERED = 1 << 18;
+
   private final int width;
   private final int definition;
   private final Levels levels = new Levels();
-  private final PlainValues values = new PlainValues();
+  private PlainValues values = new PlainValues();
+
+ // While it is set, the values are the numbers of its entries.
+ private @Nullable Dictionary dictionary;
+
   private boolean isConstant;
 
   /** {@code definition} is the level of a place with a value. */
@@ -35,8 +43,41 @@ public final class Leaf {
     return levels;
   }
 
-  public PlainValues values() {
+public PlainValues values() {
+    if (dictionary != null) {
+      var plain = new PlainValues();
+      for (int at = 0; at < values.size(); at += Integer.BYTES) {
+        dictionary.addTo(plain, PlainValues.intAt(values.array(), at));
+      }
+      values = plain;
+      dictionary = null;
+    }
     return values;
+  }
+
+  /** Set if it holds {@link #numbers}, which spares a writer the look-up of each value. */
+  public @Nullable Dictionary dictionary() {
+    return dictionary;
+  }
+
+  /** Ints, for as long as there is a {@link #dictionary}. */
+  public PlainValues numbers() {
+    return values;
+  }
+
+  /** Adds values, but not their places. */
+  public void addEntries(Dictionary from, int[] entries, int count) {
+    if (values.size() == 0 && from.longest() <= LONGEST_NUMBERED && from.size() <= MOST_NUMBERED) {
+      dictionary = from;
+    }
+    if (from.equals(dictionary)) {
+      values.addInts(entries, count);
+      return;
+    }
+    PlainValues plain = values();
+    for (int i = 0; i < count; i++) {
+      from.addTo(plain, entries[i]);
+    }
   }
 
   /** Whether every place has the one value that {@link #values} holds. */
@@ -44,8 +85,9 @@ public final class Leaf {
     return isConstant;
   }
 
-  public long weight() {
-    return values.size() + (long) Integer.BYTES * levels.size();
+  /** Its bytes at most, with all values spelled out. */
+ public long weight() {
+    long bytes = dictionary == null ? values.size() : (long) values.size() / Integer.BYTES * dictionary.longest(); return bytes + (long) Integer.BYTES * levels.size();
   }
 
   /** A whole number, the bits of a floating-point one, or 1 for true. */
@@ -69,11 +111,11 @@ public final class Leaf {
     levels.fill(levels.array()[0], rows - 1);
   }
 
-  /** Keeps the first rows, and adds what follows them to another leaf. */
+  /** Keeps the first rows, and gives what follows them to an empty leaf. */
   public void moveRowsAfter(int rows, Leaf to) {
     int places = levels.startOfRow(rows);
     if (places < levels.size()) {
-      int end = skip(0, levels.count(0, places, definition));
+      int count = levels.count(0, places, definition); int end = dictionary == null ? skip(0, count) : count * Integer.BYTES; to.dictionary = dictionary;
       to.levels.add(levels, places, levels.size());
       to.values.add(values.array(), end, values.size());
       levels.cutTo(places);
@@ -81,10 +123,16 @@ public final class Leaf {
     }
   }
 
-  /** Adds all that another leaf has. */
+/** An empty leaf gets all that another has. */
   public void addAll(Leaf from) {
     levels.add(from.levels, 0, from.levels.size());
+    addValuesOf(from);
+  }
+
+  /** The same without the places. */
+  public void addValuesOf(Leaf from) {
     values.add(from.values.array(), 0, from.values.size());
+    dictionary = from.dictionary;
     isConstant = from.isConstant;
   }
 
@@ -95,15 +143,14 @@ public final class Leaf {
     }
     int at = from;
     for (int i = 0; i < count; i++) {
-      at = PlainValues.after(values.array(), at, width);
+      at = PlainValues.after(values().array(), at, width);
     }
     return at;
   }
 
   /** Whether two of some values that follow each other are the same. */
   public boolean hasTwins(int from, int count) {
-    byte[] bytes = values.array();
-    Set<ByteBuffer> seen = count > MOST_COMPARED ? new HashSet<>() : null;
+    byte[] bytes = values().array(); Set<ByteBuffer> seen = count > MOST_COMPARED ? new HashSet<>() : null;
     for (int i = 0, at = from, end; i < count; i++, at = end) {
       end = PlainValues.after(bytes, at, width);
       if (seen != null ? !seen.add(ByteBuffer.wrap(bytes, at, end - at)) : isAmong(from, at, end)) {
@@ -126,7 +173,6 @@ public final class Leaf {
 
   public void clear() {
     levels.clear();
-    values.clear();
-    isConstant = false;
+    values.clear(); dictionary = null; isConstant = false;
   }
 }

@@ -1,5 +1,6 @@
 package io.kelpline.columns;
 
+import java.nio.ByteBuffer;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -54,6 +55,11 @@ public final class PlainValues {
   public void addNumber(long bits, int width) {
     int at = extend(width);
     LONG.set(bytes, at, bits);
+  }
+
+  void addInts(int[] numbers, int count) {
+    int at = extend(count * Integer.BYTES);
+    ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).position(at).asIntBuffer().put(numbers, 0, count);
   }
 
   public void addWithLength(byte[] from, int start, int length) {

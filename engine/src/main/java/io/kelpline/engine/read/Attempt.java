@@ -1,5 +1,6 @@
 package io.kelpline.engine.read;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import io.kelpline.core.Outages;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -13,7 +14,7 @@ final class Attempt {
   private final int piece;
   private final AtomicBoolean ended = new AtomicBoolean();
   private final AtomicLong steps = new AtomicLong();
-  private volatile boolean inStore;
+  private final AtomicInteger inStore = new AtomicInteger();
 
   /** Unwinds a read that was given up. */
   static final class GivenUpException extends IOException {}
@@ -26,7 +27,7 @@ final class Attempt {
     return piece;
   }
 
-  /** Notes a row given or bytes read. For the reading thread. */
+  /** Notes a row given or bytes read. Helping threads may lose a count, which does no harm. */
   void step() throws GivenUpException {
     steps.setOpaque(steps.getPlain() + 1);
     if (ended.getOpaque()) {
@@ -37,11 +38,11 @@ final class Attempt {
   /** Makes a call to the store, as a step. */
   <T> T inStore(Outages.Call<T> call) throws IOException {
     step();
-    inStore = true;
+    inStore.incrementAndGet();
     try {
       return call.call();
     } finally {
-      inStore = false;
+      inStore.decrementAndGet();
     }
   }
 
@@ -50,7 +51,7 @@ final class Attempt {
   }
 
   boolean waitsForStore() {
-    return inStore;
+    return inStore.get() > 0;
   }
 
   /** Says whether this call ended it. */

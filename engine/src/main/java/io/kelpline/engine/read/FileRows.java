@@ -1,5 +1,7 @@
 package io.kelpline.engine.read;
 
+import static java.util.Objects.requireNonNull;
+import io.kelpline.formats.Part;
 import io.kelpline.columns.RowBatch;
 import io.kelpline.columns.ShreddedRows;
 import io.kelpline.core.Outages;
@@ -32,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * other files' rows; more than that get data files of their own, which can be dropped whole.
  */
 final class FileRows implements RowSink, AutoCloseable {
-  private static final long MOST_WAITING_BYTES = 16L << 20; private static final long WEIGHT_OF_A_LEAF = 256;
+  private static final long MOST_WAITING_BYTES = 16L << 20; private static final long BYTES_IN_A_TURN = 1L << 20; private static final long WEIGHT_OF_A_LEAF = 256;
 
   /** Writing failed, which is no fault of the file or of its store. */
   static final class WriteException extends IOException {
@@ -44,10 +46,7 @@ final class FileRows implements RowSink, AutoCloseable {
   /** Its data files would take longer than its share of the task. */
   static final class TooManyPartitionsException extends IOException {}
 
-  /** One or more rows that have not been written. */
- private interface Waiting { void writeTo(RowWriter writer) throws IOException; }
-
- /** What is the same for all files of a task. */
+  /** What is the same for all files of a task. */
   static final class Shape {
     private final int path;
     private final int version;
@@ -83,11 +82,11 @@ final class FileRows implements RowSink, AutoCloseable {
   private final UTF8String path;
   private final UTF8String version;
   private final Piece piece;
-  private final List<Waiting> waiting = new ArrayList<>();
+  private final List<WriteBehind.Rows> waiting = new ArrayList<>();
   private long waitingBytes;
   private long rows;
   private KeyRules.@Nullable Stamp stamp;
-  private @Nullable RowWriter own;
+  private @Nullable RowWriter own; private @Nullable WriteBehind behind;
 
   FileRows(Shape shape, DataFiles files, Piece piece, Attempt attempt) {
     StoredFile file = piece.load().file();
@@ -141,7 +140,7 @@ final class FileRows implements RowSink, AutoCloseable {
     if (shape.rules.partitions() > shape.mostPartitions) {
       throw new TooManyPartitionsException();
     }
-    write(writer -> writer.write(row), own == null ? RowSize.of(row) : 0);
+    write(writer -> writer.write(row), writesAtOnce() ? 0 : RowSize.of(row));
   }
 
   @Override
@@ -155,25 +154,44 @@ final class FileRows implements RowSink, AutoCloseable {
     batch.fill(shape.version, version);
     batch.fill(shape.ingestedAt, shape.ingestedMicros);
     rows += batch.rows();
-    ShreddedRows given = own == null ? batch.shredded().copy() : batch.shredded();
+    ShreddedRows given = writesAtOnce() ? batch.shredded() : batch.shredded().copy();
     write(writer -> writer.write(given), given.weight() + WEIGHT_OF_A_LEAF * given.leaves().size());
   }
 
-  private void write(Waiting more, long bytes) throws WriteException {
+private boolean writesAtOnce() {
+    return own != null && behind == null;
+  }
+
+  private void write(WriteBehind.Rows more, long bytes) throws WriteException {
     try {
-      if (own != null) {
-        more.writeTo(own);
+      if (writesAtOnce()) {
+        more.writeTo(requireNonNull(own));
         return;
       }
       waiting.add(more);
       waitingBytes += bytes;
-      if (waitingBytes > MOST_WAITING_BYTES) {
+      if (own == null && waitingBytes > MOST_WAITING_BYTES) {
         own = new RowWriter(files);
         moveTo(own);
+        behind = isOnlyPart() ? new WriteBehind(own) : null;
+      } else if (behind != null && waitingBytes > BYTES_IN_A_TURN) {
+        behind.write(List.copyOf(waiting), waitingBytes > 4 * BYTES_IN_A_TURN);
+        forgetWaiting();
       }
     } catch (IOException e) {
       throw new WriteException(e);
     }
+  }
+
+  /** Several parts keep the cores busy as it is. */
+  private boolean isOnlyPart() {
+    Part part = piece.part();
+    return part != null && part.to() - part.from() == piece.load().file().size();
+  }
+
+  private void forgetWaiting() {
+    waiting.clear();
+    waitingBytes = 0;
   }
 
 /** When all have come, and the file brings no new column. */
@@ -185,20 +203,15 @@ final class FileRows implements RowSink, AutoCloseable {
 
   /** Keeps the rows: in the shared writer if they are few, else in the files that are returned. */
   List<DataFile> keep(RowWriter shared) throws IOException {
-    moveTo(shared);
-    return own == null ? List.of() : own.finish();
+    if (behind != null) { behind.drain(); } moveTo(own == null ? shared : own); return own == null ? List.of() : own.finish();
   }
 
   private void moveTo(RowWriter writer) throws IOException {
-    for (Waiting some : waiting) { some.writeTo(writer); }
-    waiting.clear();
+    for (WriteBehind.Rows some : waiting) { some.writeTo(writer); } forgetWaiting();
   }
 
   @Override
   public void close() {
-    waiting.clear();
-    if (own != null) {
-      own.close();
-    }
+    forgetWaiting(); if (behind != null) { behind.close(); } else if (own != null) { own.close(); }
   }
 }

@@ -1,5 +1,6 @@
 package io.kelpline.engine.read;
 
+import io.kelpline.core.Background;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -22,11 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class Prefetch implements AutoCloseable {
   private static final int MOST_FILES = 16;
   private static final long MOST_BYTES = 16L << 20;
-  private static final ExecutorService FETCHERS =
-      Executors.newCachedThreadPool(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("kelpline-fetch-%d").build());
-
-  /**
+  
+/**
    * A piece to read now.
    *
    * @param content its bytes, or what fetching them threw; null if they were not fetched ahead
@@ -36,7 +34,7 @@ final class Prefetch implements AutoCloseable {
   private final TaskResources resources;
   private final List<Piece> pieces;
   private final Duration patience;
-  private final CompletionService<byte[]> arrivals = new ExecutorCompletionService<>(FETCHERS);
+  private final CompletionService<byte[]> arrivals = new ExecutorCompletionService<>(Background.THREADS);
   private final IdentityHashMap<Future<byte[]>, Integer> ahead = new IdentityHashMap<>();
   private int started;
   private long bytesAhead;

@@ -1,5 +1,6 @@
 package io.kelpline.engine.read;
 
+import java.util.concurrent.atomic.AtomicLong;
 import com.google.common.io.ByteStreams;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
@@ -27,8 +28,7 @@ public final class StoredBytes implements FileBytes {
   private final byte @Nullable [] fetched;
   private final Attempt attempt;
   // Counted as they go: a stream that was kept would keep the last array that it filled.
-  private long streamedBytes;
-  private long streams;
+  private final AtomicLong streamedBytes = new AtomicLong(); private final AtomicLong streams = new AtomicLong();
 
   StoredBytes(
       Location root, StoredFile file, Source source, byte @Nullable [] fetched, Attempt attempt) {
@@ -90,7 +90,7 @@ public final class StoredBytes implements FileBytes {
       return new ByteArrayInputStream(fetched, (int) from, (int) (to - from));
     }
     InputStream stream = attempt.inStore(() -> source.read(from, to));
-    streams++;
+    streams.incrementAndGet();
     return new ProxyInputStream(stream) {
       @Override
       public int read() throws IOException {
@@ -109,7 +109,7 @@ public final class StoredBytes implements FileBytes {
 
       @Override
       protected void afterRead(int count) {
-        streamedBytes += Math.max(0, count);
+        streamedBytes.addAndGet(Math.max(0, count));
       }
     };
   }
@@ -132,6 +132,6 @@ public final class StoredBytes implements FileBytes {
   IoCount io() {
     return fetched != null
         ? IoCount.read(fetched.length)
-        : new IoCount(streamedBytes, streams, 0, 0);
+        : new IoCount(streamedBytes.get(), streams.get(), 0, 0);
   }
 }

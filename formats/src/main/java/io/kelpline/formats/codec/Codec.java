@@ -76,7 +76,10 @@ public enum Codec {
     return mark != null;
   }
 
-  /** The name that users know it by. */
+  /** Whether unpacking takes about as long as parsing, or longer. */
+ public boolean isSlow() { return this == GZIP || this == BZIP2 || this == XZ || this == DEFLATE; }
+
+ /** The name that users know it by. */
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace("hadoop_", "").replace('_', '-');
   }

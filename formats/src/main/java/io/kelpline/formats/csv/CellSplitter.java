@@ -1,5 +1,6 @@
 package io.kelpline.formats.csv;
 
+import io.kelpline.formats.input.Words;
 import io.kelpline.columns.PlainValues;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -29,6 +30,9 @@ final class CellSplitter {
   private final CsvDialect dialect;
   private final byte[] separator;
 
+ // Whether a cell without quotes is all that stands between two single bytes.
+ private final boolean isPlain;
+
   // Cells with escapes, without them. Their bounds count from here until the record's end is known.
   private final PlainValues unescaped = new PlainValues();
 
@@ -39,7 +43,7 @@ final class CellSplitter {
   CellSplitter(TextBuffer text, CsvDialect dialect) {
     this.text = text;
     this.dialect = dialect;
-    separator = dialect.isOneColumn() ? NO_SEPARATOR : dialect.separator().getBytes(UTF_8);
+    separator = dialect.isOneColumn() ? NO_SEPARATOR : dialect.separator().getBytes(UTF_8); isPlain = separator.length == 1 && !dialect.dropsLeadingSpaces() && !dialect.dropsTrailingSpaces();
   }
 
   /** The length of the record at offset 0, or a negative fault. */
@@ -47,13 +51,37 @@ final class CellSplitter {
     count = 0;
     spansLines = false;
     unescaped.clear();
-    for (int at = 0; ; at += separator.length) {
+    for (int at = isPlain ? takePlainCells() : 0; ; at += separator.length) {
       int quote = openingQuote(at);
       at = quote < 0 ? unquoted(at) : quoted(quote + 1);
 if (at < 0 || isLineEnd(text.at(at))) {
         return at;
       }
     }
+  }
+
+  /**
+   * Takes the first cells up to one with a quote, or the last, eight bytes at a time. Gives the
+   * offset of that one.
+   */
+  private int takePlainCells() {
+    byte[] bytes = text.array();
+    int start = text.start();
+    int end = start + text.available() - Long.BYTES;
+    int cell = 0;
+    for (int at = start; at <= end && count < MAX_CELLS - Long.BYTES; at += Long.BYTES) {
+      long word = Words.at(bytes, at);
+      long stops = Words.marks(word, dialect.quote()) | Words.marks(word, '\n') | Words.marks(word, '\r');
+      for (long found = Words.marks(word, separator[0] & 0xff) & (stops - 1) & ~stops; found != 0; found &= found - 1) {
+        int next = at - start + Words.first(found);
+        add(next == cell ? CellBytes.EMPTY : cell, next == cell ? CellBytes.EMPTY : next);
+        cell = next + 1;
+      }
+      if (stops != 0) {
+        break;
+      }
+    }
+    return cell;
   }
 
   /** Of the last record. Of more than {@link #MAX_CELLS}, only one more is given. */

@@ -55,6 +55,14 @@ public record CellBytes(byte[] bytes, int textLength, int[] bounds) {
     return from(cell) == EMPTY;
   }
 
+  /** Whether it starts and ends with a digit, and is no year. */
+  boolean isSurelyValue(int cell) {
+    int length = to(cell) - from(cell);
+    return length > 0 && length != 4 && isDigit(bytes[from(cell)]) && isDigit(bytes[to(cell) - 1]);
+  }
+
+  private static boolean isDigit(byte next) { return next >= '0' && next <= '9'; }
+
   boolean is(int cell, byte[] expected) {
     return Arrays.equals(bytes, from(cell), to(cell), expected, 0, expected.length);
   }

@@ -26,15 +26,17 @@ final class Expansion {
     return new Expansion(this, packed);
   }
 
-  void reach(long length, Limits limits) {
+  /** Layers may be unpacked on different threads. */
+ synchronized void reach(long length, Limits limits) {
     long growth = length - unpacked;
     if (growth > 0) {
       unpacked = length;
       limits.checkExpansion(packed, unpacked);
       if (archive != null) {
-        archive.ofMembers += growth;
-        archive.reach(archive.ofMembers, limits);
+        archive.addOfMember(growth, limits);
       }
     }
   }
+
+private synchronized void addOfMember(long growth, Limits limits) { ofMembers += growth; reach(ofMembers, limits); }
 }

@@ -27,7 +27,9 @@ public final class Guard extends FileView implements RowSink {
   private final RowSink sink;
   private final @Nullable Guard archive;
   private final Expansion expansion;
-  private @Nullable Throwable failure;
+  
+// A ReadAhead reads and reports on a thread of its own.
+ private volatile @Nullable Throwable failure;
 
   public Guard(FileBytes file, RowSink sink) {
     this(file, sink, null, new Expansion(file.size()));
@@ -88,7 +90,7 @@ public final class Guard extends FileView implements RowSink {
     }
   }
 
-  private void remember(Throwable e) {
+  private synchronized void remember(Throwable e) {
     if (failure == null) {
       failure = e;
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Unpacked extends BulkInputStream {
   private static final int MOST_LAYERS = 4;
-  private static final int BUFFER = 32 << 10;
+  private static final int BUFFER = 32 << 10; private static final int LEAST_READ_AHEAD = 4 << 20;
 
   private final Codec outermost;
   private final Limits limits;
@@ -96,7 +96,9 @@ public final class Unpacked extends BulkInputStream {
         throw new BrokenFileException(
             "it is compressed more than %d times over. Send it with fewer layers.", MOST_LAYERS);
       }
-      var layer = new PushbackInputStream(new Layer(codec.get(), innermost), Codec.MARK_LENGTH);
+      InputStream content = new Layer(codec.get(), innermost);
+      boolean readsAhead = codec.get().isSlow() && file.size() > LEAST_READ_AHEAD;
+      var layer = new PushbackInputStream(readsAhead ? new ReadAhead(content) : content, Codec.MARK_LENGTH);
       innermost = layer;
       if (Codec.byExtension(name).isPresent()) {
         name = name.substring(0, name.lastIndexOf('.'));

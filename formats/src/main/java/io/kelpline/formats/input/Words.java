@@ -13,6 +13,21 @@ public final class Words {
 
   private Words() {}
 
+  public static long at(byte[] bytes, int index) {
+    return (long) WORD.get(bytes, index);
+  }
+
+  /** The high bit of each byte that has this value. */
+  public static long marks(long word, int value) {
+    long others = word ^ value * ONES;
+    return ~(((others & ~HIGH_BITS) + ~HIGH_BITS) | others) & HIGH_BITS;
+  }
+
+  /** The index of the first byte that is marked. */
+  public static int first(long marks) {
+    return Long.numberOfTrailingZeros(marks) >>> 3;
+  }
+
   /**
    * The index of the first byte that is {@code one}, {@code other} or an ASCII character below
    * {@code below}; else {@code to}.
@@ -20,10 +35,10 @@ public final class Words {
   public static int find(byte[] bytes, int from, int to, int one, int other, int below) {
     int at = from;
     for (; at <= to - Long.BYTES; at += Long.BYTES) {
-      long word = (long) WORD.get(bytes, at);
+      long word = at(bytes, at);
       long found = lessThan(word ^ one * ONES, 1) | lessThan(word ^ other * ONES, 1) | lessThan(word, below);
       if (found != 0) {
-        return at + (Long.numberOfTrailingZeros(found) >>> 3);
+        return at + first(found);
       }
     }
     for (; at < to; at++) {
@@ -39,9 +54,9 @@ public final class Words {
   static int skipAscii(byte[] bytes, int from, int to) {
     int at = from;
     for (; at <= to - Long.BYTES; at += Long.BYTES) {
-      long found = (long) WORD.get(bytes, at) & HIGH_BITS;
+      long found = at(bytes, at) & HIGH_BITS;
       if (found != 0) {
-        return at + (Long.numberOfTrailingZeros(found) >>> 3);
+        return at + first(found);
       }
     }
     while (at < to && bytes[at] >= 0) {
@@ -55,20 +70,5 @@ public final class Words {
     return (word - limit * ONES) & ~word & HIGH_BITS;
   }
 
-  /** Whether {@code expected} stands at an index, and ends at or before {@code to}. */
-  public static boolean matches(byte[] bytes, int at, int to, byte[] expected) {
-    int length = expected.length;
-    if (length > to - at) {
-      return false;
-    }
-    int same = 0;
-    while (same <= length - Long.BYTES
-        && (long) WORD.get(bytes, at + same) == (long) WORD.get(expected, same)) {
-      same += Long.BYTES;
-    }
-    while (same < length && bytes[at + same] == expected[same]) {
-      same++;
-    }
-    return same == length;
-  }
+
 }

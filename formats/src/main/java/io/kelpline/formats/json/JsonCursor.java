@@ -1,5 +1,6 @@
 package io.kelpline.formats.json;
 
+import io.kelpline.formats.input.Phrase;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -14,9 +15,9 @@ import java.util.HexFormat;
  */
 final class JsonCursor {
   private static final int END = -1;
-  private static final byte[] NULL = "null".getBytes(UTF_8);
-  private static final byte[] TRUE = "true".getBytes(UTF_8);
-  private static final byte[] FALSE = "false".getBytes(UTF_8);
+  private static final Phrase NULL = Phrase.of("null");
+  private static final Phrase TRUE = Phrase.of("true");
+  private static final Phrase FALSE = Phrase.of("false");
   private static final String ESCAPES = "\"\\/bfnrt";
   private static final String ESCAPED = "\"\\/\b\f\n\r\t";
 
@@ -44,49 +45,56 @@ final class JsonCursor {
     return at - start;
   }
 
-  /** The next token's first byte. */
+/** The next token's first byte. */
   int peek() {
+    return at < limit && bytes[at] > ' ' ? bytes[at] : peekPastSpace();
+  }
+
+  private int peekPastSpace() {
     for (; at < limit; at++) {
       int next = bytes[at];
-      if (next > ' ' || (next != ' ' && next != '\n' && next != '\r' && next != '\t')) {
+      if (next != ' ' && next != '\n' && next != '\r' && next != '\t') {
         return next;
       }
     }
     return END;
   }
 
-  @CanIgnoreReturnValue
+@CanIgnoreReturnValue
   boolean take(char mark) {
-    boolean isThere = peek() == mark;
-    at += isThere ? 1 : 0;
-    return isThere;
+    if (peek() != mark) {
+      return false;
+    }
+    at++;
+    return true;
   }
 
-  boolean take(byte[] token) {
-    boolean isThere = peek() != END && Words.matches(bytes, at, limit, token);
-    at += isThere ? token.length : 0;
-    return isThere;
+
+
+  /** Passes over no white space. */
+  boolean take(Phrase phrase) {
+    if (!phrase.standsAt(bytes, at, limit)) {
+      return false;
+    }
+    at += phrase.length();
+    return true;
+  }
+
+  /** What was taken since {@link #length} gave this. */
+  Phrase since(int length) {
+    return new Phrase(Arrays.copyOfRange(bytes, start + length, at));
   }
 
   boolean takeNull() {
-    return take(NULL);
+    return peek() == 'n' && take(NULL);
   }
 
-  boolean takeTrue() {
-    return take(TRUE);
-  }
+boolean takeTruth() { return take(peek() == 't' ? TRUE : FALSE); }
 
-  boolean takeFalse() {
-    return take(FALSE);
-  }
+
 
   boolean takeString() {
-    if (!take('"')) {
-      return false;
-    }
-    from = at;
-    hasEscapes = false;
-    at = Words.find(bytes, at, limit, '"', '\\', ' ');
+    if (!take('"')) { return false; } from = at; hasEscapes = false; at = Words.find(bytes, at, limit, '"', '\\', ' ');
     while (at < limit && bytes[at] == '\\' && takeEscape()) {
       hasEscapes = true;
       at = Words.find(bytes, at, limit, '"', '\\', ' ');
@@ -148,7 +156,7 @@ final class JsonCursor {
   boolean skipValue(int depth) {
     int first = peek();
     if (first != '{' && first != '[') {
-      return first == '"' ? takeString() : takeNull() || takeTrue() || takeFalse() || takeNumber();
+      return first == '"' ? takeString() : takeNull() || takeTruth() || takeNumber();
     }
     at++;
     for (boolean isFirst = true; !take(first == '{' ? '}' : ']'); isFirst = false) {
@@ -178,10 +186,7 @@ final class JsonCursor {
     return hasEscapes;
   }
 
-  /** The last string as it is written. */
-  byte[] quoted() {
-    return Arrays.copyOfRange(bytes, from - 1, to + 1);
-  }
+
 
   /** The last number, or what the last string stands for. */
   String text() {

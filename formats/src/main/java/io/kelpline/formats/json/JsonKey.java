@@ -1,5 +1,6 @@
 package io.kelpline.formats.json;
 
+import io.kelpline.formats.input.Phrase;
 import io.kelpline.formats.schema.Column;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,39 +21,52 @@ final class JsonKey {
   /** Whether nothing is wanted of its values. */
   final boolean isSkipped;
 
-  private final byte[] quoted;
+  
   private final Map<String, JsonKey> inner = new HashMap<>();
   private final Guesses first = new Guesses();
   private final Guesses next = new Guesses();
 
+/** A key with the comma before it, the colon after it, and the spaces that they had. */
+  private record Guess(Phrase written, JsonKey key) {}
+
   /** Two, as a key may be absent from some records. */
   private static final class Guesses {
-    @Nullable JsonKey one;
-    @Nullable JsonKey other;
+    @Nullable Guess one;
+    @Nullable Guess other;
   }
 
   /** For the record itself. */
   JsonKey() {
-    this(new byte[0], null, false);
+    this(null, false);
   }
 
-  private JsonKey(byte[] quoted, @Nullable Column column, boolean isSkipped) {
-    this.quoted = quoted;
+  private JsonKey( @Nullable Column column, boolean isSkipped) {
+    
     this.column = column;
     this.isSkipped = isSkipped;
   }
 
-  /** Reads a key of an object in this one's value. Null if there is none, or too many. */
-  @Nullable JsonKey readAfter(@Nullable JsonKey before, Column struct, JsonCursor in) {
+/** Takes the next key of an object in this one's value, if it is one that has followed before. */
+  @Nullable JsonKey guessAfter(@Nullable JsonKey before, JsonCursor in) {
     Guesses guesses = before == null ? first : before.next;
-    if (guesses.one != null && in.take(guesses.one.quoted)) {
-      return guesses.one;
-    } else if (guesses.other != null && in.take(guesses.other.quoted)) {
-      return guesses.other;
+    Guess one = guesses.one;
+    Guess other = guesses.other;
+    return one != null && in.take(one.written) ? one.key : other != null && in.take(other.written) ? other.key : null;
+  }
+
+  /** Takes any other. Null if there is none, or there have been too many. */
+  @Nullable JsonKey readAfter(@Nullable JsonKey before, Column struct, JsonCursor in) {
+    int from = in.length();
+    JsonKey key = before == null || in.take(',') ? lookUp(struct, in) : null;
+    if (key == null || !in.take(':')) {
+      return null;
     }
-    JsonKey key = lookUp(struct, in);
-    guesses.other = guesses.one;
-    guesses.one = key;
+    var unused = in.peek();
+    if (in.length() - from <= 2 * LONGEST) {
+      Guesses guesses = before == null ? first : before.next;
+      guesses.other = guesses.one;
+      guesses.one = new Guess(in.since(from), key);
+    }
     return key;
   }
 
@@ -63,7 +77,7 @@ final class JsonKey {
     String name = in.text();
     JsonKey key = inner.get(name);
     if (key == null && inner.size() < struct.fields().size() + MOST_WITHOUT_COLUMN) {
-      key = new JsonKey(in.quoted(), struct.find(name), struct.skips(name));
+      key = new JsonKey( struct.find(name), struct.skips(name));
       inner.put(name, key);
     }
     return key;

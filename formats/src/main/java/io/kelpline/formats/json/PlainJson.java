@@ -65,11 +65,7 @@ final class PlainJson {
     int count = 0;
     int filled = 0;
     JsonKey key = null;
-    for (; !in.take('}'); count++) {
-      key = count > 0 && !in.take(',') ? null : holder.readAfter(key, struct, in);
-      if (key == null || !in.take(':')) {
-        return false;
-      }
+    for (; ; count++) { JsonKey before = key; key = holder.guessAfter(before, in); if (key == null && in.take('}')) { break; } key = key != null ? key : holder.readAfter(before, struct, in); if (key == null) { return false; }
       Column column = key.column;
       if (column == null) {
         if (!(key.isSkipped ? in.skipValue(limits.depth() - depth) : in.takeNull())) {
@@ -114,8 +110,11 @@ final class PlainJson {
       addNull(out, repetition);
       return true;
     }
-    return (first == 't' ? in.takeTrue() : in.takeFalse())
-        && rows.addIfUsual(Scalars.truth(column, first == 't'), out, repetition);
+    return in.takeTruth() && (column.kind() == Kind.BOOLEAN ? addTruth(first == 't', out, repetition) : rows.addIfUsual(Scalars.truth(column, first == 't'), out, repetition)); }
+
+  private static boolean addTruth(boolean value, Field out, int repetition) {
+    out.leaf().addNumber(value ? 1 : 0, repetition);
+    return true;
   }
 
   private boolean string(Column column, Field out, int repetition) {

@@ -1,5 +1,7 @@
 package io.kelpline.formats.parquet;
 
+import io.kelpline.columns.Leaf;
+import io.kelpline.columns.Dictionary;
 import io.kelpline.columns.PlainValues;
 import io.kelpline.columns.RowBatch;
 import java.io.EOFException;
@@ -25,11 +27,9 @@ final class PageValues {
   private final int width;
   private final boolean goesOnFromPage;
 
-  private byte[] dictionary = {};
-  private int @Nullable [] entries;
-  private int longestEntry = 1;
+  private @Nullable Dictionary dictionary;
 
-  // At most one of these is set, for a page that is not plain.
+// At most one of these is set, for a page that is not plain.
   private @Nullable Runs numbered;
   private @Nullable ValuesReader library;
 
@@ -44,15 +44,17 @@ final class PageValues {
     width = PlainValues.widthOf(column.getPrimitiveType());
   }
 
-  void takeDictionary(ByteBuffer plain, int count) throws IOException {
-    dictionary = plain.array();
+void takeDictionary(ByteBuffer plain, int count) throws IOException {
+    int first = start(plain);
     int[] starts = new int[count + 1];
-    starts[0] = start(plain);
+    int longest = 1;
     for (int i = 0; i < count; i++) {
-      starts[i + 1] = after(plain, starts[i]);
-      longestEntry = Math.max(longestEntry, starts[i + 1] - starts[i]);
+      starts[i + 1] = after(plain, first + starts[i]) - first;
+      longest = Math.max(longest, starts[i + 1] - starts[i]);
     }
-    entries = starts;
+    var entries = new PlainValues();
+    entries.add(plain.array(), first, first + starts[count]);
+    dictionary = new Dictionary(entries, starts, longest);
   }
 
   void beginPage(Encoding encoding, ByteBuffer values, int count) throws IOException {
@@ -72,10 +74,7 @@ final class PageValues {
   }
 
   /** Adds so many values, or fewer but at least one if they take more than {@code room} bytes. */
-  int read(int count, long room, PlainValues out) throws IOException {
-    if (numbered != null) {
-      return readNumbered(numbered, (int) Math.min(count, Math.max(1, room / longestEntry)), out);
-    }
+  int read(int count, long room, Leaf leaf) throws IOException { if (numbered != null) { return readNumbered(numbered, count, room, leaf); } PlainValues out = leaf.values();
     long full = out.size() + room;
     int done = 0;
     if (library != null) {
@@ -102,21 +101,24 @@ final class PageValues {
     return done;
   }
 
-  private int readNumbered(Runs from, int count, PlainValues out) throws IOException {
-    int[] starts = entries;
-    if (starts == null) {
+private int readNumbered(Runs from, int wanted, long room, Leaf out) throws IOException {
+    if (dictionary == null) {
       throw new IOException("a page has no dictionary");
-    } else if (numbers.length < count) {
+    }
+    int count = (int) Math.min(wanted, Math.max(1, room / dictionary.longest()));
+    if (numbers.length < count) {
       numbers = new int[Math.min(2 * count, RowBatch.MOST_ROWS)];
     }
     from.read(numbers, count);
+    int last = dictionary.size() - 1;
+    int outside = 0;
     for (int i = 0; i < count; i++) {
-      int entry = numbers[i];
-      if (entry < 0 || entry >= starts.length - 1) {
-        throw new IOException("a value is not in its dictionary");
-      }
-      out.add(dictionary, starts[entry], starts[entry + 1]);
+      outside |= numbers[i] | (last - numbers[i]);
     }
+    if (outside < 0) {
+      throw new IOException("a value is not in its dictionary");
+    }
+    out.addEntries(dictionary, numbers, count);
     return count;
   }
 

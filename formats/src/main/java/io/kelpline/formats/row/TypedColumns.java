@@ -71,7 +71,7 @@ public final class TypedColumns {
     for (Leaf leaf : file.leaves()) {
       long perPlace = RecordSize.DECIMAL + (long) RecordSize.OBJECT * leaf.definition();
       // A place that starts no row is the only kind that can add up.
-      weight += leaf.values().size() + perPlace * (leaf.levels().size() - count + 1);
+      weight += leaf.weight() + perPlace * (leaf.levels().size() - count + 1);
     }
     return weight <= rows.limits().recordSize();
   }
@@ -165,7 +165,7 @@ private boolean planFields(Field from, Column struct, Field to, int[] levels) {
     Leaf leaf = from.leaf();
     if (from.form() == to.form() && leaf.width() == to.leaf().width() && from.type().equals(to.type())) {
       translate(leaf.levels(), definitions, to.leaf().levels());
-      to.leaf().values().add(leaf.values().array(), 0, leaf.values().size());
+      to.leaf().addValuesOf(leaf);
       return true;
     }
     Kind kind = Kind.of(from.type());

@@ -1,5 +1,6 @@
 package io.kelpline.formats.value;
 
+import io.kelpline.formats.input.Phrase;
 import io.kelpline.formats.spelling.IsoTimes;
 import io.kelpline.columns.Field;
 import io.kelpline.formats.input.Words;
@@ -49,8 +50,8 @@ public final class Scalars {
           "The date matches neither dateFormat nor timestampFormat: set one that does.");
   private static final Misfit AMBIGUOUS_TIME =
       Misfit.ambiguous("The clocks change at that time in timeZone: it needs an offset.");
-  private static final byte[] TRUE = "true".getBytes(StandardCharsets.UTF_8);
-  private static final byte[] FALSE = "false".getBytes(StandardCharsets.UTF_8);
+  private static final Phrase TRUE = Phrase.of("true");
+  private static final Phrase FALSE = Phrase.of("false");
   private static final Set<String> YES = Set.of("true", "t", "yes", "y", "1");
   private static final Set<String> NO = Set.of("false", "f", "no", "n", "0");
   private static final Pattern CODE = Pattern.compile("\\+|-?0\\d|\\d+[eE]\\d+$");
@@ -136,9 +137,8 @@ public final class Scalars {
   }
 
   private static long usualTruth(byte[] text, int from, int to) {
-    boolean isTrue = to - from == TRUE.length;
-    byte[] word = isTrue ? TRUE : FALSE;
-    return to - from != word.length || !Words.matches(text, from, to, word) ? IsoTimes.NONE : isTrue ? 1 : 0;
+    boolean isTrue = to - from == TRUE.length(); Phrase word = isTrue ? TRUE : FALSE;
+    return to - from != word.length() || !word.standsAt(text, from, to) ? IsoTimes.NONE : isTrue ? 1 : 0;
   }
 
   /** Days or microseconds. */

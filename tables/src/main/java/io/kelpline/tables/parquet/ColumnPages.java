@@ -13,15 +13,15 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 /** Puts one column's pages together, from their levels, values and statistics. */
 final class ColumnPages {
   private final PageWriter writer;
-  private final PageQueue queue;
+  
   private final PageBounds bounds;
   private final PageLevels levels;
   private final boolean holdsBits;
   
 
-  ColumnPages(ColumnDescriptor column, PageWriter writer, PageQueue queue) {
+  ColumnPages(ColumnDescriptor column, PageWriter writer) {
     this.writer = writer;
-    this.queue = queue;
+    
     bounds = new PageBounds(column.getPrimitiveType());
     levels = new PageLevels(column);holdsBits = column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BOOLEAN;
   }
@@ -52,10 +52,10 @@ PageLevels levels() { return levels; }
     write(levels.take(), known, Encoding.PLAIN);
   }
 
-  void endDictionary(ValueDictionary dictionary) throws IOException {
-    DictionaryPage entries = dictionary.entries();
-    queue.add(writer, entries.getUncompressedSize(), () -> writer.writeDictionaryPage(entries));
-  }
+void endDictionary(ValueDictionary dictionary) throws IOException { writer.writeDictionaryPage(dictionary.entries()); }
+
+ /** Of the pages that have ended. */
+ long storedBytes() { return writer.getMemSize(); }
 
   private void write(PlainValues values, Encoding encoding) throws IOException {
     PageLevels.Encoded head = levels.take();
@@ -68,6 +68,6 @@ PageLevels levels() { return levels; }
 
   private void write(PageLevels.Encoded head, BytesInput content, Encoding encoding) throws IOException {
     Statistics<?> statistics = bounds.take(head.nulls());
-    queue.add(writer, content.size(), () -> writer.writePage(content, head.places(), head.rows(), statistics, Encoding.RLE, Encoding.RLE, encoding));
+    writer.writePage(content, head.places(), head.rows(), statistics, Encoding.RLE, Encoding.RLE, encoding);
   }
 }

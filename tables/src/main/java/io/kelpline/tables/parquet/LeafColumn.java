@@ -58,9 +58,10 @@ final class LeafColumn {
     }
   }
 
-  /** The memory of what is in no page yet. */
+  long storedBytes() { return pages.storedBytes(); }
+
   long weight() {
-    return pages.levels().weight() + plain.size() + (dictionary == null ? 0 : dictionary.weight());
+    return storedBytes() + pages.levels().weight() + plain.size() + (dictionary == null ? 0 : dictionary.weight());
   }
 
   void finish() throws IOException {

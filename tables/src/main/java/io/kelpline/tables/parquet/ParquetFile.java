@@ -106,9 +106,9 @@ void write(InternalRow row) throws IOException {
     return group;
   }
 
-  /** Of the row group in progress, it counts the pages that have been compressed. */
+  /** Of the row group in progress, it counts the pages that have ended. */
   long size() {
-    return group == null ? size : size + group.queue.storedBytes();
+    return group == null ? size : size + group.storedBytes;
   }
 
   ParquetMetadata finish() throws IOException { flush();
@@ -119,7 +119,7 @@ void write(InternalRow row) throws IOException {
   }
 
   /** Closes it without a footer. */
-  void abandon() throws IOException { if (group != null) { group.queue.abandon(); }
+  void abandon() throws IOException { 
     release();
     file.close();
   }
@@ -142,11 +142,11 @@ void write(InternalRow row) throws IOException {
 
 private final class RowGroup implements CopiedGroup {
     private final ColumnChunkPageWriteStore pages;
-    private final PageQueue queue;
+    
     private final boolean isCopied;
 
  // By leaf, and null for those that come as pages.
- private final @Nullable LeafColumn[] byLeaf; private final List<LeafColumn> columns = new ArrayList<>(); private long count;
+ private final @Nullable LeafColumn[] byLeaf; private final List<LeafColumn> columns = new ArrayList<>(); private long count; private long storedBytes;
 
     RowGroup(boolean isCopied) {
       this.isCopied = isCopied;
@@ -157,7 +157,7 @@ private final class RowGroup implements CopiedGroup {
               PROPERTIES.getAllocator(),
               PROPERTIES.getColumnIndexTruncateLength(),
               PROPERTIES.getPageWriteChecksumEnabled());
-      queue = new PageQueue(isCopied ? 0 : groupBytes / 8);
+      
       Set<Type> copied = isCopied ? shape.flat() : Set.of();
       byLeaf = new LeafColumn[shape.columns().size()];
       for (int i = 0; i < byLeaf.length; i++) {
@@ -171,7 +171,7 @@ private final class RowGroup implements CopiedGroup {
     }
 
 private ColumnPages pagesOf(ColumnDescriptor column) {
-      return new ColumnPages(column, pages.getPageWriter(column), queue);
+      return new ColumnPages(column, pages.getPageWriter(column));
     }
 
     @Override
@@ -192,7 +192,7 @@ private ColumnPages pagesOf(ColumnDescriptor column) {
           column.add(rows.leaves().get(i));
         }
       }
-      count += rows.count();
+      count += rows.count(); storedBytes = 0; for (LeafColumn column : columns) { storedBytes += column.storedBytes(); }
     }
 
     boolean isFull() {
@@ -205,7 +205,7 @@ private ColumnPages pagesOf(ColumnDescriptor column) {
     }
 
     private long weight() {
-      long bytes = queue.storedBytes() + queue.waitingBytes();
+      long bytes = 0;
       for (LeafColumn column : columns) {
         bytes += column.weight();
       }
@@ -213,7 +213,7 @@ private ColumnPages pagesOf(ColumnDescriptor column) {
     }
 
 void finish() throws IOException {
-      queue.drain();
+      
       for (LeafColumn column : columns) { column.finish();
       }
       file.startBlock(count);

@@ -1,5 +1,8 @@
 package io.kelpline.tables.parquet;
 
+import org.jspecify.annotations.Nullable;
+import io.kelpline.columns.Dictionary;
+import java.util.stream.LongStream;
 import io.kelpline.columns.Leaf;
 import io.kelpline.columns.PlainValues;
 import java.util.Arrays;
@@ -15,101 +18,120 @@ final class ValueDictionary {
   static final Encoding ENCODING = Encoding.PLAIN_DICTIONARY;
 
   private static final int MOST_WEIGHT = 4 << 20;
-  private static final int WEIGHT_OF_AN_ENTRY = 56;
+  private static final int WEIGHT_OF_AN_ENTRY = 32; 
+
+ 
 
   // Chosen by chance, so that no file's values can be made to collide. What is written is the same.
   private static final long SPREAD = ThreadLocalRandom.current().nextLong() | 1;
 
-  private final PlainValues entries = new PlainValues();
+  private static final long[] MASKS = LongStream.rangeClosed(-Long.BYTES, 2 * Long.BYTES).map(bytes -> bytes >= Long.BYTES ? -1 : bytes <= 0 ? 0 : ~(-1L << Byte.SIZE * bytes)).toArray();
+
+ private final PlainValues entries = new PlainValues();
   private int[] starts = new int[16];
   private int size;
 
-  // A hash table of pairs: a number or the hash of a text, and then one more than its entry.
-  private long[] slots = new long[32];
+  // A hash table. A slot has some bits of a value's hash, and below them one more than its entry.
+  private int[] slots = new int[16];
 
-  private int[] page = new int[16];
+// The dictionary in which values came last, and what its entries are here.
+ private @Nullable Dictionary source; private int[] bySourceEntry = {};
+
+ private int[] page = new int[16];
   private int count;
 
   /** Adds a leaf's values to the page. */
-  void addAll(Leaf leaf) {
-    byte[] values = leaf.values().array();
+  void addAll(Leaf leaf) { makeRoom(leaf.levels().size()); Dictionary given = leaf.dictionary(); if (given != null) { addNumbered(given, leaf.numbers()); return; } byte[] values = leaf.values().array();
     int end = leaf.values().size();
     int width = leaf.width();
-    makeRoom(leaf.levels().size());
+    int first = count;
     int next = count;
-    if (width == PlainValues.VARYING) {
-      for (int at = 0, after; at < end; at = after) {
-        after = PlainValues.after(values, at, width);
-        page[next++] = entryOfText(values, at, after);
-      }
-    } else {
-      for (int at = 0; at < end; at += width) {
-        page[next++] = entryOfNumber(values, at, at + width);
-      }
+    for (int at = 0, after; at < end; at = after) {
+      after = PlainValues.after(values, at, width);
+      page[next++] = entryOf(values, at, after);
     }
     if (leaf.isConstant()) {
-      next = count + leaf.levels().size();
-      Arrays.fill(page, count, next, page[count]);
+      next = first + leaf.levels().size();
+      Arrays.fill(page, first, next, page[first]);
     }
     count = next;
   }
 
-  private int entryOfNumber(byte[] values, int from, int to) {
-    long key = wordAt(values, from, to);
-    int slot = slotOf(key);
-    while (slots[slot] != key && slots[slot + 1] != 0) {
-      slot = next(slot);
+  private void addNumbered(Dictionary given, PlainValues numbers) {
+    if (!given.equals(source)) {
+      source = given;
+      bySourceEntry = new int[given.size()];
+      Arrays.fill(bySourceEntry, -1);
     }
-    int entry = (int) slots[slot + 1] - 1;
-    return entry >= 0 ? entry : index(slot, key, enter(values, from, to));
+    int next = count;
+    for (int at = 0; at < numbers.size(); at += Integer.BYTES) {
+      int theirs = PlainValues.intAt(numbers.array(), at);
+      if (bySourceEntry[theirs] < 0) {
+        bySourceEntry[theirs] = entryOf(given.entries().array(), given.starts()[theirs], given.starts()[theirs + 1]);
+      }
+      page[next++] = bySourceEntry[theirs];
+    }
+    count = next;
   }
 
-  private int entryOfText(byte[] values, int from, int to) {
-    long key = hash(values, from, to);
-    int slot = slotOf(key);
-    for (; slots[slot + 1] != 0; slot = next(slot)) {
-      int entry = (int) slots[slot + 1] - 1;
-      if (slots[slot] == key && isEntry(entry, values, from, to)) {
+  private int entryOf(byte[] values, int from, int to) {
+    long hash = hash(values, from, to);
+    int mark = (int) (hash >>> 32) & -slots.length;
+    int slot = (int) hash & (slots.length - 1);
+    for (int found; (found = slots[slot]) != 0; slot = (slot + 1) & (slots.length - 1)) {
+      int entry = (found & (slots.length - 1)) - 1;
+      if ((found & -slots.length) == mark && isEntry(entry, values, from, to)) {
         return entry;
       }
     }
-    return index(slot, key, enter(values, from, to));
+    int entry = enter(values, from, to);
+    slots[slot] = mark | (entry + 1);
+    if (4 * size > slots.length) {
+      growTable();
+    }
+    return entry;
   }
 
-  /** Two words at a time, so that the length of a short text leaves the processor nothing to guess. */
+/** A short value is two words whatever its length, which leaves the processor nothing to guess. */
   private static long hash(byte[] values, int from, int to) {
-    long hash = to - from;
-    int at = from + Integer.BYTES;
-    do {
-      long one = wordAt(values, at, to) ^ hash ^ SPREAD;
-      long other = wordAt(values, at + Long.BYTES, to) - SPREAD;
-      hash = one * other ^ Math.multiplyHigh(one, other);
-      at += 2 * Long.BYTES;
-    } while (at < to);
-    return hash;
+    long hash = 0;
+    int at = from;
+    for (; to - at > 2 * Long.BYTES; at += 2 * Long.BYTES) {
+      hash = mix(PlainValues.longAt(values, at) ^ hash, PlainValues.longAt(values, at + Long.BYTES));
+    }
+    return mix(wordAt(values, at, to) ^ hash, wordAt(values, at + Long.BYTES, to));
   }
 
+  private static long mix(long one, long other) {
+    long left = one ^ SPREAD;
+    long right = other - SPREAD;
+    return left * right ^ Math.multiplyHigh(left, right);
+  }
+
+  /** Values of different lengths differ in their first word. */
   private boolean isEntry(int entry, byte[] values, int from, int to) {
     byte[] known = entries.array();
     int shift = starts[entry] - from;
-    if (starts[entry + 1] - shift != to) {
-      return false;
+    int at = from;
+    for (; to - at > 2 * Long.BYTES; at += Long.BYTES) {
+      if (PlainValues.longAt(values, at) != PlainValues.longAt(known, at + shift)) {
+        return false;
+      }
     }
-    long differences = 0;
-    int at = from + Integer.BYTES;
-    do {
-      int second = at + Long.BYTES;
-      differences |= wordAt(values, at, to) ^ wordAt(known, at + shift, to + shift);
-      differences |= wordAt(values, second, to) ^ wordAt(known, second + shift, to + shift);
-      at += 2 * Long.BYTES;
-    } while (at < to);
-    return differences == 0;
+    int second = at + Long.BYTES;
+    return (((PlainValues.longAt(values, at) ^ PlainValues.longAt(known, at + shift)) & mask(to - at))
+            | ((PlainValues.longAt(values, second) ^ PlainValues.longAt(known, second + shift)) & mask(to - second)))
+        == 0;
   }
 
-  /** Eight bytes, with zeros in the place of those from {@code to} on. */
+/** Eight bytes, with zeros in the place of those from {@code to} on. */
   private static long wordAt(byte[] values, int at, int to) {
-    int half = Byte.SIZE / 2 * Math.max(0, Math.min(Long.BYTES, to - at));
-    return PlainValues.longAt(values, at) & ~(-1L << half << half);
+    return PlainValues.longAt(values, at) & mask(to - at);
+  }
+
+  /** For -8 to 16 bytes. */
+  private static long mask(int bytes) {
+    return MASKS[bytes + Long.BYTES];
   }
 
   void addEntry(int entry) {
@@ -133,38 +155,21 @@ final class ValueDictionary {
     return size++;
   }
 
-  private int slotOf(long key) {
-    // The low bits of a double are often all zero.
-    long spread = (key ^ key >>> 32) * SPREAD;
-    return (int) ((spread ^ spread >>> 29) * SPREAD >>> 32) & (slots.length - 2);
-  }
 
-  private int next(int slot) {
-    return (slot + 2) & (slots.length - 1);
-  }
 
-  private int index(int slot, long key, int entry) {
-    slots[slot] = key;
-    slots[slot + 1] = entry + 1L;
-    // Sparse while it is small, as each collision is a guess that the processor gets wrong.
-    if (size * (slots.length < 1024 ? 16 : 4) > slots.length) {
-      growTable();
-    }
-    return entry;
-  }
 
-  private void growTable() {
-    long[] old = slots;
-    slots = new long[(old.length < 1024 ? 4 : 2) * old.length];
-    for (int at = 0; at < old.length; at += 2) {
-      if (old[at + 1] != 0) {
-        int slot = slotOf(old[at]);
-        while (slots[slot + 1] != 0) {
-          slot = next(slot);
-        }
-        slots[slot] = old[at];
-        slots[slot + 1] = old[at + 1];
+
+
+
+private void growTable() {
+    slots = new int[(slots.length < 1 << 14 ? 4 : 2) * slots.length];
+    for (int entry = 0; entry < size; entry++) {
+      long hash = hash(entries.array(), starts[entry], starts[entry + 1]);
+      int slot = (int) hash & (slots.length - 1);
+      while (slots[slot] != 0) {
+        slot = (slot + 1) & (slots.length - 1);
       }
+      slots[slot] = (int) (hash >>> 32) & -slots.length | (entry + 1);
     }
   }
 

@@ -8,14 +8,23 @@ import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompress
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** Keeps zstd's tables from page to page, where Parquet's codec sets megabytes up for each. */
-final class ZstdPages implements BytesInputCompressor {
+final class ZstdPages implements BytesInputCompressor { // The usual level, 3, takes over twice as long for files that are about 1% smaller.
+ private static final int LEVEL = 1;
+
+ private static final int MOST_KEPT = 1 << 20;
+
   private final ZstdCompressCtx zstd =
-      new ZstdCompressCtx().setLevel(Zstd.defaultCompressionLevel());
+      new ZstdCompressCtx().setLevel(LEVEL); private byte[] packed = {};
 
   @Override
   @SuppressWarnings("deprecation") // Its successor gives a buffer, which zstd would have to copy.
   public BytesInput compress(BytesInput page) throws IOException {
-    return BytesInput.from(zstd.compress(page.toByteArray()));
+    byte[] content = page.toByteArray();
+    int most = Math.toIntExact(Zstd.compressBound(content.length));
+    // Parquet copies each result before it asks for the next.
+    byte[] room = packed.length >= most ? packed : new byte[most];
+    packed = most <= MOST_KEPT ? room : packed;
+    return BytesInput.from(room, 0, zstd.compress(room, content));
   }
 
   @Override
