@@ -10,6 +10,7 @@ RUN apt-get update \
     && groupadd --gid 10001 kelpline \
     && useradd --uid 10001 --gid 10001 --home-dir /tmp --no-create-home --shell /bin/false kelpline
 COPY --from=build /source/cli/target/kelpline /opt/kelpline
+RUN /opt/kelpline/bin/kelpline-prepare
 ENV LANG=C.UTF-8 LC_ALL=C.UTF-8 PATH=/opt/kelpline/bin:$PATH
 # By number, which Kubernetes needs to tell that it is not root.
 USER 10001:10001

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sourced by the scripts beside it. Sets `jvm`, the start of a command line, `classpath` and `extra`.
+# Sourced by the scripts beside it. Sets `jvm`, the start of a command line, `extra` and CLASSPATH.
 # shellcheck disable=SC2034
 
 home=$(dirname "$(dirname "${BASH_SOURCE[0]}")")
@@ -16,7 +16,19 @@ if [[ $(uname) == Darwin ]]; then export LC_ALL=en_US.UTF-8; else export LC_ALL=
 export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}
 
 jvm=("$java" "@$home/conf/jvm.options" "-Djava.io.tmpdir=${TMPDIR:-/tmp}")
-classpath="$home/lib/*${KELPLINE_CLASSPATH:+:$KELPLINE_CLASSPATH}"
+
+# The JVM uses an archive of classes only with the same jars in the same order, which lib/* is not.
+printf -v jars '%s:' "$home"/lib/*.jar
+jars=${jars%:}
+export CLASSPATH=$jars${KELPLINE_CLASSPATH:+:$KELPLINE_CLASSPATH}
+if [[ $(uname) == Darwin ]]; then describe=(stat -L -f '%N %z %m'); else describe=(stat -L -c '%n %s %Y'); fi
+key=$("${describe[@]}" "$(readlink -f "$(command -v "$java")")" "$home"/lib/*.jar | cksum)
+archive=$home/cache/classes-${key%% *}.jsa
+if [[ -f $archive && ${KELPLINE_CLASS_ARCHIVE:-} != off ]]; then
+  # One that does not fit is ignored, and must not be reported among a command's results.
+  jvm+=("-XX:SharedArchiveFile=$archive" '-Xlog:cds*=off')
+fi
+
 read -rd '' -a extra <<<"${KELPLINE_JAVA_OPTS:-}" || true
 
 # collector NAME: unless the user has chosen one, since the JVM refuses two.

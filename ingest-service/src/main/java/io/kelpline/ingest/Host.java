@@ -1,5 +1,6 @@
 package io.kelpline.ingest;
 
+import io.kelpline.engine.read.TaskRunner;
 import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.core.KelplineException;
@@ -45,10 +46,10 @@ public final class Host implements AutoCloseable {
   }
 
   private final Tenancy tenancy;
-  private final Topic topic;
+  private final Optional<Topic> topic;
   private final ScratchFolder scratch;
   private final Metrics metrics;
-  private final SparkTasks tasks;
+  private final TaskRunner tasks;
   private final TaskCapacity slots;
   private final IoCounters scratchIo;
   private final SharedCapacity capacity = new SharedCapacity();
@@ -67,14 +68,21 @@ public final class Host implements AutoCloseable {
       Tenancy tenancy,
       Topic topic,
       Supplier<SparkSession> spark,
-      ScratchFolder scratch,
-      Metrics metrics) {
-    this.tenancy = tenancy;
+      ScratchFolder scratch, Metrics metrics) {
+    this(tenancy, Optional.of(topic), new SparkTasks(Suppliers.memoize(spark::get)), scratch, metrics);
+  }
+
+  /**
+   * For pipelines that run once, which need neither Spark nor a topic.
+   *
+   * @param topic where to publish what their scans find
+   */
+  public Host(Tenancy tenancy, Optional<Topic> topic, TaskRunner tasks, ScratchFolder scratch, Metrics metrics) { this.tenancy = tenancy;
     this.topic = topic;
     this.scratch = scratch;
     this.metrics = metrics;
     scratchIo = new IoCounters(metrics, "file", IoCounters.Purpose.INTERMEDIATE);
-    tasks = new SparkTasks(Suppliers.memoize(spark::get));
+    this.tasks = tasks;
     slots = tenancy == Tenancy.ONE ? TaskCapacity.forOne(tasks) : TaskCapacity.forMany(tasks);
   }
 
@@ -88,7 +96,7 @@ public final class Host implements AutoCloseable {
     workers.start(
         "stream",
         () -> {
-          var unused = read(outages.get("reach Kafka", topic::extent), Optional.empty(), List.of());
+          var unused = read(outages.get("reach Kafka", topic.orElseThrow()::extent), Optional.empty(), List.of());
         });
   }
 
@@ -113,14 +121,14 @@ public final class Host implements AutoCloseable {
     router = first;
     joining.forEach(first::add);
     // Before any scan, whose large files would take every core.
-    tasks.setAsideFor(extent.latest().size());
+    var spark = (SparkTasks) tasks; spark.setAsideFor(extent.latest().size());
     queryIsStarting = true;
-    var stream = new NoticeStream(topic, first, tasks, outages, scratch.resolve("queries"));
+    var stream = new NoticeStream(topic.orElseThrow(), first, spark, outages, scratch.resolve("queries"));
     workers.start("stream", () -> stream.run(() -> queryIsStarting = false));
     return first;
   }
 
-  Announcer announcer() {
+  Announcer announcer() { if (topic.isEmpty()) { return Announcer.NONE; }
     Publisher shared = publisher();
     return new Announcer() {
       @Override
@@ -154,7 +162,7 @@ public final class Host implements AutoCloseable {
       throw new CancellationException("Stopped during a pipeline's start");
     }
     if (publisher == null) {
-      publisher = new Publisher(topic, metrics);
+      publisher = new Publisher(topic.orElseThrow(), metrics);
     }
     return publisher;
   }
@@ -166,7 +174,7 @@ public final class Host implements AutoCloseable {
     return scratchIo;
   }
 
-  Topic topic() {
+  Optional<Topic> topic() {
     return topic;
   }
 

@@ -179,7 +179,7 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private void run(OptionalInt after, Host host) throws InterruptedException {
-    Topic.Extent extent = outages.get("reach Kafka", host.topic()::extent);
+    Optional<Topic.Extent> before = host.topic().map(topic -> outages.get("reach Kafka", topic::extent));
     Committer committer =
         driver
             .claim(after, host.scratch())
@@ -194,7 +194,8 @@ public final class Pipeline implements AutoCloseable {
       ended.complete(engine.runOnce());
       return;
     }
-    // First, so that the scan finds whatever was announced before.
+    Topic.Extent extent = before.orElseThrow();
+ // First, so that the scan finds whatever was announced before.
     subscribe(host, new Subscription(spec, engine, extent, around.metrics()), extent, committer);
     engine.keepUp();
     starting = Optional.empty();

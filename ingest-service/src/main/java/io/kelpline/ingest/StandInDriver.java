@@ -29,19 +29,6 @@ import java.util.concurrent.CompletionException;
  * Spark nor Kafka, and stores no options.
  */
 final class StandInDriver {
-  /** Runs each task on the thread that its slot has given it. */
-  private static final class InThisProcess implements TaskRunner {
-    @Override
-    public int slots() {
-      return SparkSessions.localTasks();
-    }
-
-    @Override
-    public <R extends Task.Result> R run(Task<R> task) throws IOException {
-      return task.run();
-    }
-  }
-
   private final PipelineSpec spec;
   private final ScratchFolder scratch;
   private final Outages outages;
@@ -95,7 +82,7 @@ final class StandInDriver {
     if (driver.claim(OptionalInt.of(epoch), scratch).isPresent()) {
       Engine.Surroundings around =
           driver.surroundings(
-              TaskCapacity.forOne(new InThisProcess()),
+              TaskCapacity.forOne(new LocalTasks()),
               new SharedCapacity(),
               Announcer.NONE,
               scratch,

@@ -1,5 +1,9 @@
 package io.kelpline.cli.service;
 
+import io.kelpline.ingest.spark.SparkTasks;
+import io.kelpline.ingest.LocalTasks;
+import java.util.function.Supplier;
+import io.kelpline.engine.read.TaskRunner;
 import com.google.common.io.Closer;
 import com.google.common.primitives.Ints;
 import io.kelpline.cli.config.Checkpoints;
@@ -140,33 +144,41 @@ public final class Service implements Health, AutoCloseable {
       closer.register(external.get()::close);
       external.get().ensureExists();
     }
-    var unused =
-        spark.completeAsync(
-            () -> SparkSessions.forIngest(options, scratch),
-            task -> new Thread(task, "kelpline-spark").start());
-    closer.register(
-        () ->
-            spark
-                .handle((session, failure) -> Optional.ofNullable(session))
-                .join()
-                .ifPresent(SparkSession::stop));
-    Topic topic = external.isPresent() ? external.get() : startBroker(embedded);
-    if (parts == Parts.JOB_AND_NOTIFIER) {
-      var started = new Notifier(store, topic, pipelines.filter(), options, metrics);
-      notifier = started;
-      started.start(ended::completeExceptionally);
-      // If it subscribes after the first scan has begun, its gap notice brings another.
-      started.awaitSubscribed(SUBSCRIPTION_PATIENCE);
+    Host.Tenancy tenancy = isLone ? Host.Tenancy.ONE : Host.Tenancy.MANY;
+    Host shared;
+    if (parts == Parts.JOB_ONCE) {
+      // Nobody could subscribe to a broker of its own, and only an option can ask for a cluster.
+      TaskRunner tasks = options.under("spark.").isEmpty() ? new LocalTasks() : new SparkTasks(startSpark(options));
+      shared = new Host(tenancy, external, tasks, scratch, metrics);
+    } else {
+      Supplier<SparkSession> session = startSpark(options);
+      Topic topic = external.isPresent() ? external.get() : startBroker(embedded);
+      if (parts == Parts.JOB_AND_NOTIFIER) {
+        startNotifier(store, topic);
+      }
+      shared = new Host(tenancy, topic, session, scratch, metrics);
     }
-    var shared =
-        new Host(
-            isLone ? Host.Tenancy.ONE : Host.Tenancy.MANY, topic, spark::join, scratch, metrics);
-    closer.register(shared::close);
+closer.register(shared::close);
     host = shared;
     return roster
         .start(shared)
         .applyToEither(shared.failed(), outcomes -> outcomes)
         .applyToEither(ended, outcomes -> outcomes);
+  }
+
+  /** The result waits until it is up. */
+  private Supplier<SparkSession> startSpark(Options options) {
+    var unused = spark.completeAsync(() -> SparkSessions.forIngest(options, scratch), task -> new Thread(task, "kelpline-spark").start());
+    closer.register(() -> spark.handle((session, failure) -> Optional.ofNullable(session)).join().ifPresent(SparkSession::stop));
+    return spark::join;
+  }
+
+  private void startNotifier(FileStore store, Topic topic) {
+    var started = new Notifier(store, topic, pipelines.filter(), pipelines.options(), metrics);
+    notifier = started;
+    started.start(ended::completeExceptionally);
+    // If it subscribes after the first scan has begun, its gap notice brings another.
+    started.awaitSubscribed(SUBSCRIPTION_PATIENCE);
   }
 
   private Topic startBroker(Function<String, Topic> topicAt) throws IOException {

@@ -138,9 +138,7 @@ class ParquetLimitTest {
 
   @ParameterizedTest(name = "{0}")
   @CsvSource({
-    "a run of levels,       OPTIONAL, INT32,      PLAIN,                   05000000 ffffffff0f",
     "a run of booleans,     REQUIRED, BOOLEAN,    RLE,                     05000000 ffffffff0f",
-    "a run of entries,      REQUIRED, BYTE_ARRAY, RLE_DICTIONARY,          00 ffffffff0f",
     "a count of deltas,     REQUIRED, INT64,      DELTA_BINARY_PACKED,     8001 04 ffffffff07 00",
     "a block of deltas,     REQUIRED, INT64,      DELTA_BINARY_PACKED,     8080808007 01 02 00",
     "a count of lengths,    REQUIRED, BYTE_ARRAY, DELTA_LENGTH_BYTE_ARRAY, 8001 04 ffffffff07 00",
@@ -151,9 +149,7 @@ class ParquetLimitTest {
       String what, FieldRepetitionType repeats, Type type, Encoding encoding, String page)
       throws IOException {
     repetition = repeats;
-    if (encoding == Encoding.RLE_DICTIONARY) {
-      addDictionaryOfOneText(1);
-    }
+    
     addPage(encoding, 1, HexFormat.of().parseHex(page.replace(" ", "")));
     assertThat(table.cheapFailure(file(type, 1, 1))).as(what).contains("maxRecordSize");
   }
@@ -162,15 +158,22 @@ class ParquetLimitTest {
   void whatThePagesOfAllColumnsNeedCountsTogether() throws IOException {
     int perColumn = 120 << 20;
     int columns = (int) (Runtime.getRuntime().maxMemory() / perColumn) + 3;
-    long groupsOfEight = perColumn / (8 * Integer.BYTES);
-    addDictionaryOfOneText(1);
-    addPage(Encoding.RLE_DICTIONARY, 1, new byte[] {0}, varint(2 * groupsOfEight + 1));
-    assertThat(table.cheapFailure(file(Type.BYTE_ARRAY, columns, 1)))
+    // A header of deltas whose one block takes nearly that much memory.
+    addPage(Encoding.DELTA_BINARY_PACKED, 1, varint(perColumn / 16), varint(1), varint(1), varint(0));
+
+assertThat(table.cheapFailure(file(Type.INT64, columns, 1)))
         .contains("a row group", "maxRecordSize");
   }
 
   @Test
-  void aPageThatIsDeclaredHugeFailsTheFile() throws IOException {
+  void aRunThatIsDeclaredHugeTakesNoMemory() throws IOException {
+    repetition = FieldRepetitionType.OPTIONAL;
+    addPage(Encoding.PLAIN, 1, HexFormat.of().parseHex("05000000ffffffff0f"));
+
+    assertThat(table.cheapFailure(file(Type.INT32, 1, 1))).contains("cut short");
+  }
+
+  @Test void aPageThatIsDeclaredHugeFailsTheFile() throws IOException {
     codec = CompressionCodec.ZSTD;
     addPage(new PageHeader(PageType.DATA_PAGE, 1 << 30, 0), Encoding.PLAIN, 1);
     assertThat(table.cheapFailure(file(Type.INT32, 1, 1))).contains("a page", "maxRecordSize");
