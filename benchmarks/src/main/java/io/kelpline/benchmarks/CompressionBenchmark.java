@@ -5,6 +5,7 @@ import io.airlift.compress.lzo.LzopCodec;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.Options;
 import io.kelpline.formats.codec.Codec;
+import io.kelpline.notifier.Topic;
 import io.kelpline.tables.storage.IoCounters;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -14,6 +15,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.zip.GZIPOutputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
 import org.xerial.snappy.SnappyFramedOutputStream;
@@ -124,14 +126,18 @@ final class CompressionBenchmark {
   private static void load(
       Lab lab, Kelpline kelpline, String scenario, Path source, Options options, long rows)
       throws IOException {
-    Kelpline.Loaded loaded =
-        kelpline.once(Kelpline.spec(source.toString(), lab.newFolder(), options), rows);
+    Kelpline.Loaded loaded;
+    try (Topic topic = kelpline.newTopic(options)) {
+      loaded =
+          kelpline.once(
+              Kelpline.spec(source.toString(), lab.newFolder(), options), rows, Optional.of(topic));
+      lab.record(Kelpline.NAME, scenario, "topic MB", kelpline.bytesOf(topic) / 1e6);
+    }
     lab.record(Kelpline.NAME, scenario, SECONDS, loaded.seconds());
     for (IoCounters io : loaded.io()) {
       String purpose = Option.spelling(io.purpose());
       lab.record(Kelpline.NAME, scenario, purpose + " MB read", io.total().bytesRead() / 1e6);
       lab.record(Kelpline.NAME, scenario, purpose + " MB written", io.total().bytesWritten() / 1e6);
     }
-    lab.record(Kelpline.NAME, scenario, "topic MB", kelpline.bytesOf(loaded.topic()) / 1e6);
   }
 }

@@ -17,7 +17,10 @@ import java.util.stream.Collectors;
 /** The peer that turns files into Parquet, on all cores. */
 final class DuckDb implements AutoCloseable {
   static final String NAME = "DuckDB";
-  private static final String TO_TABLE = "FORMAT parquet, COMPRESSION zstd, PER_THREAD_OUTPUT";
+
+  // At the level of zstd that Kelpline uses, which is faster than DuckDB's own.
+  private static final String TO_TABLE =
+      "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, PER_THREAD_OUTPUT";
 
   /** What DuckDB reads. */
   enum Text {

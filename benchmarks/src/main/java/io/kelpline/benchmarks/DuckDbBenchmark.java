@@ -63,7 +63,13 @@ final class DuckDbBenchmark {
         lab -> {
           try (var duckDb = new DuckDb(lab)) {
             Path folder = input(lab, duckDb, shape, rows);
-            measure(lab, DuckDb.NAME, shape, rows, folder, (from, to) -> duckDb.load(shape.reader, from, to));
+            measure(
+                lab,
+                DuckDb.NAME,
+                shape,
+                rows,
+                folder,
+                (from, to) -> duckDb.load(shape.reader, from, to));
           }
         });
     run.trial(
@@ -77,7 +83,8 @@ final class DuckDbBenchmark {
                 shape,
                 rows,
                 lab.inputs().path(name(shape, rows)),
-                (from, to) -> kelpline.once(Kelpline.spec(from.toString(), to, options), rows).seconds());
+                (from, to) ->
+                    kelpline.once(Kelpline.spec(from.toString(), to, options), rows).seconds());
           }
         });
     run.note(
@@ -122,9 +129,15 @@ final class DuckDbBenchmark {
             folder -> {
               Path file = folder.resolve(shape.file);
               switch (shape) {
-                case CSV -> write(Files.newOutputStream(file), Orders.HEADER, new Orders()::next, rows);
+                case CSV ->
+                    write(Files.newOutputStream(file), Orders.HEADER, new Orders()::next, rows);
                 case JSON -> write(Files.newOutputStream(file), "", new Clicks()::next, rows);
-                case GZIP -> write(new GZIPOutputStream(Files.newOutputStream(file), 1 << 16), "", new Clicks()::next, rows);
+                case GZIP ->
+                    write(
+                        new GZIPOutputStream(Files.newOutputStream(file), 1 << 16),
+                        "",
+                        new Clicks()::next,
+                        rows);
                 case PARQUET -> {
                   Path text = lab.newFolder().resolve("clicks.json");
                   write(Files.newOutputStream(text), "", new Clicks()::next, rows);

@@ -9,6 +9,7 @@ import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.reconcile.ScanProgress;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.ingest.Host;
+import io.kelpline.ingest.LocalTasks;
 import io.kelpline.ingest.Pipeline;
 import io.kelpline.ingest.spark.SparkSessions;
 import io.kelpline.notifier.Notifier;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -82,23 +84,25 @@ final class Kelpline implements AutoCloseable {
   /**
    * What a {@code --once} run came to.
    *
-   * @param seconds from opening the table to the last commit, with Spark and Kafka already up
+   * @param seconds from opening the table to the last commit
    */
-  record Loaded(double seconds, List<IoCounters> io, Topic topic) {}
+  record Loaded(double seconds, List<IoCounters> io) {}
 
   Loaded once(PipelineSpec spec, long rows) throws IOException {
-    var unused = spark();
+    return once(spec, rows, Optional.empty());
+  }
+
+  /** With a topic, to which the scan publishes what it finds. */
+  Loaded once(PipelineSpec spec, long rows, Optional<Topic> topic) throws IOException {
     var lastCommit = new AtomicLong();
     CommitListener listener = (files, at) -> lastCommit.set(System.nanoTime());
-    try (Topic topic = newTopic(spec.options())) {
-      long start = System.nanoTime();
-      var metrics = new Metrics();
-      try (Host host = newHost(topic, metrics);
-          Pipeline pipeline = newPipeline(spec, Pipeline.Mode.ONCE, metrics, listener)) {
-        pipeline.start(host).join();
-        Outputs.requireRows(rows, Outputs.live(Path.of(spec.table().path())));
-        return new Loaded((lastCommit.get() - start) / 1e9, pipeline.io(), topic);
-      }
+    long start = System.nanoTime();
+    var metrics = new Metrics();
+    try (var host = new Host(Host.Tenancy.ONE, topic, new LocalTasks(), scratch, metrics);
+        Pipeline pipeline = newPipeline(spec, Pipeline.Mode.ONCE, metrics, listener)) {
+      pipeline.start(host).join();
+      Outputs.requireRows(rows, Outputs.live(Path.of(spec.table().path())));
+      return new Loaded((lastCommit.get() - start) / 1e9, pipeline.io());
     }
   }
 

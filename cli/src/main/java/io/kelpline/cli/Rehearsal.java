@@ -24,7 +24,8 @@ import java.util.concurrent.TimeUnit;
  * that they load. See {@code bin/kelpline-prepare}.
  */
 public final class Rehearsal {
-  private static final String JSON = "{\"id\":1,\"at\":\"2026-01-01\",\"tags\":[\"a\"],\"price\":1.5}\n";
+  private static final String JSON =
+      "{\"id\":1,\"at\":\"2026-01-01\",\"tags\":[\"a\"],\"price\":1.5}\n";
   private static final String CSV = "id,at,name\n1,2026-01-01,a\n";
 
   private final Path folder;
@@ -46,15 +47,26 @@ public final class Rehearsal {
     String table = folder.resolve(tableFormat).toString();
     for (int file = 0; file < 2; file++) {
       Files.writeString(source.resolve(file + "." + format), rows.replace("1,", file + ","));
-      run("run", source.toString(), table, "--once", "-o", "quietPeriod=0", "-o", "tableFormat=" + tableFormat);
+      run(
+          "run",
+          source.toString(),
+          table,
+          "--once",
+          "-o",
+          "quietPeriod=0",
+          "-o",
+          "tableFormat=" + tableFormat);
     }
     run("status", table);
     run("files", table);
+    run("audit", table);
     run("sql", table, "SELECT at, count(*) FROM t WHERE id >= 0 GROUP BY at ORDER BY at LIMIT 9");
   }
 
   private static void run(String... args) {
-    int code = Main.run(new PrintWriter(Writer.nullWriter()), new PrintWriter(System.err, true, UTF_8), args);
+    int code =
+        Main.run(
+            new PrintWriter(Writer.nullWriter()), new PrintWriter(System.err, true, UTF_8), args);
     checkState(code == Exit.DONE, "kelpline %s ended with %s", args[0], code);
   }
 
@@ -62,10 +74,18 @@ public final class Rehearsal {
     Path source = Files.createDirectory(folder.resolve("live"));
     Location table = Location.parse("TABLE", folder.resolve("followed").toString());
     Options options = Options.of(Map.of("quietPeriod", "0", "minCommitInterval", "0"));
-    var spec = new PipelineSpec(Location.parseSource(source.toString()), table, PipelineSpec.defaultCheckpoint(table), options);
+    var spec =
+        new PipelineSpec(
+            Location.parseSource(source.toString()),
+            table,
+            PipelineSpec.defaultCheckpoint(table),
+            options);
     var landed = new Semaphore(0);
-    try (var service = new Service(spec, Service.Parts.JOB_AND_NOTIFIER, (files, at) -> landed.release(files.size()))) {
-      var ended = service.start(Optional.empty(), servers -> new Topic(servers, "rehearsal", options));
+    try (var service =
+        new Service(
+            spec, Service.Parts.JOB_AND_NOTIFIER, (files, at) -> landed.release(files.size()))) {
+      var ended =
+          service.start(Optional.empty(), servers -> new Topic(servers, "rehearsal", options));
       // A scan lands the first files, and the topic is read only some seconds later.
       boolean isUp = false;
       for (int file = 0; !isUp && !ended.isDone(); file++) {

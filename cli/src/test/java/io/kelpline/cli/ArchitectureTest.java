@@ -45,7 +45,7 @@ class ArchitectureTest {
     "notifier, notifier core",
     "checkpoint, checkpoint core",
     "columns, columns",
-"formats, formats columns core",
+    "formats, formats columns core",
     "tables, tables ingest.table core hadoop checkpoint formats columns",
     "engine, engine tables core filer notifier checkpoint formats columns",
     "ingest, ingest engine tables core hadoop notifier checkpoint formats columns"

@@ -1,7 +1,5 @@
 package io.kelpline.columns;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

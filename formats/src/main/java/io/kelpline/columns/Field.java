@@ -1,6 +1,7 @@
 package io.kelpline.columns;
 
 import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -55,7 +56,8 @@ public final class Field {
   final Depth depth;
   final Field[] children;
   final Leaf[] leaves;
-  final LeafCursor[] cursors; private final Leaf first;
+  final LeafCursor[] cursors;
+  private final Leaf first;
   final @Nullable Function<LeafCursor, Object> decoder;
 
   private Field(
@@ -71,7 +73,8 @@ public final class Field {
     this.depth = depth;
     this.children = children;
     this.leaves = leaves;
-    this.cursors = cursors; first = leaves.length == 0 ? new Leaf(0, 0) : leaves[0];
+    this.cursors = cursors;
+    first = leaves.length == 0 ? new Leaf(0, 0) : leaves[0];
     this.decoder = decoder;
   }
 
@@ -139,9 +142,11 @@ public final class Field {
   }
 
   /** The value at which a cursor on its leaf stands. */
- public Object decode(LeafCursor cursor) { return requireNonNull(decoder).apply(cursor); }
+  public Object decode(LeafCursor cursor) {
+    return requireNonNull(decoder).apply(cursor);
+  }
 
- /** Adds a null. The repetition level is that of the place in each leaf. */
+  /** Adds a null. The repetition level is that of the place in each leaf. */
   public void addNull(int repetition) {
     addPlace(Levels.of(repetition, depth.absent));
   }

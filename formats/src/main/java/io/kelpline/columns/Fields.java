@@ -53,23 +53,35 @@ final class Fields {
     int precision = type.precision();
     int scale = type.scale();
     if (precision <= Decimal.MAX_INT_DIGITS()) {
-      return Field.primitive(type, Form.DECIMAL, depth, Integer.BYTES, in -> Decimal.apply(in.getInteger(), precision, scale));
+      return Field.primitive(
+          type,
+          Form.DECIMAL,
+          depth,
+          Integer.BYTES,
+          in -> Decimal.apply(in.getInteger(), precision, scale));
     } else if (precision <= Decimal.MAX_LONG_DIGITS()) {
-      return Field.primitive(type, Form.DECIMAL, depth, Long.BYTES, in -> Decimal.apply(in.getLong(), precision, scale));
+      return Field.primitive(
+          type,
+          Form.DECIMAL,
+          depth,
+          Long.BYTES,
+          in -> Decimal.apply(in.getLong(), precision, scale));
     }
     return Field.primitive(
         type,
         Form.DECIMAL,
         depth,
         Decimal.minBytesForPrecision()[precision],
-        in -> Decimal.apply(new BigDecimal(new BigInteger(in.getBytes()), scale), precision, scale));
+        in ->
+            Decimal.apply(new BigDecimal(new BigInteger(in.getBytes()), scale), precision, scale));
   }
 
   private static Field primitive(DataType type, Depth depth) {
     record Layout(Form form, int width, Function<LeafCursor, Object> decoder) {}
     Layout layout;
     if (type instanceof StringType) {
-      layout = new Layout(Form.TEXT, PlainValues.VARYING, in -> UTF8String.fromBytes(in.getBytes()));
+      layout =
+          new Layout(Form.TEXT, PlainValues.VARYING, in -> UTF8String.fromBytes(in.getBytes()));
     } else if (type.equals(DataTypes.BinaryType)) {
       layout = new Layout(Form.BYTES, PlainValues.VARYING, LeafCursor::getBytes);
     } else if (type.equals(DataTypes.DoubleType)) {

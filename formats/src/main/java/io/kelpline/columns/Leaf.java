@@ -1,26 +1,27 @@
 package io.kelpline.columns;
 
-import org.jspecify.annotations.Nullable;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What some whole rows have in one primitive column, at any depth. */
 public final class Leaf {
   // More values are told apart by hashing.
   private static final int MOST_COMPARED = 16;
 
- // Each numbered value weighs as much as the longest, and a writer has a table of all entries.
- private static final int LONGEST_NUMBERED = 256; private static final int MOST_NUMBERED = 1 << 18;
+  // Each numbered value weighs as much as the longest, and a writer has a table of all entries.
+  private static final int LONGEST_NUMBERED = 256;
+  private static final int MOST_NUMBERED = 1 << 18;
 
   private final int width;
   private final int definition;
   private final Levels levels = new Levels();
   private PlainValues values = new PlainValues();
 
- // While it is set, the values are the numbers of its entries.
- private @Nullable Dictionary dictionary;
+  // While it is set, the values are the numbers of its entries.
+  private @Nullable Dictionary dictionary;
 
   private boolean isConstant;
 
@@ -43,7 +44,7 @@ public final class Leaf {
     return levels;
   }
 
-public PlainValues values() {
+  public PlainValues values() {
     if (dictionary != null) {
       var plain = new PlainValues();
       for (int at = 0; at < values.size(); at += Integer.BYTES) {
@@ -86,8 +87,12 @@ public PlainValues values() {
   }
 
   /** Its bytes at most, with all values spelled out. */
- public long weight() {
-    long bytes = dictionary == null ? values.size() : (long) values.size() / Integer.BYTES * dictionary.longest(); return bytes + (long) Integer.BYTES * levels.size();
+  public long weight() {
+    long bytes =
+        dictionary == null
+            ? values.size()
+            : (long) values.size() / Integer.BYTES * dictionary.longest();
+    return bytes + (long) Integer.BYTES * levels.size();
   }
 
   /** A whole number, the bits of a floating-point one, or 1 for true. */
@@ -115,7 +120,9 @@ public PlainValues values() {
   public void moveRowsAfter(int rows, Leaf to) {
     int places = levels.startOfRow(rows);
     if (places < levels.size()) {
-      int count = levels.count(0, places, definition); int end = dictionary == null ? skip(0, count) : count * Integer.BYTES; to.dictionary = dictionary;
+      int count = levels.count(0, places, definition);
+      int end = dictionary == null ? skip(0, count) : count * Integer.BYTES;
+      to.dictionary = dictionary;
       to.levels.add(levels, places, levels.size());
       to.values.add(values.array(), end, values.size());
       levels.cutTo(places);
@@ -123,7 +130,7 @@ public PlainValues values() {
     }
   }
 
-/** An empty leaf gets all that another has. */
+  /** An empty leaf gets all that another has. */
   public void addAll(Leaf from) {
     levels.add(from.levels, 0, from.levels.size());
     addValuesOf(from);
@@ -150,7 +157,8 @@ public PlainValues values() {
 
   /** Whether two of some values that follow each other are the same. */
   public boolean hasTwins(int from, int count) {
-    byte[] bytes = values().array(); Set<ByteBuffer> seen = count > MOST_COMPARED ? new HashSet<>() : null;
+    byte[] bytes = values().array();
+    Set<ByteBuffer> seen = count > MOST_COMPARED ? new HashSet<>() : null;
     for (int i = 0, at = from, end; i < count; i++, at = end) {
       end = PlainValues.after(bytes, at, width);
       if (seen != null ? !seen.add(ByteBuffer.wrap(bytes, at, end - at)) : isAmong(from, at, end)) {
@@ -173,6 +181,8 @@ public PlainValues values() {
 
   public void clear() {
     levels.clear();
-    values.clear(); dictionary = null; isConstant = false;
+    values.clear();
+    dictionary = null;
+    isConstant = false;
   }
 }

@@ -1,8 +1,8 @@
 package io.kelpline.columns;
 
-import java.nio.ByteBuffer;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.parquet.schema.PrimitiveType;
@@ -59,7 +59,11 @@ public final class PlainValues {
 
   void addInts(int[] numbers, int count) {
     int at = extend(count * Integer.BYTES);
-    ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).position(at).asIntBuffer().put(numbers, 0, count);
+    ByteBuffer.wrap(bytes)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .position(at)
+        .asIntBuffer()
+        .put(numbers, 0, count);
   }
 
   public void addWithLength(byte[] from, int start, int length) {

@@ -19,8 +19,8 @@ public record ShreddedRows(List<Leaf> leaves, int count) {
     for (Leaf leaf : leaves) {
       var copy = new Leaf(leaf.width(), leaf.definition());
       copy.addAll(leaf);
- // It would keep the whole dictionary in memory, uncounted.
- var unused = copy.values();
+      // It would keep the whole dictionary in memory, uncounted.
+      var unused = copy.values();
       copies.add(copy);
     }
     return new ShreddedRows(copies, count);

@@ -122,7 +122,8 @@ public final class RowReader implements PartReader {
             tree, new FolderColumns(file.relativePath(), scalars), drift, limits, rescuedAt, guard);
     boolean resumable;
     try {
-      resumable = reader.read(guard, part, rows); rows.flush();
+      resumable = reader.read(guard, part, rows);
+      rows.flush();
     } catch (BrokenFileException e) {
       return broken(e.reason());
     } catch (OtherFormatException e) {

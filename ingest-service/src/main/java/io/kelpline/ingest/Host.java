@@ -1,6 +1,5 @@
 package io.kelpline.ingest;
 
-import io.kelpline.engine.read.TaskRunner;
 import com.google.common.base.Suppliers;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.core.KelplineException;
@@ -10,6 +9,7 @@ import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.engine.SharedCapacity;
 import io.kelpline.engine.read.TaskCapacity;
+import io.kelpline.engine.read.TaskRunner;
 import io.kelpline.engine.reconcile.Announcer;
 import io.kelpline.engine.schedule.Workers;
 import io.kelpline.ingest.spark.SparkTasks;
@@ -68,8 +68,14 @@ public final class Host implements AutoCloseable {
       Tenancy tenancy,
       Topic topic,
       Supplier<SparkSession> spark,
-      ScratchFolder scratch, Metrics metrics) {
-    this(tenancy, Optional.of(topic), new SparkTasks(Suppliers.memoize(spark::get)), scratch, metrics);
+      ScratchFolder scratch,
+      Metrics metrics) {
+    this(
+        tenancy,
+        Optional.of(topic),
+        new SparkTasks(Suppliers.memoize(spark::get)),
+        scratch,
+        metrics);
   }
 
   /**
@@ -77,7 +83,13 @@ public final class Host implements AutoCloseable {
    *
    * @param topic where to publish what their scans find
    */
-  public Host(Tenancy tenancy, Optional<Topic> topic, TaskRunner tasks, ScratchFolder scratch, Metrics metrics) { this.tenancy = tenancy;
+  public Host(
+      Tenancy tenancy,
+      Optional<Topic> topic,
+      TaskRunner tasks,
+      ScratchFolder scratch,
+      Metrics metrics) {
+    this.tenancy = tenancy;
     this.topic = topic;
     this.scratch = scratch;
     this.metrics = metrics;
@@ -96,7 +108,11 @@ public final class Host implements AutoCloseable {
     workers.start(
         "stream",
         () -> {
-          var unused = read(outages.get("reach Kafka", topic.orElseThrow()::extent), Optional.empty(), List.of());
+          var unused =
+              read(
+                  outages.get("reach Kafka", topic.orElseThrow()::extent),
+                  Optional.empty(),
+                  List.of());
         });
   }
 
@@ -121,14 +137,19 @@ public final class Host implements AutoCloseable {
     router = first;
     joining.forEach(first::add);
     // Before any scan, whose large files would take every core.
-    var spark = (SparkTasks) tasks; spark.setAsideFor(extent.latest().size());
+    var spark = (SparkTasks) tasks;
+    spark.setAsideFor(extent.latest().size());
     queryIsStarting = true;
-    var stream = new NoticeStream(topic.orElseThrow(), first, spark, outages, scratch.resolve("queries"));
+    var stream =
+        new NoticeStream(topic.orElseThrow(), first, spark, outages, scratch.resolve("queries"));
     workers.start("stream", () -> stream.run(() -> queryIsStarting = false));
     return first;
   }
 
-  Announcer announcer() { if (topic.isEmpty()) { return Announcer.NONE; }
+  Announcer announcer() {
+    if (topic.isEmpty()) {
+      return Announcer.NONE;
+    }
     Publisher shared = publisher();
     return new Announcer() {
       @Override

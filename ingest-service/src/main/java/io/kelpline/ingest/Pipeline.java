@@ -179,7 +179,8 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private void run(OptionalInt after, Host host) throws InterruptedException {
-    Optional<Topic.Extent> before = host.topic().map(topic -> outages.get("reach Kafka", topic::extent));
+    Optional<Topic.Extent> before =
+        host.topic().map(topic -> outages.get("reach Kafka", topic::extent));
     Committer committer =
         driver
             .claim(after, host.scratch())
@@ -195,7 +196,7 @@ public final class Pipeline implements AutoCloseable {
       return;
     }
     Topic.Extent extent = before.orElseThrow();
- // First, so that the scan finds whatever was announced before.
+    // First, so that the scan finds whatever was announced before.
     subscribe(host, new Subscription(spec, engine, extent, around.metrics()), extent, committer);
     engine.keepUp();
     starting = Optional.empty();

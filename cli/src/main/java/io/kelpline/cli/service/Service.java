@@ -1,9 +1,5 @@
 package io.kelpline.cli.service;
 
-import io.kelpline.ingest.spark.SparkTasks;
-import io.kelpline.ingest.LocalTasks;
-import java.util.function.Supplier;
-import io.kelpline.engine.read.TaskRunner;
 import com.google.common.io.Closer;
 import com.google.common.primitives.Ints;
 import io.kelpline.cli.config.Checkpoints;
@@ -17,11 +13,14 @@ import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.read.TaskRunner;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.engine.spec.Preflight;
 import io.kelpline.ingest.Host;
+import io.kelpline.ingest.LocalTasks;
 import io.kelpline.ingest.Pipeline;
 import io.kelpline.ingest.spark.SparkSessions;
+import io.kelpline.ingest.spark.SparkTasks;
 import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.Topic;
 import io.kelpline.servers.EmbeddedKafka;
@@ -32,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -148,7 +148,10 @@ public final class Service implements Health, AutoCloseable {
     Host shared;
     if (parts == Parts.JOB_ONCE) {
       // Nobody could subscribe to a broker of its own, and only an option can ask for a cluster.
-      TaskRunner tasks = options.under("spark.").isEmpty() ? new LocalTasks() : new SparkTasks(startSpark(options));
+      TaskRunner tasks =
+          options.under("spark.").isEmpty()
+              ? new LocalTasks()
+              : new SparkTasks(startSpark(options));
       shared = new Host(tenancy, external, tasks, scratch, metrics);
     } else {
       Supplier<SparkSession> session = startSpark(options);
@@ -158,7 +161,7 @@ public final class Service implements Health, AutoCloseable {
       }
       shared = new Host(tenancy, topic, session, scratch, metrics);
     }
-closer.register(shared::close);
+    closer.register(shared::close);
     host = shared;
     return roster
         .start(shared)
@@ -168,8 +171,16 @@ closer.register(shared::close);
 
   /** The result waits until it is up. */
   private Supplier<SparkSession> startSpark(Options options) {
-    var unused = spark.completeAsync(() -> SparkSessions.forIngest(options, scratch), task -> new Thread(task, "kelpline-spark").start());
-    closer.register(() -> spark.handle((session, failure) -> Optional.ofNullable(session)).join().ifPresent(SparkSession::stop));
+    var unused =
+        spark.completeAsync(
+            () -> SparkSessions.forIngest(options, scratch),
+            task -> new Thread(task, "kelpline-spark").start());
+    closer.register(
+        () ->
+            spark
+                .handle((session, failure) -> Optional.ofNullable(session))
+                .join()
+                .ifPresent(SparkSession::stop));
     return spark::join;
   }
 

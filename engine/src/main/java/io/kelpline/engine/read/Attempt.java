@@ -1,9 +1,9 @@
 package io.kelpline.engine.read;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import io.kelpline.core.Outages;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**

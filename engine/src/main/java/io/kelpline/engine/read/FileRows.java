@@ -1,7 +1,7 @@
 package io.kelpline.engine.read;
 
 import static java.util.Objects.requireNonNull;
-import io.kelpline.formats.Part;
+
 import io.kelpline.columns.RowBatch;
 import io.kelpline.columns.ShreddedRows;
 import io.kelpline.core.Outages;
@@ -10,6 +10,7 @@ import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.keys.KeyRules;
 import io.kelpline.formats.OwnColumns;
+import io.kelpline.formats.Part;
 import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.RowSink;
 import io.kelpline.notifier.NotifierOptions;
@@ -34,7 +35,9 @@ import org.jspecify.annotations.Nullable;
  * other files' rows; more than that get data files of their own, which can be dropped whole.
  */
 final class FileRows implements RowSink, AutoCloseable {
-  private static final long MOST_WAITING_BYTES = 16L << 20; private static final long BYTES_IN_A_TURN = 1L << 20; private static final long WEIGHT_OF_A_LEAF = 256;
+  private static final long MOST_WAITING_BYTES = 16L << 20;
+  private static final long BYTES_IN_A_TURN = 1L << 20;
+  private static final long WEIGHT_OF_A_LEAF = 256;
 
   /** Writing failed, which is no fault of the file or of its store. */
   static final class WriteException extends IOException {
@@ -56,7 +59,8 @@ final class FileRows implements RowSink, AutoCloseable {
     private final @Nullable KeyRules keys;
     private final int mostPartitions;
     private final FileStore store;
-    private final boolean usesMarkers; private final boolean takesColumns;
+    private final boolean usesMarkers;
+    private final boolean takesColumns;
 
     Shape(TableLayout layout, TaskResources resources, Instant ingested, int mostPartitions) {
       store = resources.store();
@@ -67,7 +71,8 @@ final class FileRows implements RowSink, AutoCloseable {
       version = schema.fieldIndex(OwnColumns.FILE_VERSION);
       ingestedAt = schema.fieldIndex(OwnColumns.INGESTED_AT);
       ingestedMicros = ChronoUnit.MICROS.between(Instant.EPOCH, ingested);
-      rules = new RowRules(layout); takesColumns = RowWriter.takesColumns(layout);
+      rules = new RowRules(layout);
+      takesColumns = RowWriter.takesColumns(layout);
       keys =
           layout
               .keys()
@@ -86,7 +91,8 @@ final class FileRows implements RowSink, AutoCloseable {
   private long waitingBytes;
   private long rows;
   private KeyRules.@Nullable Stamp stamp;
-  private @Nullable RowWriter own; private @Nullable WriteBehind behind;
+  private @Nullable RowWriter own;
+  private @Nullable WriteBehind behind;
 
   FileRows(Shape shape, DataFiles files, Piece piece, Attempt attempt) {
     StoredFile file = piece.load().file();
@@ -158,7 +164,7 @@ final class FileRows implements RowSink, AutoCloseable {
     write(writer -> writer.write(given), given.weight() + WEIGHT_OF_A_LEAF * given.leaves().size());
   }
 
-private boolean writesAtOnce() {
+  private boolean writesAtOnce() {
     return own != null && behind == null;
   }
 
@@ -194,7 +200,7 @@ private boolean writesAtOnce() {
     waitingBytes = 0;
   }
 
-/** When all have come, and the file brings no new column. */
+  /** When all have come, and the file brings no new column. */
   void end(ReadResult.Rows read) throws RowRefusedException {
     if (shape.keys != null && rows > 0) {
       shape.keys.checkEnd(read);
@@ -203,15 +209,27 @@ private boolean writesAtOnce() {
 
   /** Keeps the rows: in the shared writer if they are few, else in the files that are returned. */
   List<DataFile> keep(RowWriter shared) throws IOException {
-    if (behind != null) { behind.drain(); } moveTo(own == null ? shared : own); return own == null ? List.of() : own.finish();
+    if (behind != null) {
+      behind.drain();
+    }
+    moveTo(own == null ? shared : own);
+    return own == null ? List.of() : own.finish();
   }
 
   private void moveTo(RowWriter writer) throws IOException {
-    for (WriteBehind.Rows some : waiting) { some.writeTo(writer); } forgetWaiting();
+    for (WriteBehind.Rows some : waiting) {
+      some.writeTo(writer);
+    }
+    forgetWaiting();
   }
 
   @Override
   public void close() {
-    forgetWaiting(); if (behind != null) { behind.close(); } else if (own != null) { own.close(); }
+    forgetWaiting();
+    if (behind != null) {
+      behind.close();
+    } else if (own != null) {
+      own.close();
+    }
   }
 }

@@ -196,7 +196,11 @@ final class PieceReader {
           return skipped(other.get());
         }
       }
-      long from = Digests.start(load); try (InputStream content = ReadCost.isSmall(bytes.size() - from) ? bytes.open(from, bytes.size()) : new RangesAhead(bytes, from)) {
+      long from = Digests.start(load);
+      try (InputStream content =
+          ReadCost.isSmall(bytes.size() - from)
+              ? bytes.open(from, bytes.size())
+              : new RangesAhead(bytes, from)) {
         plan = Plan.of(load, Digests.of(load, content));
       }
       if (!task.layout().keepsRows()) {

@@ -1,16 +1,13 @@
 package io.kelpline.engine.read;
 
-import io.kelpline.core.Background;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.kelpline.core.Background;
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class Prefetch implements AutoCloseable {
   private static final int MOST_FILES = 16;
   private static final long MOST_BYTES = 16L << 20;
-  
-/**
+
+  /**
    * A piece to read now.
    *
    * @param content its bytes, or what fetching them threw; null if they were not fetched ahead
@@ -34,7 +31,8 @@ final class Prefetch implements AutoCloseable {
   private final TaskResources resources;
   private final List<Piece> pieces;
   private final Duration patience;
-  private final CompletionService<byte[]> arrivals = new ExecutorCompletionService<>(Background.THREADS);
+  private final CompletionService<byte[]> arrivals =
+      new ExecutorCompletionService<>(Background.THREADS);
   private final IdentityHashMap<Future<byte[]>, Integer> ahead = new IdentityHashMap<>();
   private int started;
   private long bytesAhead;

@@ -46,7 +46,9 @@ final class RangesAhead extends InputStream {
 
   private boolean hasMore() throws IOException {
     if (!range.hasRemaining()) {
-      for (byte[] free = range.array(); ahead.size() < AT_ONCE && next < file.size(); free = new byte[0]) {
+      for (byte[] free = range.array();
+          ahead.size() < AT_ONCE && next < file.size();
+          free = new byte[0]) {
         fetchNext(free.length == RANGE_BYTES ? free : new byte[RANGE_BYTES]);
       }
       range = ahead.isEmpty() ? range : Background.await(ahead.remove());

@@ -118,8 +118,8 @@ record ReadTask(
       this.task = task;
       files = task.resources.dataFiles(task.layout);
       prefetch = new Prefetch(task.resources, task.pieces, task.limits.patience());
-      appending = new RowWriter(files);
-      replacing = new RowWriter(files);
+      appending = RowWriter.shared(files);
+      replacing = RowWriter.shared(files);
       progress = new Progress[task.pieces.size()];
     }
 

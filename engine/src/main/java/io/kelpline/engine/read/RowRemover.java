@@ -26,7 +26,7 @@ public final class RowRemover {
     public Rewritten run() throws IOException {
       DataFiles files = resources.dataFiles(layout);
       List<String> paths = new ArrayList<>();
-      try (var writer = new RowWriter(files)) {
+      try (var writer = RowWriter.shared(files)) {
         for (RowRemoval removal : removals) {
           if (removal.run(files, writer)) {
             paths.add(removal.file().path());

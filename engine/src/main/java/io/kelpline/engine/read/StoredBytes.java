@@ -1,6 +1,5 @@
 package io.kelpline.engine.read;
 
-import java.util.concurrent.atomic.AtomicLong;
 import com.google.common.io.ByteStreams;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
@@ -12,6 +11,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,8 @@ public final class StoredBytes implements FileBytes {
   private final byte @Nullable [] fetched;
   private final Attempt attempt;
   // Counted as they go: a stream that was kept would keep the last array that it filled.
-  private final AtomicLong streamedBytes = new AtomicLong(); private final AtomicLong streams = new AtomicLong();
+  private final AtomicLong streamedBytes = new AtomicLong();
+  private final AtomicLong streams = new AtomicLong();
 
   StoredBytes(
       Location root, StoredFile file, Source source, byte @Nullable [] fetched, Attempt attempt) {

@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
-import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
 import org.jspecify.annotations.Nullable;
 import org.tukaani.xz.XZInputStream;
 import org.xerial.snappy.SnappyFramedInputStream;
@@ -77,9 +76,11 @@ public enum Codec {
   }
 
   /** Whether unpacking takes about as long as parsing, or longer. */
- public boolean isSlow() { return this == GZIP || this == BZIP2 || this == XZ || this == DEFLATE; }
+  public boolean isSlow() {
+    return this == GZIP || this == BZIP2 || this == XZ || this == DEFLATE;
+  }
 
- /** The name that users know it by. */
+  /** The name that users know it by. */
   public String label() {
     return name().toLowerCase(Locale.ROOT).replace("hadoop_", "").replace('_', '-');
   }
@@ -97,8 +98,7 @@ public enum Codec {
       case ZSTD ->
           new ZstdInputStreamNoFinalizer(new LastByteApart(in), RecyclingBufferPool.INSTANCE);
       case XZ -> new XZInputStream(in, XZ_MEMORY_KIB);
-      // lz4-java cannot read linked blocks, which the reference library writes by default.
-      case LZ4 -> new FramedLZ4CompressorInputStream(in, true);
+      case LZ4 -> new Lz4Frames(in);
       case LEGACY_LZ4 -> new LegacyLz4Stream(in);
       case SNAPPY -> new SnappyFramedInputStream(in, /* verifyChecksums= */ true);
       case SNAPPY_JAVA -> new SnappyJavaStream(in);

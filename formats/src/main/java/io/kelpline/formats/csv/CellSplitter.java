@@ -1,13 +1,12 @@
 package io.kelpline.formats.csv;
 
-import io.kelpline.formats.input.Words;
-import io.kelpline.columns.PlainValues;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
+import io.kelpline.columns.PlainValues;
 import io.kelpline.formats.grid.CellBytes;
 import io.kelpline.formats.input.TextBuffer;
-import java.io.ByteArrayOutputStream;
+import io.kelpline.formats.input.Words;
 import java.io.IOException;
 import java.util.Arrays;
 
@@ -30,8 +29,8 @@ final class CellSplitter {
   private final CsvDialect dialect;
   private final byte[] separator;
 
- // Whether a cell without quotes is all that stands between two single bytes.
- private final boolean isPlain;
+  // Whether a cell without quotes is all that stands between two single bytes.
+  private final boolean isPlain;
 
   // Cells with escapes, without them. Their bounds count from here until the record's end is known.
   private final PlainValues unescaped = new PlainValues();
@@ -43,7 +42,9 @@ final class CellSplitter {
   CellSplitter(TextBuffer text, CsvDialect dialect) {
     this.text = text;
     this.dialect = dialect;
-    separator = dialect.isOneColumn() ? NO_SEPARATOR : dialect.separator().getBytes(UTF_8); isPlain = separator.length == 1 && !dialect.dropsLeadingSpaces() && !dialect.dropsTrailingSpaces();
+    separator = dialect.isOneColumn() ? NO_SEPARATOR : dialect.separator().getBytes(UTF_8);
+    isPlain =
+        separator.length == 1 && !dialect.dropsLeadingSpaces() && !dialect.dropsTrailingSpaces();
   }
 
   /** The length of the record at offset 0, or a negative fault. */
@@ -54,7 +55,7 @@ final class CellSplitter {
     for (int at = isPlain ? takePlainCells() : 0; ; at += separator.length) {
       int quote = openingQuote(at);
       at = quote < 0 ? unquoted(at) : quoted(quote + 1);
-if (at < 0 || isLineEnd(text.at(at))) {
+      if (at < 0 || isLineEnd(text.at(at))) {
         return at;
       }
     }
@@ -71,8 +72,11 @@ if (at < 0 || isLineEnd(text.at(at))) {
     int cell = 0;
     for (int at = start; at <= end && count < MAX_CELLS - Long.BYTES; at += Long.BYTES) {
       long word = Words.at(bytes, at);
-      long stops = Words.marks(word, dialect.quote()) | Words.marks(word, '\n') | Words.marks(word, '\r');
-      for (long found = Words.marks(word, separator[0] & 0xff) & (stops - 1) & ~stops; found != 0; found &= found - 1) {
+      long stops =
+          Words.marks(word, dialect.quote()) | Words.marks(word, '\n') | Words.marks(word, '\r');
+      for (long found = Words.marks(word, separator[0] & 0xff) & (stops - 1) & ~stops;
+          found != 0;
+          found &= found - 1) {
         int next = at - start + Words.first(found);
         add(next == cell ? CellBytes.EMPTY : cell, next == cell ? CellBytes.EMPTY : next);
         cell = next + 1;

@@ -7,22 +7,20 @@ import io.kelpline.formats.grid.Rows;
 import io.kelpline.formats.input.TextBuffer;
 import io.kelpline.formats.limit.BrokenFileException;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a text. */
 final class CsvRows implements Rows {
   private static final BitSet NONE_TYPED = new BitSet();
-  
-private final TextBuffer text;
+
+  private final TextBuffer text;
   private final CsvDialect dialect;
   private final CellSplitter splitter;
-  
+
   private final long lastLine;
   private final Gaps gaps;
-  
+
   private long line;
   private boolean neverClosed;
   private boolean endsInsideCell;
@@ -37,7 +35,8 @@ private final TextBuffer text;
     this.line = line;
     this.lastLine = lastLine;
     gaps = new Gaps(line - 1);
-    splitter = new CellSplitter(text, dialect);}
+    splitter = new CellSplitter(text, dialect);
+  }
 
   @Override
   public @Nullable Row next() throws IOException {
@@ -50,7 +49,7 @@ private final TextBuffer text;
       boolean hasCells = found >= 0 && !isComment;
       CellBytes cells = hasCells ? splitter.cells(end) : CellBytes.malformed(text.text(0, end));
       boolean isBlank = cells.size() <= CellSplitter.MAX_CELLS && cells.isBlank();
-endsInsideCell =
+      endsInsideCell =
           !isComment
               && end > 0
               && text.at(end) == TextBuffer.END
@@ -90,16 +89,6 @@ endsInsideCell =
   boolean endsWithGap() {
     return gaps.wouldPrecede(line);
   }
-
-
-
-
-
-
-
-
-
-
 
   @Override
   public String place(Row row) {

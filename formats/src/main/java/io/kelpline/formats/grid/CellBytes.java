@@ -61,7 +61,9 @@ public record CellBytes(byte[] bytes, int textLength, int[] bounds) {
     return length > 0 && length != 4 && isDigit(bytes[from(cell)]) && isDigit(bytes[to(cell) - 1]);
   }
 
-  private static boolean isDigit(byte next) { return next >= '0' && next <= '9'; }
+  private static boolean isDigit(byte next) {
+    return next >= '0' && next <= '9';
+  }
 
   boolean is(int cell, byte[] expected) {
     return Arrays.equals(bytes, from(cell), to(cell), expected, 0, expected.length);

@@ -1,15 +1,15 @@
 package io.kelpline.formats.grid;
 
+import io.kelpline.columns.Field;
 import io.kelpline.formats.limit.RecordSize;
 import io.kelpline.formats.row.Patience;
-import io.kelpline.columns.Field;
-import java.nio.charset.StandardCharsets;
 import io.kelpline.formats.row.RescueCause;
 import io.kelpline.formats.row.RowBuilder;
 import io.kelpline.formats.schema.Column;
 import io.kelpline.formats.value.Misfit;
 import io.kelpline.formats.value.Scalars;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.IntSummaryStatistics;
@@ -33,7 +33,8 @@ final class CellColumns {
   private final @Nullable Column[] columns;
   private final Scalars[] spellings;
   private final BitSet skipped = new BitSet();
-  private final int mostCells; private final Patience patience = new Patience();
+  private final int mostCells;
+  private final Patience patience = new Patience();
   private int fullWidth;
   private boolean sawAmbiguity;
 
@@ -94,24 +95,29 @@ final class CellColumns {
     return examples;
   }
 
-void add(Row given) throws IOException {
+  void add(Row given) throws IOException {
     CellBytes cells = given.cells();
     int count = cells.size();
     if (count == 0) {
       rows.badRecord(given.text());
       return;
     }
-    if (patience.triesNext() && patience.noted(addUsual(given))) { return; } @Nullable Object[] row = rows.begin(); for (int i = 0; i < count; i++) {
+    if (patience.triesNext() && patience.noted(addUsual(given))) {
+      return;
+    }
+    @Nullable Object[] row = rows.begin();
+    for (int i = 0; i < count; i++) {
       if (isNull(cells, i) || skipped.get(i)) {
         continue;
       }
-      Column column = i < columns.length && columns[i] != null ? columns[i] : columnOrRescue(i, cells.text(i));
+      Column column =
+          i < columns.length && columns[i] != null ? columns[i] : columnOrRescue(i, cells.text(i));
       if (column != null) {
         String cell = cells.text(i);
         Object value = spelling(given, i).cell(column, cell);
         sawAmbiguity |= value instanceof Misfit misfit && misfit.why() != null;
         column.store(row, rows.settle(column, value, cell));
-}
+      }
     }
     if (count < fullWidth) {
       // Nothing says that the missing cells are the last ones.
@@ -127,8 +133,10 @@ void add(Row given) throws IOException {
     return cells.isEmpty(index) || (nullValue != null && cells.is(index, nullValue));
   }
 
-private Scalars spelling(Row row, int index) {
-    return row.typed().get(index) ? scalars.neutral() : index < spellings.length ? spellings[index] : scalars;
+  private Scalars spelling(Row row, int index) {
+    return row.typed().get(index)
+        ? scalars.neutral()
+        : index < spellings.length ? spellings[index] : scalars;
   }
 
   /** Adds the row if each of its cells fits a column that the table has. */
@@ -142,7 +150,9 @@ private Scalars spelling(Row row, int index) {
     for (int i = 0; i < Math.max(count, columns.length); i++) {
       Column column = i < columns.length ? columns[i] : null;
       boolean isNull = i >= count || isNull(cells, i) || skipped.get(i);
-      if (column == null ? !isNull : !addUsual(given, isNull ? -1 : i, column, out.child(column.position()))) {
+      if (column == null
+          ? !isNull
+          : !addUsual(given, isNull ? -1 : i, column, out.child(column.position()))) {
         rows.dropUnusualRow();
         return false;
       }

@@ -18,15 +18,19 @@ final class LaterHeaders {
   private final List<String> keys;
   private final Set<String> named;
 
- // By column: whether no value could be its name.
- private final boolean[] wordy;
+  // By column: whether no value could be its name.
+  private final boolean[] wordy;
   private final BitSet outlines = new BitSet();
   private int @Nullable [] valueColumns;
 
   LaterHeaders(Header header) {
     this.header = header;
     keys = keys(header.names());
-    wordy = new boolean[keys.size()]; for (int i = 0; i < wordy.length; i++) { wordy[i] = !isPlainValue(header.names().get(i)); } named = new HashSet<>(keys);
+    wordy = new boolean[keys.size()];
+    for (int i = 0; i < wordy.length; i++) {
+      wordy[i] = !isPlainValue(header.names().get(i));
+    }
+    named = new HashSet<>(keys);
     named.remove("");
     named.forEach(key -> outlines.set(outline(key)));
   }
@@ -37,7 +41,13 @@ final class LaterHeaders {
     if (named.size() < 2) {
       return false;
     }
-    for (int i = 0; i < Math.min(row.size(), keys.size()); i++) { if (wordy[i] && row.cells().isSurelyValue(i)) { return false; } } for (int i = 0; i < Math.min(row.size(), keys.size()); i++) { String cell = row.cells().get(i);
+    for (int i = 0; i < Math.min(row.size(), keys.size()); i++) {
+      if (wordy[i] && row.cells().isSurelyValue(i)) {
+        return false;
+      }
+    }
+    for (int i = 0; i < Math.min(row.size(), keys.size()); i++) {
+      String cell = row.cells().get(i);
       if (cell != null && isPlainValue(cell) && !cell.equals(header.names().get(i))) {
         return false;
       }

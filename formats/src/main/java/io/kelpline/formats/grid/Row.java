@@ -1,7 +1,6 @@
 package io.kelpline.formats.grid;
 
 import io.kelpline.formats.schema.Names;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,26 +14,24 @@ import org.jspecify.annotations.Nullable;
  * @param lastLine later than {@code line} if a cell holds line ends
  * @param afterGap whether a blank line is above it, in a file that has not one after every row
  */
-public record Row(
-    CellBytes cells, BitSet typed,
-    long line,
-    long lastLine,
-    boolean afterGap) {
+public record Row(CellBytes cells, BitSet typed, long line, long lastLine, boolean afterGap) {
 
-/** The row as it is written; empty in a sheet. */
-  public String text() { return cells.text(); }
+  /** The row as it is written; empty in a sheet. */
+  public String text() {
+    return cells.text();
+  }
 
   /** Null where empty. */
   public @Nullable String[] strings() {
     @Nullable String[] strings = new String[size()];
-    for (int i = 0; i < strings.length; i++) { strings[i] = cells.get(i); }
+    for (int i = 0; i < strings.length; i++) {
+      strings[i] = cells.get(i);
+    }
     return strings;
   }
 
   public Row paddedTo(int size) {
-    return size <= size()
-        ? this
-        : new Row(cells.paddedTo(size), typed, line, lastLine, afterGap);
+    return size <= size() ? this : new Row(cells.paddedTo(size), typed, line, lastLine, afterGap);
   }
 
   public int size() {

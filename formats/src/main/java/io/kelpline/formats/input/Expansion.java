@@ -27,7 +27,7 @@ final class Expansion {
   }
 
   /** Layers may be unpacked on different threads. */
- synchronized void reach(long length, Limits limits) {
+  synchronized void reach(long length, Limits limits) {
     long growth = length - unpacked;
     if (growth > 0) {
       unpacked = length;
@@ -38,5 +38,8 @@ final class Expansion {
     }
   }
 
-private synchronized void addOfMember(long growth, Limits limits) { ofMembers += growth; reach(ofMembers, limits); }
+  private synchronized void addOfMember(long growth, Limits limits) {
+    ofMembers += growth;
+    reach(ofMembers, limits);
+  }
 }

@@ -27,9 +27,9 @@ public final class Guard extends FileView implements RowSink {
   private final RowSink sink;
   private final @Nullable Guard archive;
   private final Expansion expansion;
-  
-// A ReadAhead reads and reports on a thread of its own.
- private volatile @Nullable Throwable failure;
+
+  // A ReadAhead reads and reports on a thread of its own.
+  private volatile @Nullable Throwable failure;
 
   public Guard(FileBytes file, RowSink sink) {
     this(file, sink, null, new Expansion(file.size()));
@@ -81,7 +81,8 @@ public final class Guard extends FileView implements RowSink {
     }
   }
 
-  @Override public void progressed() throws IOException {
+  @Override
+  public void progressed() throws IOException {
     try {
       sink.progressed();
     } catch (Throwable e) {

@@ -40,6 +40,8 @@ public final class Phrase {
     } else if (length > SHORT || at > text.length - SHORT) {
       return Arrays.equals(text, at, at + length, bytes, 0, length);
     }
-    return (((Words.at(text, at) ^ first) & firstMask) | ((Words.at(text, at + Long.BYTES) ^ second) & secondMask)) == 0;
+    return (((Words.at(text, at) ^ first) & firstMask)
+            | ((Words.at(text, at + Long.BYTES) ^ second) & secondMask))
+        == 0;
   }
 }

@@ -48,14 +48,21 @@ public final class StrictText extends BlockInputStream {
 
   @Override
   protected @Nullable ByteBuffer nextBlock() throws IOException {
-    boolean isUtf8 = charset.equals(StandardCharsets.UTF_8); if (next(/* wantsChars= */ !isUtf8) == null) { return null; } return isUtf8 ? ByteBuffer.wrap(array, 0, bytes.position())
+    boolean isUtf8 = charset.equals(StandardCharsets.UTF_8);
+    if (next(/* wantsChars= */ !isUtf8) == null) {
+      return null;
+    }
+    return isUtf8
+        ? ByteBuffer.wrap(array, 0, bytes.position())
         : StandardCharsets.UTF_8.encode(chars);
   }
 
   /** For a caller that wants no bytes: the next block, which may be empty, or null at the end. */
-  public @Nullable CharBuffer nextChars() throws IOException { return next(/* wantsChars= */ true); }
+  public @Nullable CharBuffer nextChars() throws IOException {
+    return next(/* wantsChars= */ true);
+  }
 
- private @Nullable CharBuffer next(boolean wantsChars) throws IOException {
+  private @Nullable CharBuffer next(boolean wantsChars) throws IOException {
     if (invalid) {
       throw new InvalidByteException(charset, bytes.get(bytes.position()));
     } else if (ended) {

@@ -83,7 +83,7 @@ public final class TextBuffer implements Closeable {
     return firstByte == 0;
   }
 
-/** The byte at an offset, or {@link #END}. */
+  /** The byte at an offset, or {@link #END}. */
   public int at(int offset) throws IOException {
     return start + offset < limit || reaches(offset) ? bytes[start + offset] & 0xff : END;
   }
@@ -116,7 +116,7 @@ public final class TextBuffer implements Closeable {
     return at(0) == '`' && text(0, lineEnd(0)).matches("```\\p{Alpha}*");
   }
 
-/** The offset of the next CR, LF or {@code other}, or of the end of the text. */
+  /** The offset of the next CR, LF or {@code other}, or of the end of the text. */
   public int find(int from, int other) throws IOException {
     return find(from, other, other);
   }
@@ -124,7 +124,9 @@ public final class TextBuffer implements Closeable {
   public int find(int from, int one, int other) throws IOException {
     int offset = from;
     do {
-      for (int i = start + offset; (i = Words.find(bytes, i, limit, one, other, '\r' + 1)) < limit; i++) {
+      for (int i = start + offset;
+          (i = Words.find(bytes, i, limit, one, other, '\r' + 1)) < limit;
+          i++) {
         int next = bytes[i] & 0xff;
         if (next == one || next == other || next == '\n' || next == '\r') {
           return i - start;
@@ -243,7 +245,9 @@ public final class TextBuffer implements Closeable {
   private int countLineEnds(int to) {
     int count = 0;
     byte[] array = bytes;
-    for (int i = 0; (i = Words.find(array, i, to, 0, 0, '\r' + 1)) < to; i++) { byte b = array[i]; if (b == '\r' || (b == '\n' && (i > 0 ? array[i - 1] : lastDropped) != '\r')) {
+    for (int i = 0; (i = Words.find(array, i, to, 0, 0, '\r' + 1)) < to; i++) {
+      byte b = array[i];
+      if (b == '\r' || (b == '\n' && (i > 0 ? array[i - 1] : lastDropped) != '\r')) {
         count++;
       }
     }

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Unpacked extends BulkInputStream {
   private static final int MOST_LAYERS = 4;
-  private static final int BUFFER = 32 << 10; private static final int LEAST_READ_AHEAD = 4 << 20;
+  private static final int BUFFER = 32 << 10;
+  private static final int LEAST_READ_AHEAD = 4 << 20;
 
   private final Codec outermost;
   private final Limits limits;
@@ -98,7 +99,8 @@ public final class Unpacked extends BulkInputStream {
       }
       InputStream content = new Layer(codec.get(), innermost);
       boolean readsAhead = codec.get().isSlow() && file.size() > LEAST_READ_AHEAD;
-      var layer = new PushbackInputStream(readsAhead ? new ReadAhead(content) : content, Codec.MARK_LENGTH);
+      var layer =
+          new PushbackInputStream(readsAhead ? new ReadAhead(content) : content, Codec.MARK_LENGTH);
       innermost = layer;
       if (Codec.byExtension(name).isPresent()) {
         name = name.substring(0, name.lastIndexOf('.'));

@@ -36,7 +36,8 @@ public final class Words {
     int at = from;
     for (; at <= to - Long.BYTES; at += Long.BYTES) {
       long word = at(bytes, at);
-      long found = lessThan(word ^ one * ONES, 1) | lessThan(word ^ other * ONES, 1) | lessThan(word, below);
+      long found =
+          lessThan(word ^ one * ONES, 1) | lessThan(word ^ other * ONES, 1) | lessThan(word, below);
       if (found != 0) {
         return at + first(found);
       }
@@ -69,6 +70,4 @@ public final class Words {
   private static long lessThan(long word, int limit) {
     return (word - limit * ONES) & ~word & HIGH_BITS;
   }
-
-
 }

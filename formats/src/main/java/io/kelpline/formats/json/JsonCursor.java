@@ -1,9 +1,9 @@
 package io.kelpline.formats.json;
 
-import io.kelpline.formats.input.Phrase;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.kelpline.formats.input.Phrase;
 import io.kelpline.formats.input.TextBuffer;
 import io.kelpline.formats.input.Words;
 import java.util.Arrays;
@@ -45,7 +45,7 @@ final class JsonCursor {
     return at - start;
   }
 
-/** The next token's first byte. */
+  /** The next token's first byte. */
   int peek() {
     return at < limit && bytes[at] > ' ' ? bytes[at] : peekPastSpace();
   }
@@ -60,7 +60,7 @@ final class JsonCursor {
     return END;
   }
 
-@CanIgnoreReturnValue
+  @CanIgnoreReturnValue
   boolean take(char mark) {
     if (peek() != mark) {
       return false;
@@ -68,8 +68,6 @@ final class JsonCursor {
     at++;
     return true;
   }
-
-
 
   /** Passes over no white space. */
   boolean take(Phrase phrase) {
@@ -89,12 +87,17 @@ final class JsonCursor {
     return peek() == 'n' && take(NULL);
   }
 
-boolean takeTruth() { return take(peek() == 't' ? TRUE : FALSE); }
-
-
+  boolean takeTruth() {
+    return take(peek() == 't' ? TRUE : FALSE);
+  }
 
   boolean takeString() {
-    if (!take('"')) { return false; } from = at; hasEscapes = false; at = Words.find(bytes, at, limit, '"', '\\', ' ');
+    if (!take('"')) {
+      return false;
+    }
+    from = at;
+    hasEscapes = false;
+    at = Words.find(bytes, at, limit, '"', '\\', ' ');
     while (at < limit && bytes[at] == '\\' && takeEscape()) {
       hasEscapes = true;
       at = Words.find(bytes, at, limit, '"', '\\', ' ');
@@ -185,8 +188,6 @@ boolean takeTruth() { return take(peek() == 't' ? TRUE : FALSE); }
   boolean hasEscapes() {
     return hasEscapes;
   }
-
-
 
   /** The last number, or what the last string stands for. */
   String text() {

@@ -21,12 +21,11 @@ final class JsonKey {
   /** Whether nothing is wanted of its values. */
   final boolean isSkipped;
 
-  
   private final Map<String, JsonKey> inner = new HashMap<>();
   private final Guesses first = new Guesses();
   private final Guesses next = new Guesses();
 
-/** A key with the comma before it, the colon after it, and the spaces that they had. */
+  /** A key with the comma before it, the colon after it, and the spaces that they had. */
   private record Guess(Phrase written, JsonKey key) {}
 
   /** Two, as a key may be absent from some records. */
@@ -40,18 +39,20 @@ final class JsonKey {
     this(null, false);
   }
 
-  private JsonKey( @Nullable Column column, boolean isSkipped) {
-    
+  private JsonKey(@Nullable Column column, boolean isSkipped) {
+
     this.column = column;
     this.isSkipped = isSkipped;
   }
 
-/** Takes the next key of an object in this one's value, if it is one that has followed before. */
+  /** Takes the next key of an object in this one's value, if it is one that has followed before. */
   @Nullable JsonKey guessAfter(@Nullable JsonKey before, JsonCursor in) {
     Guesses guesses = before == null ? first : before.next;
     Guess one = guesses.one;
     Guess other = guesses.other;
-    return one != null && in.take(one.written) ? one.key : other != null && in.take(other.written) ? other.key : null;
+    return one != null && in.take(one.written)
+        ? one.key
+        : other != null && in.take(other.written) ? other.key : null;
   }
 
   /** Takes any other. Null if there is none, or there have been too many. */
@@ -77,7 +78,7 @@ final class JsonKey {
     String name = in.text();
     JsonKey key = inner.get(name);
     if (key == null && inner.size() < struct.fields().size() + MOST_WITHOUT_COLUMN) {
-      key = new JsonKey( struct.find(name), struct.skips(name));
+      key = new JsonKey(struct.find(name), struct.skips(name));
       inner.put(name, key);
     }
     return key;

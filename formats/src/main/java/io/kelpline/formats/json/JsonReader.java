@@ -1,7 +1,5 @@
 package io.kelpline.formats.json;
 
-import io.kelpline.formats.schema.ColumnTree;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -15,11 +13,13 @@ import io.kelpline.formats.limit.BrokenFileException;
 import io.kelpline.formats.limit.Limits;
 import io.kelpline.formats.row.FormatReader;
 import io.kelpline.formats.row.RowBuilder;
+import io.kelpline.formats.schema.ColumnTree;
 import io.kelpline.formats.schema.Names;
 import io.kelpline.formats.value.Scalars;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads JSON objects: one a line, back to back, pretty-printed or in arrays. */
 public final class JsonReader implements FormatReader {
@@ -27,16 +27,17 @@ public final class JsonReader implements FormatReader {
 
   private final TextFiles files;
   private final Scalars scalars;
-  
+
   private final JsonFactory factory;
 
   // The keys that files have had, for as long as their columns stay the same.
- private @Nullable ColumnTree tree; private JsonKey keys = new JsonKey();
+  private @Nullable ColumnTree tree;
+  private JsonKey keys = new JsonKey();
 
   public JsonReader(TextFiles files, Scalars scalars, Limits limits) {
     this.files = files;
     this.scalars = scalars;
-    
+
     factory = factory(limits);
   }
 
@@ -58,7 +59,11 @@ public final class JsonReader implements FormatReader {
 
   @Override
   public boolean read(Guard file, Part part, RowBuilder rows) throws IOException {
-    if (!rows.tree().equals(tree)) { tree = rows.tree(); keys = new JsonKey(); } try (TextBuffer text = files.open(file, part);
+    if (!rows.tree().equals(tree)) {
+      tree = rows.tree();
+      keys = new JsonKey();
+    }
+    try (TextBuffer text = files.open(file, part);
         JsonRecords records = new JsonRecords(text, factory, keys, scalars, rows)) {
       boolean atBoundary = records.readAll();
       if (part.from() == 0 && rows.hasOnlyBadRecords()) {

@@ -1,6 +1,5 @@
 package io.kelpline.formats.json;
 
-import io.kelpline.formats.row.Patience;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -13,6 +12,7 @@ import io.kelpline.formats.input.TextBuffer;
 import io.kelpline.formats.limit.BrokenFileException;
 import io.kelpline.formats.limit.Excerpt;
 import io.kelpline.formats.limit.Limits;
+import io.kelpline.formats.row.Patience;
 import io.kelpline.formats.row.RowBuilder;
 import io.kelpline.formats.value.Scalars;
 import java.io.Closeable;
@@ -33,8 +33,7 @@ final class JsonRecords implements Closeable {
   /** An error this close to the buffer's end may only be a token that was cut there. */
   private static final int NEAR_END = 16;
 
-  
- private static final int LOOK_BELOW = 4 << 10;
+  private static final int LOOK_BELOW = 4 << 10;
   private static final int LINES_BELOW = 3;
   private static final CharMatcher OPENING = CharMatcher.anyOf("{[");
   private static final CharMatcher CLOSING = CharMatcher.anyOf("}]");
@@ -51,9 +50,12 @@ final class JsonRecords implements Closeable {
   private final JsonFactory factory;
   private final Scalars scalars;
   private final Limits limits;
-  private final RowBuilder rows; private final JsonKey keys; private final PlainJson plain;
+  private final RowBuilder rows;
+  private final JsonKey keys;
+  private final PlainJson plain;
 
-  private final Patience patience = new Patience();private @Nullable Run run;
+  private final Patience patience = new Patience();
+  private @Nullable Run run;
   private boolean inArray;
   private boolean endsOpen;
   private boolean checked;
@@ -67,7 +69,10 @@ final class JsonRecords implements Closeable {
     this.text = text;
     this.factory = factory;
     this.scalars = scalars;
-    this.rows = rows; this.keys = keys; limits = rows.limits(); plain = new PlainJson(scalars, rows);
+    this.rows = rows;
+    this.keys = keys;
+    limits = rows.limits();
+    plain = new PlainJson(scalars, rows);
   }
 
   /** Says whether the text ended where more text could not change what was read. */
@@ -84,7 +89,8 @@ final class JsonRecords implements Closeable {
         break;
       } else if (next == ' ' || next == '\n' || next == '\r' || next == '\t') {
         text.advance(1);
-      } else if (next == '{') { readObject();
+      } else if (next == '{') {
+        readObject();
       } else if (next == ',' || next == RECORD_SEPARATOR || next == DOS_END_OF_FILE) {
         blankOut(1);
       } else if (inArray ? next == ']' : next == '[' && opensRecords()) {
@@ -140,7 +146,7 @@ final class JsonRecords implements Closeable {
     rescue(end, "has an item that is not an object");
   }
 
-private void readObject() throws IOException {
+  private void readObject() throws IOException {
     if (!patience.triesNext() || rows.tree().hasChanged()) {
       readValue();
       return;
@@ -253,7 +259,8 @@ private void readObject() throws IOException {
       throw BrokenFileException.tooDeep("the record at " + text.line(0), limits.depth());
     }
     int offset = Math.min(reached, text.available());
-    if (mayBeCutAt(offset)) { text.readMore();
+    if (mayBeCutAt(offset)) {
+      text.readMore();
       return;
     }
     boolean ranOut = offset == text.available() && text.hasEnded();

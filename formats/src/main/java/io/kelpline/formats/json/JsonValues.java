@@ -1,6 +1,5 @@
 package io.kelpline.formats.json;
 
-import org.apache.spark.sql.catalyst.util.MapData;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.kelpline.formats.limit.Limits;
@@ -34,7 +33,6 @@ final class JsonValues {
   private static final StructType OBJECT = new StructType();
   private static final ArrayType ARRAY = new ArrayType(DataTypes.NullType, true);
   private static final Pattern WITHOUT_CONTENT = Pattern.compile("(?:[\\[\\]{},]|null)*+");
-  
 
   private final Scalars scalars;
   private final RowBuilder rows;
@@ -117,13 +115,11 @@ final class JsonValues {
       case VALUE_STRING ->
           column.kind() == Kind.BINARY ? base64() : scalars.string(column, parser.getText());
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Numbers.fitWritten(column, numberText());
-case START_OBJECT -> object(column);
+      case START_OBJECT -> object(column);
       case START_ARRAY -> array(column);
       default -> Scalars.truth(column, token == JsonToken.VALUE_TRUE);
     };
   }
-
-
 
   /** The parser also takes -INF, +INF and +Infinity, which Java's numbers spell otherwise. */
   private String numberText() throws IOException {
@@ -183,7 +179,7 @@ case START_OBJECT -> object(column);
         }
       }
     }
-     return new ArrayBasedMapData(
+    return new ArrayBasedMapData(
         new GenericArrayData(entries.keySet().toArray()),
         new GenericArrayData(entries.values().toArray()));
   }

@@ -14,9 +14,9 @@ import io.kelpline.formats.value.Scalars;
 import java.io.IOException;
 
 /**
- * Moves the usual record from its bytes straight into columns: strict JSON in which every value fits
- * a column that the table has. It gives up on any other, which {@link JsonValues} then reads through
- * Jackson. Each method says whether what it read is usual.
+ * Moves the usual record from its bytes straight into columns: strict JSON in which every value
+ * fits a column that the table has. It gives up on any other, which {@link JsonValues} then reads
+ * through Jackson. Each method says whether what it read is usual.
  */
 final class PlainJson {
   /** No value counts for more against {@code maxRecordSize}, with its field or its map's entry. */
@@ -65,13 +65,23 @@ final class PlainJson {
     int count = 0;
     int filled = 0;
     JsonKey key = null;
-    for (; ; count++) { JsonKey before = key; key = holder.guessAfter(before, in); if (key == null && in.take('}')) { break; } key = key != null ? key : holder.readAfter(before, struct, in); if (key == null) { return false; }
+    for (; ; count++) {
+      JsonKey before = key;
+      key = holder.guessAfter(before, in);
+      if (key == null && in.take('}')) {
+        break;
+      }
+      key = key != null ? key : holder.readAfter(before, struct, in);
+      if (key == null) {
+        return false;
+      }
       Column column = key.column;
       if (column == null) {
         if (!(key.isSkipped ? in.skipValue(limits.depth() - depth) : in.takeNull())) {
           return false;
         }
-      } else if (column.seenIn != object && value(key, column, out.child(column.position()), repetition, depth)) {
+      } else if (column.seenIn != object
+          && value(key, column, out.child(column.position()), repetition, depth)) {
         column.seenIn = object;
         filled++;
       } else {
@@ -110,7 +120,11 @@ final class PlainJson {
       addNull(out, repetition);
       return true;
     }
-    return in.takeTruth() && (column.kind() == Kind.BOOLEAN ? addTruth(first == 't', out, repetition) : rows.addIfUsual(Scalars.truth(column, first == 't'), out, repetition)); }
+    return in.takeTruth()
+        && (column.kind() == Kind.BOOLEAN
+            ? addTruth(first == 't', out, repetition)
+            : rows.addIfUsual(Scalars.truth(column, first == 't'), out, repetition));
+  }
 
   private static boolean addTruth(boolean value, Field out, int repetition) {
     out.leaf().addNumber(value ? 1 : 0, repetition);
@@ -121,7 +135,8 @@ final class PlainJson {
     if (column.kind() == Kind.BINARY || !in.takeString()) {
       return false;
     }
-    return (!in.hasEscapes() && scalars.addUsual(column, in.bytes(), in.from(), in.to(), out, repetition))
+    return (!in.hasEscapes()
+            && scalars.addUsual(column, in.bytes(), in.from(), in.to(), out, repetition))
         || rows.addIfUsual(scalars.string(column, in.text()), out, repetition);
   }
 
@@ -157,7 +172,9 @@ final class PlainJson {
     int firstKey = keys.leaf().values().size();
     for (int count = 1; weight <= limits.recordSize(); count++) {
       int next = count == 1 ? repetition : out.nextEntry();
-      if (!(string(column.keys(), keys, next) && in.take(':') && value(key, column.items(), out.child(1), next, depth))) {
+      if (!(string(column.keys(), keys, next)
+          && in.take(':')
+          && value(key, column.items(), out.child(1), next, depth))) {
         return false;
       } else if (!in.take(',')) {
         return in.take('}') && !keys.leaf().hasTwins(firstKey, count);

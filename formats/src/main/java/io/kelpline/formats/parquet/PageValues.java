@@ -1,7 +1,7 @@
 package io.kelpline.formats.parquet;
 
-import io.kelpline.columns.Leaf;
 import io.kelpline.columns.Dictionary;
+import io.kelpline.columns.Leaf;
 import io.kelpline.columns.PlainValues;
 import io.kelpline.columns.RowBatch;
 import java.io.EOFException;
@@ -29,7 +29,7 @@ final class PageValues {
 
   private @Nullable Dictionary dictionary;
 
-// At most one of these is set, for a page that is not plain.
+  // At most one of these is set, for a page that is not plain.
   private @Nullable Runs numbered;
   private @Nullable ValuesReader library;
 
@@ -44,7 +44,7 @@ final class PageValues {
     width = PlainValues.widthOf(column.getPrimitiveType());
   }
 
-void takeDictionary(ByteBuffer plain, int count) throws IOException {
+  void takeDictionary(ByteBuffer plain, int count) throws IOException {
     int first = start(plain);
     int[] starts = new int[count + 1];
     int longest = 1;
@@ -64,17 +64,25 @@ void takeDictionary(ByteBuffer plain, int count) throws IOException {
     library = null;
     if (encoding.usesDictionary()) {
       // A page of nulls may have no bytes at all.
- int bits = values.hasRemaining() ? values.get() : 0; numbered = new Runs(values, bits);} else if (encoding != Encoding.PLAIN || type == PrimitiveTypeName.BOOLEAN) {
+      int bits = values.hasRemaining() ? values.get() : 0;
+      numbered = new Runs(values, bits);
+    } else if (encoding != Encoding.PLAIN || type == PrimitiveTypeName.BOOLEAN) {
       library = encoding.getValuesReader(column, ValuesType.VALUES);
       library.initFromPage(count, ByteBufferInputStream.wrap(values.slice()));
-      if (goesOnFromPage && before instanceof RequiresPreviousReader && library instanceof RequiresPreviousReader texts) {
+      if (goesOnFromPage
+          && before instanceof RequiresPreviousReader
+          && library instanceof RequiresPreviousReader texts) {
         texts.setPreviousReader(before);
       }
     }
   }
 
   /** Adds so many values, or fewer but at least one if they take more than {@code room} bytes. */
-  int read(int count, long room, Leaf leaf) throws IOException { if (numbered != null) { return readNumbered(numbered, count, room, leaf); } PlainValues out = leaf.values();
+  int read(int count, long room, Leaf leaf) throws IOException {
+    if (numbered != null) {
+      return readNumbered(numbered, count, room, leaf);
+    }
+    PlainValues out = leaf.values();
     long full = out.size() + room;
     int done = 0;
     if (library != null) {
@@ -101,7 +109,7 @@ void takeDictionary(ByteBuffer plain, int count) throws IOException {
     return done;
   }
 
-private int readNumbered(Runs from, int wanted, long room, Leaf out) throws IOException {
+  private int readNumbered(Runs from, int wanted, long room, Leaf out) throws IOException {
     if (dictionary == null) {
       throw new IOException("a page has no dictionary");
     }
@@ -146,7 +154,7 @@ private int readNumbered(Runs from, int wanted, long room, Leaf out) throws IOEx
     return values.arrayOffset() + values.position();
   }
 
-/** Where the plain value that starts at this index of the buffer's array ends. */
+  /** Where the plain value that starts at this index of the buffer's array ends. */
   private int after(ByteBuffer values, int at) throws EOFException {
     int left = values.arrayOffset() + values.limit() - at;
     int least = width == PlainValues.VARYING ? Integer.BYTES : width;

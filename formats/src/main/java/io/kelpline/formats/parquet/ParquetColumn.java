@@ -100,7 +100,8 @@ final class ParquetColumn {
       values += isZero(definitions[i] ^ defined);
     }
     int until = known;
-    for (int left = values == 0 ? 0 : values - pages.values().read(values, room, leaf); left > 0; ) {
+    for (int left = values == 0 ? 0 : values - pages.values().read(values, room, leaf);
+        left > 0; ) {
       left -= isZero(definitions[--until] ^ defined);
     }
     if (leaf.levels().size() == 0 && repetitions[next] != 0) {

@@ -5,7 +5,6 @@ import io.kelpline.formats.limit.Limits;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
 
@@ -41,8 +40,6 @@ final class ParquetEncodings {
       default -> {}
     }
   }
-
-
 
   /** A bit-packed run is unpacked whole, whether or not its bytes are there. */
   private void reserveTruthRuns(ByteBuffer in, int count) {

@@ -54,7 +54,9 @@ final class ParquetFields {
     boolean isList = logical instanceof ListLogicalTypeAnnotation;
     if (group.getFieldCount() != 1
         || !group.getType(0).isRepetition(Type.Repetition.REPEATED)
-        || !(isList || logical instanceof MapLogicalTypeAnnotation || logical instanceof MapKeyValueTypeAnnotation)) {
+        || !(isList
+            || logical instanceof MapLogicalTypeAnnotation
+            || logical instanceof MapKeyValueTypeAnnotation)) {
       return struct(group, depth, nesting);
     }
     limits.checkDepth(nesting + 1);

@@ -1,9 +1,9 @@
 package io.kelpline.formats.parquet;
 
-import io.kelpline.columns.Field.Form;
-import io.kelpline.columns.LeafCursor;
 import com.google.common.primitives.Shorts;
 import com.google.common.primitives.SignedBytes;
+import io.kelpline.columns.Field.Form;
+import io.kelpline.columns.LeafCursor;
 import io.kelpline.formats.schema.Kind;
 import io.kelpline.formats.value.DecimalColumn;
 import io.kelpline.formats.value.FineTime;
@@ -42,9 +42,11 @@ import org.apache.spark.unsafe.types.UTF8String;
 record ParquetLeaf(DataType type, Form form, Function<LeafCursor, Object> decoder) {
   private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
 
-  ParquetLeaf(DataType type, Function<LeafCursor, Object> decoder) { this(type, Form.PRIMITIVE, decoder); }
+  ParquetLeaf(DataType type, Function<LeafCursor, Object> decoder) {
+    this(type, Form.PRIMITIVE, decoder);
+  }
 
- static ParquetLeaf of(PrimitiveType column, WriterCalendar calendar) {
+  static ParquetLeaf of(PrimitiveType column, WriterCalendar calendar) {
     LogicalTypeAnnotation logical = column.getLogicalTypeAnnotation();
     PrimitiveTypeName physical = column.getPrimitiveTypeName();
     ToLongFunction<LeafCursor> whole =
@@ -62,17 +64,24 @@ record ParquetLeaf(DataType type, Form form, Function<LeafCursor, Object> decode
           timestamp.isAdjustedToUTC() ? DataTypes.TimestampType : DataTypes.TimestampNTZType;
       Kind kind = Kind.of(type);
       long perSecond = perSecond(timestamp.getUnit());
-      return new ParquetLeaf(type, perSecond == 1_000_000 && !calendar.julianTimestamps() ? Form.LONG : Form.PRIMITIVE, in -> calendar.timestamp(in.getLong(), perSecond, kind));
+      return new ParquetLeaf(
+          type,
+          perSecond == 1_000_000 && !calendar.julianTimestamps() ? Form.LONG : Form.PRIMITIVE,
+          in -> calendar.timestamp(in.getLong(), perSecond, kind));
     } else if (logical instanceof TimeLogicalTypeAnnotation time) {
       return new ParquetLeaf(
           DataTypes.StringType,
           in -> FineTime.timeOfDay(whole.applyAsLong(in), perSecond(time.getUnit())));
     } else if (logical instanceof DateLogicalTypeAnnotation) {
-      return new ParquetLeaf(DataTypes.DateType, calendar.julianDates() ? Form.PRIMITIVE : Form.INT, in -> calendar.day(in.getInteger()));
+      return new ParquetLeaf(
+          DataTypes.DateType,
+          calendar.julianDates() ? Form.PRIMITIVE : Form.INT,
+          in -> calendar.day(in.getInteger()));
     } else if (logical instanceof StringLogicalTypeAnnotation
         || logical instanceof EnumLogicalTypeAnnotation
         || logical instanceof JsonLogicalTypeAnnotation) {
-      return new ParquetLeaf(DataTypes.StringType, Form.TEXT, in -> UTF8String.fromBytes(in.getBytes()));
+      return new ParquetLeaf(
+          DataTypes.StringType, Form.TEXT, in -> UTF8String.fromBytes(in.getBytes()));
     } else if (logical instanceof UUIDLogicalTypeAnnotation) {
       return new ParquetLeaf(DataTypes.StringType, in -> Uuids.text(in.getBytes()));
     } else if (logical instanceof Float16LogicalTypeAnnotation) {
@@ -105,7 +114,8 @@ record ParquetLeaf(DataType type, Form form, Function<LeafCursor, Object> decode
       case 32 -> new ParquetLeaf(DataTypes.IntegerType, Form.INT, LeafCursor::getInteger);
       case 64 ->
           new ParquetLeaf(
-              DataTypes.LongType, signed ? Form.LONG : Form.PRIMITIVE,
+              DataTypes.LongType,
+              signed ? Form.LONG : Form.PRIMITIVE,
               signed ? LeafCursor::getLong : in -> Integer.toUnsignedLong(in.getInteger()));
       default ->
           new ParquetLeaf(

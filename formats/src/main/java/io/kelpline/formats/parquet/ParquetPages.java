@@ -1,11 +1,5 @@
 package io.kelpline.formats.parquet;
 
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
-import org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.parquet.column.values.ValuesReader;
-import org.apache.parquet.column.ValuesType;
-import org.apache.parquet.VersionParser.ParsedVersion;
-import org.apache.parquet.CorruptDeltaByteArrays;
 import com.github.luben.zstd.Zstd;
 import com.google.common.io.ByteStreams;
 import io.airlift.compress.lz4.Lz4Decompressor;
@@ -17,19 +11,17 @@ import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.zip.CRC32;
-import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.CorruptDeltaByteArrays;
+import org.apache.parquet.VersionParser.ParsedVersion;
+import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
-import org.apache.parquet.column.page.DataPage;
-import org.apache.parquet.column.page.DataPageV1;
-import org.apache.parquet.column.page.DataPageV2;
-import org.apache.parquet.column.page.DictionaryPage;
-import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.column.ValuesType;
+import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
@@ -38,37 +30,50 @@ import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
-import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
 /** The pages of one column chunk, checked and unpacked one at a time. */
 final class ParquetPages {
- /** Small numbers, such as a page's levels. */
- interface Numbers { void read(int[] into, int count) throws IOException; }
+  /** Small numbers, such as a page's levels. */
+  interface Numbers {
+    void read(int[] into, int count) throws IOException;
+  }
 
   private static final Numbers ZEROS = (into, count) -> {};
 
-private final InputStream in;
+  private final InputStream in;
   private final ColumnDescriptor column;
   private final ColumnMetaData chunk;
   private final Limits limits;
   private final BlockMemory memory;
   private final ParquetEncodings encodings;
   private long heldForPage;
-  private final PageValues values; private long places; private Numbers repetitions = ZEROS; private Numbers definitions = ZEROS;
+  private final PageValues values;
+  private long places;
+  private Numbers repetitions = ZEROS;
+  private Numbers definitions = ZEROS;
 
-ParquetPages(
+  ParquetPages(
       InputStream in,
       ColumnDescriptor column,
-      ColumnMetaData chunk, @Nullable ParsedVersion writer, Limits limits,
+      ColumnMetaData chunk,
+      @Nullable ParsedVersion writer,
+      Limits limits,
       BlockMemory memory) {
     this.in = in;
     this.column = column;
     this.chunk = chunk;
     this.limits = limits;
     this.memory = memory;
-    encodings = new ParquetEncodings(this::holdPart, limits); values = new PageValues(column, writer != null && CorruptDeltaByteArrays.requiresSequentialReads(writer, Encoding.DELTA_BYTE_ARRAY));
+    encodings = new ParquetEncodings(this::holdPart, limits);
+    values =
+        new PageValues(
+            column,
+            writer != null
+                && CorruptDeltaByteArrays.requiresSequentialReads(
+                    writer, Encoding.DELTA_BYTE_ARRAY));
   }
 
   /** Those of the current page. */
@@ -111,7 +116,8 @@ ParquetPages(
     // The count sizes an array, and only booleans, which have no dictionary, take under a byte.
     if (page.num_values > Math.max(1, header.uncompressed_page_size)) {
       throw new IOException("a dictionary has an impossible size");
-    } else if (!(encoding(page.encoding) == Encoding.PLAIN || encoding(page.encoding).usesDictionary())
+    } else if (!(encoding(page.encoding) == Encoding.PLAIN
+            || encoding(page.encoding).usesDictionary())
         || column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BOOLEAN) {
       throw new IOException("a dictionary has an impossible encoding");
     }
@@ -124,10 +130,13 @@ ParquetPages(
 
   private int version1(PageHeader header, byte[] body) throws IOException {
     DataPageHeader page = header.data_page_header;
-    ByteBuffer content = unpack(body, 0, header.uncompressed_page_size).slice().order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer content =
+        unpack(body, 0, header.uncompressed_page_size).slice().order(ByteOrder.LITTLE_ENDIAN);
     int count = page.num_values;
-    repetitions = takeLevels(content, ValuesType.REPETITION_LEVEL, page.repetition_level_encoding, count);
-    definitions = takeLevels(content, ValuesType.DEFINITION_LEVEL, page.definition_level_encoding, count);
+    repetitions =
+        takeLevels(content, ValuesType.REPETITION_LEVEL, page.repetition_level_encoding, count);
+    definitions =
+        takeLevels(content, ValuesType.DEFINITION_LEVEL, page.definition_level_encoding, count);
     beginValues(encoding(page.encoding), content, count);
     return count;
   }
@@ -151,8 +160,12 @@ ParquetPages(
   }
 
   /** Moves the page on to what follows them. */
-  private Numbers takeLevels(ByteBuffer page, ValuesType kind, Enum<?> written, int count) throws IOException {
-    int highest = kind == ValuesType.REPETITION_LEVEL ? column.getMaxRepetitionLevel() : column.getMaxDefinitionLevel();
+  private Numbers takeLevels(ByteBuffer page, ValuesType kind, Enum<?> written, int count)
+      throws IOException {
+    int highest =
+        kind == ValuesType.REPETITION_LEVEL
+            ? column.getMaxRepetitionLevel()
+            : column.getMaxDefinitionLevel();
     if (highest == 0) {
       return ZEROS;
     } else if (written.name().equals("RLE")) {
@@ -166,7 +179,9 @@ ParquetPages(
     // The oldest writers' levels do not state their length.
     ValuesReader packed = encoding(written).getValuesReader(column, kind);
     packed.initFromPage(count, ByteBufferInputStream.wrap(page.slice()));
-    page.position(page.position() + Math.toIntExact(((long) count * BytesUtils.getWidthFromMaxInt(highest) + 7) / 8));
+    page.position(
+        page.position()
+            + Math.toIntExact(((long) count * BytesUtils.getWidthFromMaxInt(highest) + 7) / 8));
     return (into, wanted) -> {
       for (int i = 0; i < wanted; i++) {
         into[i] = packed.readInteger();
@@ -179,7 +194,7 @@ ParquetPages(
     values.beginPage(encoding, content, count);
   }
 
-private void hold(long bytes) {
+  private void hold(long bytes) {
     memory.take(bytes);
     heldForPage += bytes;
   }

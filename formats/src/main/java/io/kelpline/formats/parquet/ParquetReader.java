@@ -9,7 +9,6 @@ import io.kelpline.formats.limit.BrokenFileException;
 import io.kelpline.formats.limit.Limits;
 import io.kelpline.formats.row.BlockFileReader;
 import io.kelpline.formats.row.RowBuilder;
-import io.kelpline.formats.row.TypedRows;
 import io.kelpline.formats.value.Scalars;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
@@ -68,7 +67,9 @@ public final class ParquetReader extends BlockFileReader {
     for (RowGroup group : groups(footer)) {
       if (start(group) < 0 || start(group) >= file.size()) {
         throw new EOFException();
-      } else if (part.contains(start(group)) && records.wantsMore()) { records.read(pages(file, group, schema.message(), writer), firstRow, group.num_rows);}
+      } else if (part.contains(start(group)) && records.wantsMore()) {
+        records.read(pages(file, group, schema.message(), writer), firstRow, group.num_rows);
+      }
       firstRow += group.num_rows;
     }
   }
@@ -117,7 +118,8 @@ public final class ParquetReader extends BlockFileReader {
         : chunk.data_page_offset;
   }
 
-  private List<ParquetPages> pages(FileBytes file, RowGroup group, MessageType message, @Nullable ParsedVersion writer)
+  private List<ParquetPages> pages(
+      FileBytes file, RowGroup group, MessageType message, @Nullable ParsedVersion writer)
       throws IOException {
     List<ColumnMetaData> chunks = group.columns.stream().map(chunk -> chunk.meta_data).toList();
     long from = start(group);

@@ -41,7 +41,9 @@ final class ParquetRecords {
     size = new RecordSize(limits);
     assembler = new Assembler(root, size::count);
     var stored = (StructType) root.type();
-    byRow = new TypedRows(index == null ? stored : stored.add(index.name(), DataTypes.LongType), scalars, rows);
+    byRow =
+        new TypedRows(
+            index == null ? stored : stored.add(index.name(), DataTypes.LongType), scalars, rows);
     byColumn = new TypedColumns(root, scalars, rows);
   }
 

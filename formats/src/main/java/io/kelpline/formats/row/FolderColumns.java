@@ -1,13 +1,13 @@
 package io.kelpline.formats.row;
 
-import io.kelpline.formats.value.Misfit;
-import io.kelpline.columns.Leaf;
-import io.kelpline.columns.RowBatch;
 import com.google.common.base.Splitter;
 import com.google.common.base.Utf8;
+import io.kelpline.columns.Leaf;
+import io.kelpline.columns.RowBatch;
 import io.kelpline.formats.schema.Column;
 import io.kelpline.formats.schema.Kind;
 import io.kelpline.formats.schema.Names;
+import io.kelpline.formats.value.Misfit;
 import io.kelpline.formats.value.Scalars;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;

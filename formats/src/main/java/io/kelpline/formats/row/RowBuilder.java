@@ -1,6 +1,7 @@
 package io.kelpline.formats.row;
 
 import static java.util.Objects.requireNonNull;
+
 import io.kelpline.columns.Field;
 import io.kelpline.columns.RowBatch;
 import io.kelpline.formats.Drift;
@@ -46,8 +47,9 @@ public final class RowBuilder {
   private long badRows;
   private long rowsSinceChange;
 
- // Set while it holds rows that the sink has not had.
- private @Nullable RowBatch batch; private long batchWeight;
+  // Set while it holds rows that the sink has not had.
+  private @Nullable RowBatch batch;
+  private long batchWeight;
 
   public RowBuilder(
       ColumnTree tree,
@@ -83,12 +85,14 @@ public final class RowBuilder {
   }
 
   /** For a member of this archive, which counts its rows as a file does. See {@link #add}. */
-  public RowBuilder ofMember(FolderColumns ownFolders) throws IOException { flush();
+  public RowBuilder ofMember(FolderColumns ownFolders) throws IOException {
+    flush();
     return new RowBuilder(tree, ownFolders, lookAhead - rowsSinceChange, limits, rescuedAt, sink);
   }
 
   /** Counts the rows of a member that has been read. */
-  public void add(RowBuilder member) throws IOException { member.flush();
+  public void add(RowBuilder member) throws IOException {
+    member.flush();
     rows += member.rows;
     rescuedRows += member.rescuedRows;
     rowsSinceChange += member.rowsSinceChange;
@@ -123,8 +127,8 @@ public final class RowBuilder {
   }
 
   /**
-   * Where to add rows in which every value fits its column, and then {@link #endUsualRows} or {@link
-   * #dropUnusualRow}. Null once the schema has changed.
+   * Where to add rows in which every value fits its column, and then {@link #endUsualRows} or
+   * {@link #dropUnusualRow}. Null once the schema has changed.
    */
   public @Nullable Field usualRows() {
     RowBatch columns = tree.batch();
@@ -182,7 +186,9 @@ public final class RowBuilder {
     full.clear();
   }
 
-  /** Starts a row, and forgets one that was begun and not finished. */ public @Nullable Object[] begin() throws IOException { flush();
+  /** Starts a row, and forgets one that was begun and not finished. */
+  public @Nullable Object[] begin() throws IOException {
+    flush();
     rescued.clear();
     cause = null;
     size.begin(rows + 1);

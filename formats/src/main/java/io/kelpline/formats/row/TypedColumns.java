@@ -6,7 +6,6 @@ import io.kelpline.columns.Leaf;
 import io.kelpline.columns.LeafCursor;
 import io.kelpline.columns.Levels;
 import io.kelpline.columns.Nesting;
-import io.kelpline.columns.PlainValues;
 import io.kelpline.columns.ShreddedRows;
 import io.kelpline.formats.limit.RecordSize;
 import io.kelpline.formats.schema.Column;
@@ -18,9 +17,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the leaves of a file's own schema into the table's, as {@link TypedRows} moves rows. It
@@ -112,7 +109,7 @@ public final class TypedColumns {
     return planned;
   }
 
-private boolean planFields(Field from, Column struct, Field to, int[] levels) {
+  private boolean planFields(Field from, Column struct, Field to, int[] levels) {
     String[] names = ((StructType) from.type()).fieldNames();
     var filled = new BitSet();
     for (int i = 0; i < names.length; i++) {
@@ -123,7 +120,8 @@ private boolean planFields(Field from, Column struct, Field to, int[] levels) {
         if (!struct.skips(names[i])) {
           moves.add(() -> isNullThroughout(child));
         }
-      } else if (filled.get(column.position()) || !plan(child, column, to.child(column.position()), levels)) {
+      } else if (filled.get(column.position())
+          || !plan(child, column, to.child(column.position()), levels)) {
         return false;
       } else {
         filled.set(column.position());
@@ -157,13 +155,16 @@ private boolean planFields(Field from, Column struct, Field to, int[] levels) {
     int[] given = from.array();
     int[] levels = to.array();
     for (int i = 0; i < from.size(); i++) {
-      levels[at + i] = Levels.of(Levels.repetition(given[i]), definitions[Levels.definition(given[i])]);
+      levels[at + i] =
+          Levels.of(Levels.repetition(given[i]), definitions[Levels.definition(given[i])]);
     }
   }
 
   private boolean moveLeaf(Field from, Column column, Field to, int[] definitions) {
     Leaf leaf = from.leaf();
-    if (from.form() == to.form() && leaf.width() == to.leaf().width() && from.type().equals(to.type())) {
+    if (from.form() == to.form()
+        && leaf.width() == to.leaf().width()
+        && from.type().equals(to.type())) {
       translate(leaf.levels(), definitions, to.leaf().levels());
       to.leaf().addValuesOf(leaf);
       return true;
@@ -174,7 +175,9 @@ private boolean planFields(Field from, Column struct, Field to, int[] levels) {
     for (int i = 0; i < leaf.levels().size(); i++, cursor.advance()) {
       int both = leaf.levels().array()[i];
       if (!cursor.hasValue()) {
-        to.leaf().levels().add(Levels.of(Levels.repetition(both), definitions[Levels.definition(both)]));
+        to.leaf()
+            .levels()
+            .add(Levels.of(Levels.repetition(both), definitions[Levels.definition(both)]));
         continue;
       }
       Object value = from.decode(cursor);

@@ -160,7 +160,9 @@ public final class TypedRows {
 
   /** Whether a column of the value's own type holds it as it is. */
   static boolean isStorable(Object value) {
-    return !(value instanceof FineTime || value instanceof JsonText.Embedded || value instanceof Label);
+    return !(value instanceof FineTime
+        || value instanceof JsonText.Embedded
+        || value instanceof Label);
   }
 
   private static Move array(Column items, Move item) {

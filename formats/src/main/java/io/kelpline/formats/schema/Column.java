@@ -152,9 +152,11 @@ public final class Column {
   }
 
   /** Among the fields of its struct. */
- public int position() { return position; }
+  public int position() {
+    return position;
+  }
 
- public Column items() {
+  public Column items() {
     return Objects.requireNonNull(items);
   }
 

@@ -27,7 +27,8 @@ public final class ColumnTree {
   private final boolean first;
   private final List<String> added = new ArrayList<>();
   private Runnable beforeChange = () -> {};
-  private @Nullable RowBatch batch; private int leaves;
+  private @Nullable RowBatch batch;
+  private int leaves;
   private boolean changed;
   private boolean findsMaps;
   private long records;

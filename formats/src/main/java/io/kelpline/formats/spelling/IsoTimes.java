@@ -54,7 +54,10 @@ public final class IsoTimes {
     int hours = twoDigits(text, zoneAt + 1);
     int minutes = twoDigits(text, zoneAt + 4);
     int all = 60 * hours + minutes;
-    if ((hours | minutes) < 0 || minutes > 59 || all > MOST_OFFSET_MINUTES || text[zoneAt + 3] != ':') {
+    if ((hours | minutes) < 0
+        || minutes > 59
+        || all > MOST_OFFSET_MINUTES
+        || text[zoneAt + 3] != ':') {
       return NONE;
     }
     return (text[zoneAt] == '+' ? 60L : -60L) * all;

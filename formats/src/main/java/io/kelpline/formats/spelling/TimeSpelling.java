@@ -1,12 +1,11 @@
 package io.kelpline.formats.spelling;
 
-import java.nio.charset.StandardCharsets;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
-import com.google.common.math.IntMath;
 import com.google.common.primitives.Ints;
+import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -107,8 +106,10 @@ public final class TimeSpelling {
     return common != null ? common : match(YEAR_FIRST, text);
   }
 
-/** Whether no pattern of the user's goes before {@link IsoTimes}. */
- public boolean readsIsoFirst() { return formats.isEmpty(); }
+  /** Whether no pattern of the user's goes before {@link IsoTimes}. */
+  public boolean readsIsoFirst() {
+    return formats.isEmpty();
+  }
 
   public Reading read(String text) {
     Reading reading = readStrictly(text);
@@ -159,7 +160,7 @@ public final class TimeSpelling {
     }
   }
 
-private static @Nullable Moment commonIso(byte[] text) {
+  private static @Nullable Moment commonIso(byte[] text) {
     long day = IsoTimes.day(text, 0, text.length);
     if (day == IsoTimes.NONE) {
       return null;
@@ -172,10 +173,11 @@ private static @Nullable Moment commonIso(byte[] text) {
     if (nanos == IsoTimes.NONE || offset == IsoTimes.NONE) {
       return null;
     }
-    return new Moment(LocalDate.ofEpochDay(day), LocalTime.ofNanoOfDay(nanos), zoneAt == text.length ? null : ZoneOffset.ofTotalSeconds((int) offset));
+    return new Moment(
+        LocalDate.ofEpochDay(day),
+        LocalTime.ofNanoOfDay(nanos),
+        zoneAt == text.length ? null : ZoneOffset.ofTotalSeconds((int) offset));
   }
-
-
 
   private static Reading match(Pattern pattern, String text) {
     Matcher parts = pattern.matcher(text);

@@ -1,16 +1,16 @@
 package io.kelpline.formats.value;
 
-import io.kelpline.columns.Field;
-import com.google.common.primitives.Longs;
-import java.util.stream.LongStream;
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
+import com.google.common.primitives.Longs;
+import io.kelpline.columns.Field;
 import io.kelpline.formats.schema.Column;
 import io.kelpline.formats.schema.Kind;
 import io.kelpline.formats.schema.Types;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.stream.LongStream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
@@ -27,14 +27,17 @@ public final class Numbers {
 
   private static final int DIGITS_IN_ANY_LONG = 18;
   private static final int DIGITS_IN_ANY_DOUBLE = 15;
-  private static final long[] TENS = LongStream.iterate(1, power -> 10 * power).limit(DIGITS_IN_ANY_LONG + 1).toArray();
+  private static final long[] TENS =
+      LongStream.iterate(1, power -> 10 * power).limit(DIGITS_IN_ANY_LONG + 1).toArray();
 
   private Numbers() {}
 
   /**
-   * Adds what {@link #fit} gives for a short number such as -12.50, if the column holds it as it is.
+   * Adds what {@link #fit} gives for a short number such as -12.50, if the column holds it as it
+   * is.
    */
-  public static boolean addUsual(Column column, byte[] text, int from, int to, Field out, int repetition) {
+  public static boolean addUsual(
+      Column column, byte[] text, int from, int to, Field out, int repetition) {
     boolean isNegative = from < to && text[from] == '-';
     int first = isNegative ? from + 1 : from;
     int point = to;
@@ -59,7 +62,9 @@ public final class Numbers {
     long bits;
     if (scale == 0 && (kind == Kind.LONG || (kind == Kind.INT && (int) signed == signed))) {
       bits = signed;
-    } else if (kind == Kind.DOUBLE && whole + scale <= DIGITS_IN_ANY_DOUBLE && (signed != 0 || !isNegative)) {
+    } else if (kind == Kind.DOUBLE
+        && whole + scale <= DIGITS_IN_ANY_DOUBLE
+        && (signed != 0 || !isNegative)) {
       // Both are exact as doubles, so the quotient is rounded just once.
       bits = Double.doubleToRawLongBits((double) signed / (double) TENS[scale]);
     } else if (column.type() instanceof DecimalType decimal
@@ -170,7 +175,10 @@ public final class Numbers {
   private static Object toDouble(String text) {
     double value = NumberInput.parseDouble(text, true);
     // A double of ordinary size gives back any 15 digits.
-    boolean surely = text.length() <= DIGITS_IN_ANY_DOUBLE && Math.abs(value) > 1e-300 && Math.abs(value) < 1e300;
+    boolean surely =
+        text.length() <= DIGITS_IN_ANY_DOUBLE
+            && Math.abs(value) > 1e-300
+            && Math.abs(value) < 1e300;
     return surely ? (Object) value : checked(value, NumberOutput.toString(value, true), text);
   }
 

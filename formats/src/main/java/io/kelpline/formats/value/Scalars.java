@@ -1,16 +1,13 @@
 package io.kelpline.formats.value;
 
-import io.kelpline.formats.input.Phrase;
-import io.kelpline.formats.spelling.IsoTimes;
 import io.kelpline.columns.Field;
-import io.kelpline.formats.input.Words;
-import java.util.Arrays;
-import com.google.common.primitives.Longs;
 import io.kelpline.core.options.Options;
 import io.kelpline.formats.FormatOptions;
+import io.kelpline.formats.input.Phrase;
 import io.kelpline.formats.schema.Column;
 import io.kelpline.formats.schema.Kind;
 import io.kelpline.formats.schema.Names;
+import io.kelpline.formats.spelling.IsoTimes;
 import io.kelpline.formats.spelling.NumberSpelling;
 import io.kelpline.formats.spelling.NumberSpelling.Amount;
 import io.kelpline.formats.spelling.NumberSpelling.NoAmount;
@@ -58,7 +55,8 @@ public final class Scalars {
 
   private final NumberSpelling numbers;
   private final TimeSpelling times;
-  private final ZoneId zone; private final long fixedOffset;
+  private final ZoneId zone;
+  private final long fixedOffset;
   private final boolean infers;
   private @Nullable Scalars neutral;
 
@@ -77,7 +75,9 @@ public final class Scalars {
   private Scalars(NumberSpelling numbers, TimeSpelling times, ZoneId zone, boolean infers) {
     this.numbers = numbers;
     this.times = times;
-    this.zone = zone; fixedOffset = zone.normalized() instanceof ZoneOffset fixed ? fixed.getTotalSeconds() : IsoTimes.NONE;
+    this.zone = zone;
+    fixedOffset =
+        zone.normalized() instanceof ZoneOffset fixed ? fixed.getTotalSeconds() : IsoTimes.NONE;
     this.infers = infers;
   }
 
@@ -116,9 +116,9 @@ public final class Scalars {
     return infers;
   }
 
-/**
-   * Adds what {@link #cell} and {@link #string} give for UTF-8 in the usual spelling, without making
-   * an object. False for any other. The column must be one that the table has.
+  /**
+   * Adds what {@link #cell} and {@link #string} give for UTF-8 in the usual spelling, without
+   * making an object. False for any other. The column must be one that the table has.
    */
   public boolean addUsual(Column column, byte[] text, int from, int to, Field out, int repetition) {
     Kind kind = column.kind();
@@ -129,7 +129,8 @@ public final class Scalars {
       boolean mayBeGrouped = numbers.mayGroupWithPoint() && to - from > 4 && text[to - 4] == '.';
       return !mayBeGrouped && Numbers.addUsual(column, text, from, to, out, repetition);
     }
-    long value = kind == Kind.BOOLEAN ? usualTruth(text, from, to) : usualTime(kind, text, from, to);
+    long value =
+        kind == Kind.BOOLEAN ? usualTruth(text, from, to) : usualTime(kind, text, from, to);
     if (value != IsoTimes.NONE) {
       out.leaf().addNumber(value, repetition);
     }
@@ -137,13 +138,17 @@ public final class Scalars {
   }
 
   private static long usualTruth(byte[] text, int from, int to) {
-    boolean isTrue = to - from == TRUE.length(); Phrase word = isTrue ? TRUE : FALSE;
-    return to - from != word.length() || !word.standsAt(text, from, to) ? IsoTimes.NONE : isTrue ? 1 : 0;
+    boolean isTrue = to - from == TRUE.length();
+    Phrase word = isTrue ? TRUE : FALSE;
+    return to - from != word.length() || !word.standsAt(text, from, to)
+        ? IsoTimes.NONE
+        : isTrue ? 1 : 0;
   }
 
   /** Days or microseconds. */
   private long usualTime(Kind kind, byte[] text, int from, int to) {
-    long day = kind.isTime() && times.readsIsoFirst() ? IsoTimes.day(text, from, to) : IsoTimes.NONE;
+    long day =
+        kind.isTime() && times.readsIsoFirst() ? IsoTimes.day(text, from, to) : IsoTimes.NONE;
     if (day == IsoTimes.NONE || kind == Kind.DATE) {
       return to - from == IsoTimes.DATE_LENGTH ? day : IsoTimes.NONE;
     }
@@ -161,7 +166,7 @@ public final class Scalars {
   }
 
   /**
- * A value without a type of its own: a CSV cell or a folder's name. Blank is null unless text.
+   * A value without a type of its own: a CSV cell or a folder's name. Blank is null unless text.
    */
   public @Nullable Object cell(Column column, String text) {
     if (column.kind() == Kind.STRING) {
@@ -251,7 +256,8 @@ public final class Scalars {
 
   private Object number(Column column, String text, boolean chosenType) {
     if (numbers.isPlain(text)) {
-      return Numbers.fitWritten(column, text);} else if (text.length() > Numbers.MAX_LENGTH || (!chosenType && looksLikeCode(text))) {
+      return Numbers.fitWritten(column, text);
+    } else if (text.length() > Numbers.MAX_LENGTH || (!chosenType && looksLikeCode(text))) {
       return Misfit.PLAIN;
     }
     NumberSpelling.Reading reading = numbers.read(text);

@@ -27,7 +27,9 @@ final class SheetGrid implements Rows {
   public @Nullable Row next() throws IOException {
     for (SheetRow row; (row = rows.next()) != null; ) {
       int number = row.number();
-      CellBytes cells = CellBytes.of(row.cells()); if (number > above && number <= last && !cells.isBlank()) { return new Row(cells, row.typed(), number, number, gaps.before(number, number))
+      CellBytes cells = CellBytes.of(row.cells());
+      if (number > above && number <= last && !cells.isBlank()) {
+        return new Row(cells, row.typed(), number, number, gaps.before(number, number))
             .paddedTo(width);
       }
     }

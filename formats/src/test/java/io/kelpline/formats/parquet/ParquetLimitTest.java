@@ -149,7 +149,7 @@ class ParquetLimitTest {
       String what, FieldRepetitionType repeats, Type type, Encoding encoding, String page)
       throws IOException {
     repetition = repeats;
-    
+
     addPage(encoding, 1, HexFormat.of().parseHex(page.replace(" ", "")));
     assertThat(table.cheapFailure(file(type, 1, 1))).as(what).contains("maxRecordSize");
   }
@@ -158,10 +158,11 @@ class ParquetLimitTest {
   void whatThePagesOfAllColumnsNeedCountsTogether() throws IOException {
     int perColumn = 120 << 20;
     int columns = (int) (Runtime.getRuntime().maxMemory() / perColumn) + 3;
-    // A header of deltas whose one block takes nearly that much memory.
-    addPage(Encoding.DELTA_BINARY_PACKED, 1, varint(perColumn / 16), varint(1), varint(1), varint(0));
+    // A header of deltas that declares a block of that size.
+    addPage(
+        Encoding.DELTA_BINARY_PACKED, 1, varint(perColumn / Long.BYTES), varint(1024), varint(1), varint(0));
 
-assertThat(table.cheapFailure(file(Type.INT64, columns, 1)))
+    assertThat(table.cheapFailure(file(Type.INT64, columns, 1)))
         .contains("a row group", "maxRecordSize");
   }
 
@@ -173,7 +174,8 @@ assertThat(table.cheapFailure(file(Type.INT64, columns, 1)))
     assertThat(table.cheapFailure(file(Type.INT32, 1, 1))).contains("cut short");
   }
 
-  @Test void aPageThatIsDeclaredHugeFailsTheFile() throws IOException {
+  @Test
+  void aPageThatIsDeclaredHugeFailsTheFile() throws IOException {
     codec = CompressionCodec.ZSTD;
     addPage(new PageHeader(PageType.DATA_PAGE, 1 << 30, 0), Encoding.PLAIN, 1);
     assertThat(table.cheapFailure(file(Type.INT32, 1, 1))).contains("a page", "maxRecordSize");

@@ -102,7 +102,7 @@ public final class Statement {
    */
   public Dataset<Row> run(Location table, TableState version, CheckpointStorage checkpoint)
       throws IOException {
-    TablesInSpark.rows(spark, table, version).createOrReplaceTempView(TABLE);
+    TablesInSpark.rowsToQuery(spark, table, version).createOrReplaceTempView(TABLE);
     if (change == null) {
       return spark.sql(text);
     }

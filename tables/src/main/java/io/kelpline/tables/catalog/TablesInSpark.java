@@ -2,15 +2,22 @@ package io.kelpline.tables.catalog;
 
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.store.Location;
+import io.kelpline.tables.DataFile;
+import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.delta.DeltaInSpark;
 import io.kelpline.tables.iceberg.IcebergInSpark;
+import io.kelpline.tables.versioned.ListedFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.DataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +26,9 @@ public final class TablesInSpark {
 
   private static final Logger LOG = LoggerFactory.getLogger(TablesInSpark.class);
   private static final int MOST_TRIES = 10;
+
+  // Spark looks more up in a job, and with many the log's statistics spare it most of them.
+  private static final int MOST_FILES_WITHOUT_LOG = 32;
 
   private TablesInSpark() {}
 
@@ -32,6 +42,37 @@ public final class TablesInSpark {
     return IcebergInSpark.has(state)
         ? IcebergInSpark.rows(spark, state)
         : DeltaInSpark.rows(spark, table, state);
+  }
+
+  /**
+   * The same for one query. Delta's connector takes seconds to replay a log in a new process, which
+   * a small and plain table can do without.
+   */
+  public static Dataset<Row> rowsToQuery(SparkSession spark, Location table, TableState state)
+      throws IOException {
+    TableLayout layout = state.layout();
+    if (IcebergInSpark.has(state) || layout.mapsColumns() || !layout.partitionColumns().isEmpty()) {
+      return rows(spark, table, state);
+    }
+    List<ListedFile> files = new ArrayList<>();
+    state.forEachFile(
+        file -> {
+          if (files.size() <= MOST_FILES_WITHOUT_LOG) {
+            files.add((ListedFile) file);
+          }
+        });
+    if (files.isEmpty()
+        || files.size() > MOST_FILES_WITHOUT_LOG
+        || files.stream()
+            .anyMatch(live -> live.hasDeletedRows() || !DataFile.isOwn(live.file().path()))) {
+      return rows(spark, table, state);
+    }
+    return spark
+        .read()
+        .schema(layout.schema())
+        .option(DataSource.GLOB_PATHS_KEY(), false)
+        .parquet(
+            files.stream().map(live -> live.file().in(table).toString()).toArray(String[]::new));
   }
 
   /**

@@ -80,7 +80,8 @@ final class ChunkCopy {
         plain.add(content, start, end);
         addPlace(nulls.get(row));
       }
-      if (pages.levels().size() == PLAIN_PAGE_ROWS || (row == rows - 1 && pages.levels().size() > 0)) {
+      if (pages.levels().size() == PLAIN_PAGE_ROWS
+          || (row == rows - 1 && pages.levels().size() > 0)) {
         pages.endPlainPage(plain);
       }
     }
@@ -108,7 +109,9 @@ final class ChunkCopy {
     }
   }
 
-private void addPlace(boolean isNull) { pages.levels().add(isNull ? 0 : 1); }
+  private void addPlace(boolean isNull) {
+    pages.levels().add(isNull ? 0 : 1);
+  }
 
   void finish() throws IOException {
     if (dictionary != null) {

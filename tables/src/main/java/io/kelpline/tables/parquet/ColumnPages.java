@@ -5,7 +5,6 @@ import java.io.IOException;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
-import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -13,26 +12,28 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 /** Puts one column's pages together, from their levels, values and statistics. */
 final class ColumnPages {
   private final PageWriter writer;
-  
+
   private final PageBounds bounds;
   private final PageLevels levels;
   private final boolean holdsBits;
-  
 
   ColumnPages(ColumnDescriptor column, PageWriter writer) {
     this.writer = writer;
-    
+
     bounds = new PageBounds(column.getPrimitiveType());
-    levels = new PageLevels(column);holdsBits = column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BOOLEAN;
+    levels = new PageLevels(column);
+    holdsBits = column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BOOLEAN;
   }
 
   /** Those of the current page. */
-PageLevels levels() { return levels; }
+  PageLevels levels() {
+    return levels;
+  }
 
-/** Leaves {@code values} empty. */
+  /** Leaves {@code values} empty. */
   void endPlainPage(PlainValues values) throws IOException {
     bounds.add(values.array(), 0, values.size());
-    
+
     if (holdsBits) {
       values.packBits();
     }
@@ -52,10 +53,14 @@ PageLevels levels() { return levels; }
     write(levels.take(), known, Encoding.PLAIN);
   }
 
-void endDictionary(ValueDictionary dictionary) throws IOException { writer.writeDictionaryPage(dictionary.entries()); }
+  void endDictionary(ValueDictionary dictionary) throws IOException {
+    writer.writeDictionaryPage(dictionary.entries());
+  }
 
- /** Of the pages that have ended. */
- long storedBytes() { return writer.getMemSize(); }
+  /** Of the pages that have ended. */
+  long storedBytes() {
+    return writer.getMemSize();
+  }
 
   private void write(PlainValues values, Encoding encoding) throws IOException {
     PageLevels.Encoded head = levels.take();
@@ -66,8 +71,10 @@ void endDictionary(ValueDictionary dictionary) throws IOException { writer.write
     write(head, BytesInput.from(content), encoding);
   }
 
-  private void write(PageLevels.Encoded head, BytesInput content, Encoding encoding) throws IOException {
+  private void write(PageLevels.Encoded head, BytesInput content, Encoding encoding)
+      throws IOException {
     Statistics<?> statistics = bounds.take(head.nulls());
-    writer.writePage(content, head.places(), head.rows(), statistics, Encoding.RLE, Encoding.RLE, encoding);
+    writer.writePage(
+        content, head.places(), head.rows(), statistics, Encoding.RLE, Encoding.RLE, encoding);
   }
 }

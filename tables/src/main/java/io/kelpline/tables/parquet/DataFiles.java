@@ -1,7 +1,7 @@
 package io.kelpline.tables.parquet;
 
-import io.kelpline.columns.ShreddedRows;
 import io.kelpline.checkpoint.RowSet;
+import io.kelpline.columns.ShreddedRows;
 import io.kelpline.core.store.Location;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.Compression;
@@ -136,9 +136,12 @@ public final class DataFiles {
       rows++;
     }
 
-    void write(ShreddedRows more) throws IOException { writer.write(more); rows += more.count(); }
+    void write(ShreddedRows more) throws IOException {
+      writer.write(more);
+      rows += more.count();
+    }
 
- ParquetFile.CopiedGroup beginCopiedGroup() throws IOException {
+    ParquetFile.CopiedGroup beginCopiedGroup() throws IOException {
       return writer.beginCopiedGroup();
     }
 

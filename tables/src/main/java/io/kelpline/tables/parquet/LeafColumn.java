@@ -58,10 +58,15 @@ final class LeafColumn {
     }
   }
 
-  long storedBytes() { return pages.storedBytes(); }
+  long storedBytes() {
+    return pages.storedBytes();
+  }
 
   long weight() {
-    return storedBytes() + pages.levels().weight() + plain.size() + (dictionary == null ? 0 : dictionary.weight());
+    return storedBytes()
+        + pages.levels().weight()
+        + plain.size()
+        + (dictionary == null ? 0 : dictionary.weight());
   }
 
   void finish() throws IOException {

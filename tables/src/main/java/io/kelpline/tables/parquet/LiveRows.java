@@ -137,7 +137,7 @@ public record LiveRows(DataFile file, BitSet dropped) implements Serializable {
     StructField[] fields = IntStream.of(places).mapToObj(i -> all[i]).toArray(StructField[]::new);
     try (ColumnBatches batches = files.batches(file, new StructType(fields))) {
       var source = new ColumnarBatchRow(batches.vectors());
-@Nullable Object[] values = new Object[all.length];
+      @Nullable Object[] values = new Object[all.length];
       var row = new GenericInternalRow(values);
       int position = 0;
       for (int count = batches.next(); count > 0; count = batches.next()) {
@@ -146,8 +146,9 @@ public record LiveRows(DataFile file, BitSet dropped) implements Serializable {
             continue;
           }
           for (int i = 0; i < fields.length; i++) {
-            values[places[i]] = source.isNullAt(i) ? null : source.get(i, fields[i].dataType()); }
-visitor.visit(row, position);
+            values[places[i]] = source.isNullAt(i) ? null : source.get(i, fields[i].dataType());
+          }
+          visitor.visit(row, position);
         }
       }
     }

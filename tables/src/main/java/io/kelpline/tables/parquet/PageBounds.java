@@ -52,7 +52,10 @@ final class PageBounds {
       case DOUBLE -> {
         for (int at = from; at < to; at += Long.BYTES) {
           // A NaN may have any sign and content, and counts as the greatest.
- add(inOrder(Double.doubleToLongBits(Double.longBitsToDouble(PlainValues.longAt(values, at)))));
+          add(
+              inOrder(
+                  Double.doubleToLongBits(
+                      Double.longBitsToDouble(PlainValues.longAt(values, at)))));
         }
       }
       case FLOAT -> {
@@ -91,7 +94,9 @@ final class PageBounds {
 
   private void addText(byte[] values, int at) {
     long prefix = prefix(values, at);
-    if (texts == null || prefix < least || (prefix == least && compare(values, at, leastText) < 0)) {
+    if (texts == null
+        || prefix < least
+        || (prefix == least && compare(values, at, leastText) < 0)) {
       least = prefix;
       leastText = at;
     }

@@ -1,47 +1,40 @@
 package io.kelpline.tables.parquet;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import io.kelpline.columns.ShreddedRows;
+
 import io.kelpline.columns.RowBatch;
-import org.apache.parquet.schema.Type;
+import io.kelpline.columns.ShreddedRows;
+import io.kelpline.tables.Compression;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import io.kelpline.tables.Compression;
-import java.io.IOException;
-import java.util.Arrays;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
-import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.api.RecordConsumer;
-import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one Parquet file. Parquet's own writer takes several times as long for each value. */
 final class ParquetFile {
-  
+
   private static final ParquetProperties PROPERTIES = ParquetProperties.builder().build();
 
   private final ParquetShape shape;
-  
+
   private final PageCompressor compressor;
   private final ParquetFileWriter file;
   private final long groupBytes;
   private @Nullable RowGroup group;
 
   // Rows that came one at a time, and are in no row group yet.
- private @Nullable RowBatch single;
+  private @Nullable RowBatch single;
 
   private long size;
   private boolean released;
@@ -50,7 +43,7 @@ final class ParquetFile {
       throws IOException {
     this.shape = shape;
     this.groupBytes = groupBytes;
-    
+
     // The name is new, and overwriting saves a store from checking.
     file =
         new ParquetFileWriter(
@@ -59,9 +52,7 @@ final class ParquetFile {
     compressor = new PageCompressor(compression);
   }
 
-
-
-void write(InternalRow row) throws IOException {
+  void write(InternalRow row) throws IOException {
     if (single == null) {
       single = new RowBatch(shape.schema());
     }
@@ -94,13 +85,15 @@ void write(InternalRow row) throws IOException {
   }
 
   /** A row group whose flat columns come as pages. Its rows then give only the other columns. */
-  interface CopiedGroup { ColumnPages pagesOf(PrimitiveType column);
+  interface CopiedGroup {
+    ColumnPages pagesOf(PrimitiveType column);
 
     /** A page's content that need not be compressed again. */
     BytesInput known(byte[] content, BytesInput compressed);
   }
 
-  CopiedGroup beginCopiedGroup() throws IOException { flush();
+  CopiedGroup beginCopiedGroup() throws IOException {
+    flush();
     endGroup();
     group = new RowGroup(/* isCopied= */ true);
     return group;
@@ -111,7 +104,8 @@ void write(InternalRow row) throws IOException {
     return group == null ? size : size + group.storedBytes;
   }
 
-  ParquetMetadata finish() throws IOException { flush();
+  ParquetMetadata finish() throws IOException {
+    flush();
     endGroup();
     file.end(shape.footerEntries());
     release();
@@ -119,7 +113,7 @@ void write(InternalRow row) throws IOException {
   }
 
   /** Closes it without a footer. */
-  void abandon() throws IOException { 
+  void abandon() throws IOException {
     release();
     file.close();
   }
@@ -140,13 +134,16 @@ void write(InternalRow row) throws IOException {
     }
   }
 
-private final class RowGroup implements CopiedGroup {
+  private final class RowGroup implements CopiedGroup {
     private final ColumnChunkPageWriteStore pages;
-    
+
     private final boolean isCopied;
 
- // By leaf, and null for those that come as pages.
- private final @Nullable LeafColumn[] byLeaf; private final List<LeafColumn> columns = new ArrayList<>(); private long count; private long storedBytes;
+    // By leaf, and null for those that come as pages.
+    private final @Nullable LeafColumn[] byLeaf;
+    private final List<LeafColumn> columns = new ArrayList<>();
+    private long count;
+    private long storedBytes;
 
     RowGroup(boolean isCopied) {
       this.isCopied = isCopied;
@@ -157,12 +154,14 @@ private final class RowGroup implements CopiedGroup {
               PROPERTIES.getAllocator(),
               PROPERTIES.getColumnIndexTruncateLength(),
               PROPERTIES.getPageWriteChecksumEnabled());
-      
+
       Set<Type> copied = isCopied ? shape.flat() : Set.of();
       byLeaf = new LeafColumn[shape.columns().size()];
       for (int i = 0; i < byLeaf.length; i++) {
         ColumnDescriptor column = shape.columns().get(i);
-        if (!isCopied || column.getPath().length > 1 || !copied.contains(column.getPrimitiveType())) {
+        if (!isCopied
+            || column.getPath().length > 1
+            || !copied.contains(column.getPrimitiveType())) {
           var written = new LeafColumn(column, pagesOf(column));
           byLeaf[i] = written;
           columns.add(written);
@@ -170,7 +169,7 @@ private final class RowGroup implements CopiedGroup {
       }
     }
 
-private ColumnPages pagesOf(ColumnDescriptor column) {
+    private ColumnPages pagesOf(ColumnDescriptor column) {
       return new ColumnPages(column, pages.getPageWriter(column));
     }
 
@@ -192,7 +191,11 @@ private ColumnPages pagesOf(ColumnDescriptor column) {
           column.add(rows.leaves().get(i));
         }
       }
-      count += rows.count(); storedBytes = 0; for (LeafColumn column : columns) { storedBytes += column.storedBytes(); }
+      count += rows.count();
+      storedBytes = 0;
+      for (LeafColumn column : columns) {
+        storedBytes += column.storedBytes();
+      }
     }
 
     boolean isFull() {
@@ -212,9 +215,10 @@ private ColumnPages pagesOf(ColumnDescriptor column) {
       return bytes;
     }
 
-void finish() throws IOException {
-      
-      for (LeafColumn column : columns) { column.finish();
+    void finish() throws IOException {
+
+      for (LeafColumn column : columns) {
+        column.finish();
       }
       file.startBlock(count);
       pages.flushToFileWriter(file);

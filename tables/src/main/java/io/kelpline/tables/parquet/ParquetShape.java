@@ -1,18 +1,17 @@
 package io.kelpline.tables.parquet;
 
-import org.apache.parquet.schema.Type;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.Set;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.parquet.schema.MessageType;
-import org.apache.spark.sql.types.DataType;
+import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -51,10 +50,15 @@ final class ParquetShape {
     return context.getExtraMetaData();
   }
 
-StructType schema() { return schema; }
+  StructType schema() {
+    return schema;
+  }
 
-/** The top-level columns that a {@link ChunkCopy} can copy. */
+  /** The top-level columns that a {@link ChunkCopy} can copy. */
   Set<Type> flat() {
-    return IntStream.range(0, schema.size()).filter(i -> ChunkCopy.takes(schema.apply(i))).mapToObj(whole::getType).collect(Collectors.toSet());
+    return IntStream.range(0, schema.size())
+        .filter(i -> ChunkCopy.takes(schema.apply(i)))
+        .mapToObj(whole::getType)
+        .collect(Collectors.toSet());
   }
 }

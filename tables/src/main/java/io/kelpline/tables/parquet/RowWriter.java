@@ -1,10 +1,9 @@
 package io.kelpline.tables.parquet;
 
-import org.apache.spark.sql.types.DataType;
-import io.kelpline.columns.ShreddedRows;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
+import io.kelpline.columns.ShreddedRows;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.Partitions;
 import io.kelpline.tables.RowKeys;
@@ -21,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
  * it wrote.
  */
 public final class RowWriter implements AutoCloseable {
-  private static final long FILE_BYTES = 128L << 20;
+  /** About the size of data files that hold the rows of many files, any of which may be replaced. */
+ public static final long SHARED_FILE_BYTES = 4L << 20;
+
+ private static final long FILE_BYTES = 128L << 20;
   private static final long FILE_BYTES_WITH_KEYS = 8L << 20;
   private static final int MOST_OPEN_FILES = 16;
   private static final long MOST_WAITING_BYTES = 32L << 20;
@@ -49,7 +52,15 @@ public final class RowWriter implements AutoCloseable {
   private Map<String, String> currentPartition = Map.of();
   private long waitingBytes;
 
-  public RowWriter(DataFiles files) {
+  /** For rows of many files. See {@link #SHARED_FILE_BYTES}. */
+  public static RowWriter shared(DataFiles files) {
+    // Pages that have not ended are not counted.
+    return new RowWriter(files, 3 * SHARED_FILE_BYTES / 4);
+  }
+
+  public RowWriter(DataFiles files) { this(files, FILE_BYTES); }
+
+  private RowWriter(DataFiles files, long fileBytes) {
     this.files = files;
     TableLayout layout = files.layout();
     partitions = layout.partitions();
@@ -58,7 +69,7 @@ public final class RowWriter implements AutoCloseable {
     spill = new Spill<>(layout::fileSchema);
     boolean hasKeys = layout.keys().isPresent();
     mostRows = hasKeys ? RowKeys.ROWS_IN_A_FILE : Long.MAX_VALUE;
-    mostBytes = hasKeys ? FILE_BYTES_WITH_KEYS : FILE_BYTES;
+    mostBytes = hasKeys ? FILE_BYTES_WITH_KEYS : fileBytes;
   }
 
   /** Takes Catalyst values by position in the table's schema, and may keep the array. */

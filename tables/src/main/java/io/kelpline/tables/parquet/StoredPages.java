@@ -1,6 +1,5 @@
 package io.kelpline.tables.parquet;
 
-import java.util.stream.IntStream;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -66,7 +65,7 @@ final class StoredPages implements Closeable {
   }
 
   private List<ColumnChunkMetaData> flatChunks(BlockMetaData group) {
-    
+
     return group.getColumns().stream()
         .filter(chunk -> chunk.getPath().size() == 1 && flat.contains(chunk.getPrimitiveType()))
         .filter(

@@ -1,16 +1,16 @@
 package io.kelpline.tables.parquet;
 
-import org.jspecify.annotations.Nullable;
 import io.kelpline.columns.Dictionary;
-import java.util.stream.LongStream;
 import io.kelpline.columns.Leaf;
 import io.kelpline.columns.PlainValues;
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.LongStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DictionaryPage;
+import org.jspecify.annotations.Nullable;
 
 /** The distinct values of a column in one row group, and the current page as their numbers. */
 final class ValueDictionary {
@@ -18,30 +18,39 @@ final class ValueDictionary {
   static final Encoding ENCODING = Encoding.PLAIN_DICTIONARY;
 
   private static final int MOST_WEIGHT = 4 << 20;
-  private static final int WEIGHT_OF_AN_ENTRY = 32; 
-
- 
+  private static final int WEIGHT_OF_AN_ENTRY = 32;
 
   // Chosen by chance, so that no file's values can be made to collide. What is written is the same.
   private static final long SPREAD = ThreadLocalRandom.current().nextLong() | 1;
 
-  private static final long[] MASKS = LongStream.rangeClosed(-Long.BYTES, 2 * Long.BYTES).map(bytes -> bytes >= Long.BYTES ? -1 : bytes <= 0 ? 0 : ~(-1L << Byte.SIZE * bytes)).toArray();
+  private static final long[] MASKS =
+      LongStream.rangeClosed(-Long.BYTES, 2 * Long.BYTES)
+          .map(bytes -> bytes >= Long.BYTES ? -1 : bytes <= 0 ? 0 : ~(-1L << Byte.SIZE * bytes))
+          .toArray();
 
- private final PlainValues entries = new PlainValues();
+  private final PlainValues entries = new PlainValues();
   private int[] starts = new int[16];
   private int size;
 
   // A hash table. A slot has some bits of a value's hash, and below them one more than its entry.
   private int[] slots = new int[16];
 
-// The dictionary in which values came last, and what its entries are here.
- private @Nullable Dictionary source; private int[] bySourceEntry = {};
+  // The dictionary in which values came last, and what its entries are here.
+  private @Nullable Dictionary source;
+  private int[] bySourceEntry = {};
 
- private int[] page = new int[16];
+  private int[] page = new int[16];
   private int count;
 
   /** Adds a leaf's values to the page. */
-  void addAll(Leaf leaf) { makeRoom(leaf.levels().size()); Dictionary given = leaf.dictionary(); if (given != null) { addNumbered(given, leaf.numbers()); return; } byte[] values = leaf.values().array();
+  void addAll(Leaf leaf) {
+    makeRoom(leaf.levels().size());
+    Dictionary given = leaf.dictionary();
+    if (given != null) {
+      addNumbered(given, leaf.numbers());
+      return;
+    }
+    byte[] values = leaf.values().array();
     int end = leaf.values().size();
     int width = leaf.width();
     int first = count;
@@ -67,7 +76,8 @@ final class ValueDictionary {
     for (int at = 0; at < numbers.size(); at += Integer.BYTES) {
       int theirs = PlainValues.intAt(numbers.array(), at);
       if (bySourceEntry[theirs] < 0) {
-        bySourceEntry[theirs] = entryOf(given.entries().array(), given.starts()[theirs], given.starts()[theirs + 1]);
+        bySourceEntry[theirs] =
+            entryOf(given.entries().array(), given.starts()[theirs], given.starts()[theirs + 1]);
       }
       page[next++] = bySourceEntry[theirs];
     }
@@ -92,12 +102,15 @@ final class ValueDictionary {
     return entry;
   }
 
-/** A short value is two words whatever its length, which leaves the processor nothing to guess. */
+  /**
+   * A short value is two words whatever its length, which leaves the processor nothing to guess.
+   */
   private static long hash(byte[] values, int from, int to) {
     long hash = 0;
     int at = from;
     for (; to - at > 2 * Long.BYTES; at += 2 * Long.BYTES) {
-      hash = mix(PlainValues.longAt(values, at) ^ hash, PlainValues.longAt(values, at + Long.BYTES));
+      hash =
+          mix(PlainValues.longAt(values, at) ^ hash, PlainValues.longAt(values, at + Long.BYTES));
     }
     return mix(wordAt(values, at, to) ^ hash, wordAt(values, at + Long.BYTES, to));
   }
@@ -119,12 +132,14 @@ final class ValueDictionary {
       }
     }
     int second = at + Long.BYTES;
-    return (((PlainValues.longAt(values, at) ^ PlainValues.longAt(known, at + shift)) & mask(to - at))
-            | ((PlainValues.longAt(values, second) ^ PlainValues.longAt(known, second + shift)) & mask(to - second)))
+    return (((PlainValues.longAt(values, at) ^ PlainValues.longAt(known, at + shift))
+                & mask(to - at))
+            | ((PlainValues.longAt(values, second) ^ PlainValues.longAt(known, second + shift))
+                & mask(to - second)))
         == 0;
   }
 
-/** Eight bytes, with zeros in the place of those from {@code to} on. */
+  /** Eight bytes, with zeros in the place of those from {@code to} on. */
   private static long wordAt(byte[] values, int at, int to) {
     return PlainValues.longAt(values, at) & mask(to - at);
   }
@@ -155,13 +170,7 @@ final class ValueDictionary {
     return size++;
   }
 
-
-
-
-
-
-
-private void growTable() {
+  private void growTable() {
     slots = new int[(slots.length < 1 << 14 ? 4 : 2) * slots.length];
     for (int entry = 0; entry < size; entry++) {
       long hash = hash(entries.array(), starts[entry], starts[entry + 1]);
@@ -195,7 +204,10 @@ private void growTable() {
     return size < count && entries.size() + (long) count * bits() / Byte.SIZE < plainBytes;
   }
 
-  /** Whether so many values have come, and nearly none twice, that the page's end will not tell more. */
+  /**
+   * Whether so many values have come, and nearly none twice, that the page's end will not tell
+   * more.
+   */
   boolean isHopeless() {
     return count >= 4_000 && count - size < count / 100;
   }

@@ -8,13 +8,15 @@ import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompress
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** Keeps zstd's tables from page to page, where Parquet's codec sets megabytes up for each. */
-final class ZstdPages implements BytesInputCompressor { // The usual level, 3, takes over twice as long for files that are about 1% smaller.
- private static final int LEVEL = 1;
+final class ZstdPages
+    implements BytesInputCompressor { // The usual level, 3, takes over twice as long for files that
+  // are about 1% smaller.
+  private static final int LEVEL = 1;
 
- private static final int MOST_KEPT = 1 << 20;
+  private static final int MOST_KEPT = 1 << 20;
 
-  private final ZstdCompressCtx zstd =
-      new ZstdCompressCtx().setLevel(LEVEL); private byte[] packed = {};
+  private final ZstdCompressCtx zstd = new ZstdCompressCtx().setLevel(LEVEL);
+  private byte[] packed = {};
 
   @Override
   @SuppressWarnings("deprecation") // Its successor gives a buffer, which zstd would have to copy.

@@ -1,5 +1,8 @@
 package io.kelpline.tables.versioned;
 
+import io.kelpline.tables.parquet.RowWriter;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import com.google.common.collect.Maps;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.LiveFile;
@@ -20,11 +23,14 @@ import java.util.function.Consumer;
 /**
  * Chooses small data files to merge. Only files of a like size are merged, so a row is rewritten a
  * few times in its life, however long the table lives.
+ *
+ * <p>Replacing a file's rows writes their data file again, and most corrections come soon. So the
+ * newest rows stay in files of a few megabytes.
  */
 final class CompactionPlan {
   private static final int FEWEST_FILES = 16;
   private static final long SMALLEST_TIER_BYTES = 128L << 10;
-  private static final long SMALL_BYTES = 32L << 20;
+  private static final long RIPE_BYTES = RowWriter.SHARED_FILE_BYTES / 2; private static final int RIPE_LEVEL = levelOf(RIPE_BYTES); private static final int RIPE_FILES_KEPT = 128; private static final long SMALL_BYTES = 32L << 20;
   private static final long MOST_BYTES = 128L << 20;
 
   // With keys, a merge writes a whole file again for one row.
@@ -36,7 +42,7 @@ final class CompactionPlan {
   private record Tier(Map<String, String> partition, int level) {}
 
   private final TableState table;
-  private final Set<LiveFile> full;
+  private final Set<LiveFile> full; private final Set<LiveFile> newestRipe;
 
   private CompactionPlan(TableState table) throws IOException {
     this.table = table;
@@ -46,6 +52,18 @@ final class CompactionPlan {
             ? Set.of()
             : Maps.filterValues(table.keyRanges(), keys -> keys.rows() > RowKeys.ROWS_IN_A_FILE / 2)
                 .keySet();
+    Queue<ListedFile> newest = new PriorityQueue<>(Comparator.comparingLong(ListedFile::age));
+    table.forEachFile(
+        live -> {
+          long size = live.file().size();
+          if (size >= RIPE_BYTES && size < 4 * RIPE_BYTES) {
+            newest.add((ListedFile) live);
+            if (newest.size() > RIPE_FILES_KEPT) {
+              newest.remove();
+            }
+          }
+        });
+    newestRipe = Set.copyOf(newest);
   }
 
   static List<List<ListedFile>> of(TableState table) throws IOException {
@@ -58,10 +76,7 @@ final class CompactionPlan {
       tier.sort(Comparator.comparingLong(ListedFile::age));
       List<ListedFile> group = new ArrayList<>();
       long bytes = 0;
-      for (ListedFile live : tier) {
-        group.add(live);
-        bytes += live.file().size();
-        if (bytes >= limit(MOST_BYTES)) {
+      long enough = enoughFor(tier(tier.get(0).file())); for (ListedFile live : tier) { group.add(live); bytes += live.file().size(); if (bytes >= enough) {
           groups.add(group);
           group = new ArrayList<>();
           bytes = 0;
@@ -82,9 +97,7 @@ final class CompactionPlan {
             sizes
                 .computeIfAbsent(tier(live.file()), tier -> new LongSummaryStatistics())
                 .accept(live.file().size()));
-    sizes
-        .values()
-        .removeIf(tier -> tier.getCount() < FEWEST_FILES && tier.getSum() < limit(MOST_BYTES));
+    sizes.entrySet().removeIf(tier -> tier.getValue().getCount() < FEWEST_FILES && tier.getValue().getSum() < enoughFor(tier.getKey()));
 
     Map<Tier, List<ListedFile>> tiers = new HashMap<>();
     var taken = new AtomicInteger();
@@ -102,6 +115,11 @@ final class CompactionPlan {
     return tiers.values();
   }
 
+  /** The bytes at which a group is complete.  */
+  private long enoughFor(Tier tier) {
+    return tier.level < RIPE_LEVEL && table.layout().keys().isEmpty() ? 3 * RIPE_BYTES / 2 : limit(MOST_BYTES);
+  }
+
   private long limit(long bytes) {
     return table.layout().keys().isPresent() ? bytes / SMALLER_WITH_KEYS : bytes;
   }
@@ -114,17 +132,18 @@ final class CompactionPlan {
           if (DataFile.isOwn(live.file().path())
               && live.file().size() < small
               && !live.hasDeletedRows()
-              && !full.contains(live)) {
+              && !full.contains(live) && !newestRipe.contains(live)) {
             visitor.accept(live);
           }
         });
   }
 
-  private static Tier tier(DataFile file) {
-    int level = 0;
-    for (long limit = SMALLEST_TIER_BYTES; file.size() >= limit; limit *= FEWEST_FILES) {
+  private static Tier tier(DataFile file) { return new Tier(file.partition(), levelOf(file.size())); }
+
+ private static int levelOf(long bytes) { int level = 0;
+    for (long limit = SMALLEST_TIER_BYTES; bytes >= limit; limit *= FEWEST_FILES) {
       level++;
     }
-    return new Tier(file.partition(), level);
+    return level;
   }
 }

@@ -1,5 +1,6 @@
 package io.kelpline.tables.parquet;
 
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
@@ -55,7 +56,9 @@ class ParquetFileTest {
       StructType.fromDDL(
           """
           n BIGINT NOT NULL, s STRING, list ARRAY<BIGINT>, l BIGINT, `a.b` STRING, yes BOOLEAN, i INT,
-          o STRUCT<s: STRING>, x DOUBLE, d DECIMAL(20, 0), day DATE, at TIMESTAMP, local TIMESTAMP_NTZ
+          o STRUCT<s: STRING>, x DOUBLE, d DECIMAL(20, 0), day DATE, at TIMESTAMP, local TIMESTAMP_NTZ,
+          f FLOAT, tiny TINYINT, cents DECIMAL(9, 2), long DECIMAL(18, 4), bytes BINARY,
+          m MAP<STRING, ARRAY<STRUCT<s: STRING, yes: BOOLEAN>>>
           """);
   private static final List<String> ALPHABET = List.of("", "a", "z", "\0", "é", "\uffff", "😀");
   private static final List<Double> ODD_NUMBERS =
@@ -101,11 +104,11 @@ class ParquetFileTest {
       Compression compression) throws IOException {
     var schema = StructType.fromDDL("l BIGINT, x DOUBLE, s STRING");
     List<Row> expected = new ArrayList<>();
-    for (int n = 0; n < 120_000; n++) {
+    for (int n = 0; n < 200_000; n++) {
       long value = Math.max(n, 20_000);
       double number = n / 20_000 == 2 && n % 1_000 < 5 ? ODD_NUMBERS.get(n % 1_000) : value;
       expected.add(
-          n < 80_000
+          n < 160_000
               ? RowFactory.create(value, number, "v" + value)
               : RowFactory.create(null, null, null));
     }
@@ -272,7 +275,13 @@ class ParquetFileTest {
             stretches(random, r -> Decimal.apply(r.nextLong(), 20, 0)),
             stretches(random, r -> r.nextInt(-700_000, 100_000)),
             stretches(random, r -> r.nextLong() >> 8),
-            stretches(random, r -> r.nextLong() >> 8));
+            stretches(random, r -> r.nextLong() >> 8),
+            stretches(random, Random::nextFloat),
+            stretches(random, r -> (byte) r.nextInt()),
+            stretches(random, r -> Decimal.apply(r.nextInt() / 10, 9, 2)),
+            stretches(random, r -> Decimal.apply(r.nextLong() / 10, 18, 4)),
+            stretches(random, r -> text(r, 3).getBytes()),
+            stretches(random, ParquetFileTest::map));
     List<InternalRow> rows = new ArrayList<>();
     for (int n = 0; n < count; n++) {
       int row = n;
@@ -295,6 +304,15 @@ class ParquetFileTest {
           case 2 -> random.nextInt(4) == 0 ? null : few.get(random.nextInt(few.size()));
           default -> fresh.apply(random);
         };
+  }
+
+  private static Object map(Random random) {
+    Object[] keys = new Object[random.nextInt(3)];
+    Arrays.setAll(keys, i -> UTF8String.fromString("k" + i));
+    Object[] values = new Object[keys.length];
+    Object item = new GenericInternalRow(new Object[] {text(random, 1), random.nextBoolean() ? null : true});
+    Arrays.setAll(values, i -> random.nextInt(4) == 0 ? null : new GenericArrayData(Arrays.copyOf(new Object[] {item}, random.nextInt(3))));
+    return new ArrayBasedMapData(new GenericArrayData(keys), new GenericArrayData(values));
   }
 
   private static UTF8String text(Random random, int length) {
@@ -335,7 +353,7 @@ class ParquetFileTest {
   private static final class StockWriter extends ParquetWriter.Builder<InternalRow, StockWriter> {
     StockWriter(Path file) {
       super(new LocalOutputFile(file));
-      withConf(SparkParquet.writing(SCHEMA));
+      withConf(SparkParquet.writing(SCHEMA)); withStatisticsEnabled("bytes", false);
     }
 
     @Override
