@@ -20,8 +20,8 @@ public final class CheckpointOptions {
   static final Option<Duration> GRACE_PERIOD =
       Option.duration(
           "checkpointGracePeriod",
-          "10m",
-          "How long a replaced snapshot is kept for commands that are still copying it.");
+          null,
+          "How long a replaced snapshot is kept for commands that are still copying it. Unset, a second for each 10 MB of the ledger, and at most 10m.");
   static final Option<Long> CACHE_SIZE =
       Option.bytes(
           "ledgerCacheSize",

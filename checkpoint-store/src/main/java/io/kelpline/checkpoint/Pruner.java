@@ -1,5 +1,6 @@
 package io.kelpline.checkpoint;
 
+import com.google.common.collect.Comparators;
 import io.kelpline.core.options.Options;
 import java.io.IOException;
 import java.time.Duration;
@@ -24,16 +25,19 @@ import java.util.stream.Collectors;
 final class Pruner {
   private static final Duration LONGEST_WRITE = Duration.ofHours(1);
 
+  private static final Duration LONGEST_COPY = Duration.ofMinutes(10);
+  private static final long BYTES_COPIED_A_MILLI = 10_000;
+
   private final CheckpointStorage storage;
   private final int epoch;
-  private final Duration grace;
+  private final Optional<Duration> grace;
   private final Set<RecordId> damaged;
 
   Pruner(CheckpointStorage storage, int epoch, Set<RecordId> damaged, Options options) {
     this.storage = storage;
     this.epoch = epoch;
     this.damaged = damaged;
-    grace = options.get(CheckpointOptions.GRACE_PERIOD);
+    grace = options.find(CheckpointOptions.GRACE_PERIOD);
   }
 
   /** Must not run beside an upload. Returns whether the grace period held anything back. */
@@ -64,7 +68,9 @@ final class Pruner {
       Optional<Manifest> whole = whole(snapshot.getKey(), stored);
       whole.ifPresent(kept::add);
       // Stop at a fallback, once a reader that began a grace period ago has its snapshot too.
-      if (whole.isPresent() && kept.size() >= 2 && !snapshot.getValue().plus(grace).isAfter(now)) {
+      if (whole.isPresent()
+          && kept.size() >= 2
+          && !snapshot.getValue().plus(graceFor(whole.get())).isAfter(now)) {
         floor = snapshot.getKey();
         break;
       }
@@ -87,6 +93,13 @@ final class Pruner {
       }
     }
     return kept.size() >= 2 && !floor.equals(kept.get(1).position());
+  }
+
+  /** A command that takes longer than this to copy it starts again, from a newer snapshot. */
+  private Duration graceFor(Manifest snapshot) {
+    long bytes = snapshot.ssts().stream().mapToLong(Manifest.Sst::size).sum();
+    return grace.orElse(
+        Comparators.min(LONGEST_COPY, Duration.ofMillis(bytes / BYTES_COPIED_A_MILLI)));
   }
 
   private boolean isObsolete(String name, RecordId floor, Set<String> used) {

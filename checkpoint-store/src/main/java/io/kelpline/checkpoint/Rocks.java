@@ -117,7 +117,8 @@ final class Rocks implements AutoCloseable {
   }
 
   byte @Nullable [] get(Family family, byte[] key) throws RocksDBException {
-    return db.get(handles.get(family), key);
+    // A get that misses throws in native code, which costs several look-ups.
+    return db.keyMayExist(handles.get(family), key, null) ? db.get(handles.get(family), key) : null;
   }
 
   void put(Family family, byte[] key, byte[] value) throws RocksDBException {
@@ -343,6 +344,10 @@ final class Rocks implements AutoCloseable {
     ColumnFamilyOptions tuning = own(tiered());
     if (family.prefixBytes > 0) {
       tuning.useFixedLengthPrefixExtractor(family.prefixBytes);
+    }
+    if (family == Family.LATEST || family.prefixBytes > 0) {
+      // Each new file misses in these. The filter has ten bits for each change between snapshots.
+      tuning.setMemtablePrefixBloomSizeRatio(0.002).setMemtableWholeKeyFiltering(true);
     }
     if (compression == Compression.ZSTD) {
       tuning.setCompressionOptions(own(new CompressionOptions()).setLevel(ZSTD_LEVEL));

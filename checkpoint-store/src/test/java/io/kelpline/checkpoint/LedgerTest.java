@@ -160,7 +160,7 @@ class LedgerTest {
         .containsExactly(
             "checkpointCompression=zstd",
             "checkpointSnapshotBatches=200",
-            "checkpointGracePeriod=10m",
+            "checkpointGracePeriod=null",
             "ledgerCacheSize=128m");
     for (Option<?> option : CheckpointOptions.ALL) {
       Options wrong = Options.defaults().with(option.name(), "much");

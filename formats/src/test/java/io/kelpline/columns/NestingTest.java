@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 
 class NestingTest {
   private static final StructType SCHEMA =
-      StructType.fromDDL("o STRUCT<a: ARRAY<STRUCT<x: INT, b: ARRAY<ARRAY<INT>>, y: INT>>, z: INT>");
+      StructType.fromDDL(
+          "o STRUCT<a: ARRAY<STRUCT<x: INT, b: ARRAY<ARRAY<INT>>, y: INT>>, z: INT>");
   private static final int ROWS = 3;
 
   @Test

@@ -1,6 +1,5 @@
 package io.kelpline.ingest;
 
-import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +13,7 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Properties;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,7 +33,11 @@ class LargeShapesTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"PARQUET_VERSION V1, ROW_GROUP_SIZE 20480", "PARQUET_VERSION V2, COMPRESSION zstd"})
+  @ValueSource(
+      strings = {
+        "PARQUET_VERSION V1, ROW_GROUP_SIZE 20480",
+        "PARQUET_VERSION V2, COMPRESSION zstd"
+      })
   void nestedParquetGivesTheRowsThatSparkReadsInIt(String how) throws IOException, SQLException {
     Path file = folder.resolve("nested.parquet");
     var offline = new Properties();
@@ -63,7 +67,10 @@ class LargeShapesTest {
         random.nextBytes(noise);
         String text = BaseEncoding.base64().encode(noise) + " ".repeat(600);
         // A trailing comma sends a row the long way, between those that come in columns.
-        out.write("{\"id\":%d,\"text\":\"%s\"%s}\n".formatted(id, text, id % 999 == 0 ? "," : "").getBytes(UTF_8));
+        out.write(
+            "{\"id\":%d,\"text\":\"%s\"%s}\n"
+                .formatted(id, text, id % 999 == 0 ? "," : "")
+                .getBytes(UTF_8));
       }
     }
     Rig rig = Rig.inFolder(folder);

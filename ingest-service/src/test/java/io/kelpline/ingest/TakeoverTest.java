@@ -17,6 +17,7 @@ import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.commit.RightOfWay;
 import io.kelpline.engine.commit.StoredOptions;
+import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.schedule.Workers;
@@ -121,6 +122,20 @@ class TakeoverTest {
     }
     assertThat(rig.once()).isEmpty();
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3);
+  }
+
+  @Test
+  void aCommandWhoseVersionWasPrunedMeanwhileCopiesTheNewest() throws IOException {
+    rig.with("checkpointSnapshotBatches", "1").with("checkpointGracePeriod", "0");
+    try (TableCopy copy = rig.copy()) {
+      for (int id = 7; id <= 9; id++) {
+        rig.zone.put("late" + id + ".json", ids(id));
+        rig.once();
+      }
+
+      assertThat(copy.ledger().latest(rig.zone.path("late9.json"))).isPresent();
+      assertThat(copy.version().number()).isEqualTo(rig.version().number());
+    }
   }
 
   @Test

@@ -43,7 +43,8 @@ public record Option<T>(
     return new Option<>(name, byDefault, "a size such as 64m or 1g", Units::bytes, description);
   }
 
-  public static Option<Duration> duration(String name, String byDefault, String description) {
+  public static Option<Duration> duration(
+      String name, @Nullable String byDefault, String description) {
     return new Option<>(
         name, byDefault, "a duration such as 0, 500ms, 5s or 1h", Units::duration, description);
   }

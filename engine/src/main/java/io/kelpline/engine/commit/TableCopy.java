@@ -32,11 +32,13 @@ public final class TableCopy implements AutoCloseable {
     }
   }
 
+  private static final int MOST_COPIES = 5;
+
   private final TableSink sink;
   private final Location checkpoint;
   private final CheckpointStorage storage;
   private final Path scratch;
-  private final TableState version;
+  private TableState version;
   private @Nullable Ledger ledger;
 
   private TableCopy(
@@ -94,14 +96,26 @@ public final class TableCopy implements AutoCloseable {
         .source();
   }
 
-  /** The ledger as of this version, which is copied at the first call. */
+  /**
+   * The ledger as of {@link #version}, which is copied at the first call. If the driver has pruned
+   * what that needs, the version moves on to the newest.
+   */
   public LedgerView ledger() throws IOException {
-    if (ledger == null) {
+    for (int tries = 1; ledger == null; tries++) {
       source();
       try {
         ledger = Ledger.openCopy(storage, scratch, version.lastRecord());
       } catch (DamagedCheckpointException e) {
-        throw Takeover.damaged(checkpoint, sink, e);
+        TableState newest = sink.latest().orElse(version);
+        if (newest.lastRecord().equals(version.lastRecord())) {
+          throw Takeover.damaged(checkpoint, sink, e);
+        } else if (tries == MOST_COPIES) {
+          throw new KelplineException(
+              "The checkpoint at %s could not be copied in %d tries, while its driver went on: %s If the driver prunes it faster than it is copied, start that with checkpointGracePeriod=10m or more."
+                  .formatted(checkpoint, tries, e.getMessage()),
+              e);
+        }
+        version = newest;
       }
     }
     return ledger;

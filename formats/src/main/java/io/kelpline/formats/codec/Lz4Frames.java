@@ -122,7 +122,7 @@ final class Lz4Frames extends LengthPrefixedStream {
     }
     literals += known;
     var alone = ByteBuffer.allocate(2 + literals / 255 + known + block.length - at);
-    alone.put((byte) (Math.min(literals, 15) << 4 | block[0] & 0xf));
+    alone.put((byte) ((Math.min(literals, 15) << 4) | (block[0] & 0xf)));
     for (int left = literals - 15; left >= 0; left -= 255) {
       alone.put((byte) Math.min(left, 255));
     }

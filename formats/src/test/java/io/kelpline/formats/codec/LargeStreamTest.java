@@ -36,9 +36,15 @@ class LargeStreamTest {
   void lz4BlocksMayReferToThoseBefore(boolean areLinked) throws IOException {
     byte[] noise = noise(new Random(1), 130_000);
     // The first two blocks cannot be packed, and the third repeats some of them.
-    byte[] content = Bytes.concat(noise, Arrays.copyOfRange(noise, 80_000, 130_000), noise(new Random(2), 30_000), Arrays.copyOfRange(noise, 120_000, 130_000));
+    byte[] content =
+        Bytes.concat(
+            noise,
+            Arrays.copyOfRange(noise, 80_000, 130_000),
+            noise(new Random(2), 30_000),
+            Arrays.copyOfRange(noise, 120_000, 130_000));
     var parameters = new Parameters(BlockSize.K64, true, true, areLinked);
-    byte[] packed = Archives.pack(content, out -> new FramedLZ4CompressorOutputStream(out, parameters));
+    byte[] packed =
+        Archives.pack(content, out -> new FramedLZ4CompressorOutputStream(out, parameters));
     byte[] skippable = BaseEncoding.base16().decode("5A2A4D18020000000000");
 
     assertThat(packed.length < content.length - 40_000).isEqualTo(areLinked);
@@ -63,16 +69,20 @@ class LargeStreamTest {
         new MemoryFile("a.gz", packed) {
           @Override
           public InputStream open(long from, long to) {
-            return new SequenceInputStream(super.open(from, to - to / 8), new BrokenInputStream(outage) {
-              @Override
-              public void close() {}
-            });
+            return new SequenceInputStream(
+                super.open(from, to - to / 8),
+                new BrokenInputStream(outage) {
+                  @Override
+                  public void close() {}
+                });
           }
         };
 
-    assertThat(table.load(packed)).isEqualTo(text.toString().lines().map("value="::concat).toList());
+    assertThat(table.load(packed))
+        .isEqualTo(text.toString().lines().map("value="::concat).toList());
     assertThat(table.failure(Arrays.copyOf(packed, packed.length - 9))).contains("cut short");
-    assertThatThrownBy(() -> table.reader().read(cut, new Part(0, cut.size()), Drift.FULL, row -> {}))
+    assertThatThrownBy(
+            () -> table.reader().read(cut, new Part(0, cut.size()), Drift.FULL, row -> {}))
         .isSameAs(outage);
   }
 

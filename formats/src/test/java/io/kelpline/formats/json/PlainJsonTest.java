@@ -27,11 +27,38 @@ class PlainJsonTest {
       o STRUCT<s: STRING, l: BIGINT, a: ARRAY<DOUBLE>>, a ARRAY<STRUCT<l: BIGINT, a: ARRAY<DOUBLE>>>,
       m MAP<STRING, BIGINT>""";
   private static final List<String> NUMBERS =
-      List.of("0", "-0", "7", "-12", "1.50", "-0.0", "1e3", "2147483648", "0.30000000000000004", "9007199254740993");
+      List.of(
+          "0",
+          "-0",
+          "7",
+          "-12",
+          "1.50",
+          "-0.0",
+          "1e3",
+          "2147483648",
+          "0.30000000000000004",
+          "9007199254740993");
   private static final List<String> TEXTS =
-      List.of("", "a", "é😀", "\\\"\\\\\\/\\b\\f\\n\\r\\t", "\\u00e9\\ud83d\\ude00", "longer than two words of eight");
+      List.of(
+          "",
+          "a",
+          "é😀",
+          "\\\"\\\\\\/\\b\\f\\n\\r\\t",
+          "\\u00e9\\ud83d\\ude00",
+          "longer than two words of eight");
   private static final List<String> ODD =
-      List.of("null", "true", "\"12\"", "\"\\ud800\"", "[]", "{}", "[1,[2]]", "{\"new\":1}", "NaN", "1.5", "\"x\"");
+      List.of(
+          "null",
+          "true",
+          "\"12\"",
+          "\"\\ud800\"",
+          "[]",
+          "{}",
+          "[1,[2]]",
+          "{\"new\":1}",
+          "NaN",
+          "1.5",
+          "\"x\"");
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4, 5, 6})
@@ -40,11 +67,14 @@ class PlainJsonTest {
     var usual = new StringBuilder();
     var throughJackson = new StringBuilder();
     for (int row = 0; row < 3_000; row++) {
-      String open = "{\"i\":" + row + fields(random, "l", "x", "d", "s", "b", "t", "day", "o", "a", "m");
+      String open =
+          "{\"i\":" + row + fields(random, "l", "x", "d", "s", "b", "t", "day", "o", "a", "m");
       usual.append(open).append("}\n");
       throughJackson.append(open).append(",}\n");
     }
-    String[] options = {"maxRescuedShare", "1", "schemaEvolutionMode", seed % 2 == 0 ? "rescue" : "addNewColumns"};
+    String[] options = {
+      "maxRescuedShare", "1", "schemaEvolutionMode", seed % 2 == 0 ? "rescue" : "addNewColumns"
+    };
     Table one = new Table(Format.JSON, options).having(COLUMNS);
     Table other = new Table(Format.JSON, options).having(COLUMNS);
 
@@ -55,9 +85,25 @@ class PlainJsonTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "{\"l\":01}", "{\"l\":1.}", "{\"l\":-}", "{\"l\":1e}", "{\"l\":+1}", "{\"l\":1 2}", "{\"b\":tru}", "{\"b\":truex}",
-        "{\"s\":nul}", "{\"s\":\"\\x\"}", "{\"s\":\"\\u12g4\"}", "{\"s\":\"\t\"}", "{\"l\" 1}", "{,\"l\":1}",
-        "{\"l\":1\"s\":\"a\"}", "{\"l\":1]", "{\"o\":{\"a\":[1 2]}}", "{\"o\":{\"a\":[,1]}}", "{\"m\":{\"a\" 1}}"
+        "{\"l\":01}",
+        "{\"l\":1.}",
+        "{\"l\":-}",
+        "{\"l\":1e}",
+        "{\"l\":+1}",
+        "{\"l\":1 2}",
+        "{\"b\":tru}",
+        "{\"b\":truex}",
+        "{\"s\":nul}",
+        "{\"s\":\"\\x\"}",
+        "{\"s\":\"\\u12g4\"}",
+        "{\"s\":\"\t\"}",
+        "{\"l\" 1}",
+        "{,\"l\":1}",
+        "{\"l\":1\"s\":\"a\"}",
+        "{\"l\":1]",
+        "{\"o\":{\"a\":[1 2]}}",
+        "{\"o\":{\"a\":[,1]}}",
+        "{\"m\":{\"a\" 1}}"
       })
   void aMalformedRecordIsRescuedWholeBetweenUsualOnes(String line) {
     String usual = "{\"l\":5,\"s\":\"a\",\"b\":true,\"o\":{\"a\":[1]},\"m\":{\"a\":1}}\n";
@@ -70,7 +116,9 @@ class PlainJsonTest {
 
   @Test
   void usualRecordsReachTheSinkInColumns() throws IOException {
-    var file = new MemoryFile("k=v/a.json", "{ \"l\": 1, \"a\": [{\"a\": [0.5]}], \"gone\": null }\n".repeat(20_000));
+    var file =
+        new MemoryFile(
+            "k=v/a.json", "{ \"l\": 1, \"a\": [{\"a\": [0.5]}], \"gone\": null }\n".repeat(20_000));
     var counter =
         new RowSink() {
           long inColumns;
@@ -84,7 +132,10 @@ class PlainJsonTest {
           }
         };
 
-    new Table(Format.JSON).having(COLUMNS + ", k STRING").reader().read(file, new Part(0, file.size()), Drift.FULL, counter);
+    new Table(Format.JSON)
+        .having(COLUMNS + ", k STRING")
+        .reader()
+        .read(file, new Part(0, file.size()), Drift.FULL, counter);
 
     assertThat(counter.inColumns).isEqualTo(20_000);
   }
@@ -112,14 +163,19 @@ class PlainJsonTest {
       return oneOf(random, ODD);
     }
     return switch (key) {
-      case "l" -> random.nextInt(9) == 0 ? "null" : Long.toString(random.nextLong() >> random.nextInt(64));
+      case "l" ->
+          random.nextInt(9) == 0 ? "null" : Long.toString(random.nextLong() >> random.nextInt(64));
       case "s" -> '"' + oneOf(random, TEXTS) + '"';
       case "b" -> Boolean.toString(random.nextBoolean());
-      case "t" -> "\"2026-03-04T05:06:07" + oneOf(random, List.of("", "Z", ".5+01:00", ".123456")) + '"';
+      case "t" ->
+          "\"2026-03-04T05:06:07" + oneOf(random, List.of("", "Z", ".5+01:00", ".123456")) + '"';
       case "day" -> "\"2024-02-29\"";
       case "o" -> object(fields(random, "s", "l", "a"));
       case "a" -> array(random, siblings > 3);
-      case "m" -> object(",\"k%d\":1,\"k%d\":%s".formatted(random.nextInt(30), random.nextInt(30), value(random, "l", 0)));
+      case "m" ->
+          object(
+              ",\"k%d\":1,\"k%d\":%s"
+                  .formatted(random.nextInt(30), random.nextInt(30), value(random, "l", 0)));
       default -> oneOf(random, NUMBERS.subList(0, key.equals("d") ? 6 : NUMBERS.size() - 1));
     };
   }
@@ -127,7 +183,10 @@ class PlainJsonTest {
   private static String array(Random random, boolean ofObjects) {
     var items = new StringJoiner(",", "[", "]");
     for (int left = random.nextInt(4); left > 0; left--) {
-      items.add(random.nextInt(9) == 0 ? "null" : ofObjects ? object(fields(random, "l", "a")) : value(random, "x", 0));
+      items.add(
+          random.nextInt(9) == 0
+              ? "null"
+              : ofObjects ? object(fields(random, "l", "a")) : value(random, "x", 0));
     }
     return items.toString();
   }

@@ -160,7 +160,12 @@ class ParquetLimitTest {
     int columns = (int) (Runtime.getRuntime().maxMemory() / perColumn) + 3;
     // A header of deltas that declares a block of that size.
     addPage(
-        Encoding.DELTA_BINARY_PACKED, 1, varint(perColumn / Long.BYTES), varint(1024), varint(1), varint(0));
+        Encoding.DELTA_BINARY_PACKED,
+        1,
+        varint(perColumn / Long.BYTES),
+        varint(1024),
+        varint(1),
+        varint(0));
 
     assertThat(table.cheapFailure(file(Type.INT64, columns, 1)))
         .contains("a row group", "maxRecordSize");

@@ -22,20 +22,41 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What goes into a column straight from its bytes is what the general rules make of its text. */
 class UsualSpellingTest {
   private static final List<String> SEEDS =
-      List.of("0", "-0.0", "1.234", "-2147483648", "999999999999999999", "123456789.123456", "99999.99", "true", "false",
-          "2024-02-29", "0000-01-01", "2026-10-25 02:30:00", "2026-12-31T23:59:59.999999Z", "1969-12-31T00:00:00.123456789",
+      List.of(
+          "0",
+          "-0.0",
+          "1.234",
+          "-2147483648",
+          "999999999999999999",
+          "123456789.123456",
+          "99999.99",
+          "true",
+          "false",
+          "2024-02-29",
+          "0000-01-01",
+          "2026-10-25 02:30:00",
+          "2026-12-31T23:59:59.999999Z",
+          "1969-12-31T00:00:00.123456789",
           "2026-03-04T05:06:07-18:00");
 
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
-        "BIGINT | timeZone | UTC", "INT | locale | de-DE", "DOUBLE | timeZone | UTC", "DOUBLE | locale | de-DE",
-        "DECIMAL(7,2) | timeZone | UTC", "DECIMAL(18,6) | locale | de-DE", "BOOLEAN | timeZone | UTC",
-        "DATE | timeZone | Europe/Oslo", "TIMESTAMP | timeZone | +05:30", "TIMESTAMP | timeZone | Europe/Oslo",
+        "BIGINT | timeZone | UTC",
+        "INT | locale | de-DE",
+        "DOUBLE | timeZone | UTC",
+        "DOUBLE | locale | de-DE",
+        "DECIMAL(7,2) | timeZone | UTC",
+        "DECIMAL(18,6) | locale | de-DE",
+        "BOOLEAN | timeZone | UTC",
+        "DATE | timeZone | Europe/Oslo",
+        "TIMESTAMP | timeZone | +05:30",
+        "TIMESTAMP | timeZone | Europe/Oslo",
         "TIMESTAMP_NTZ | timeZone | Europe/Oslo"
       })
-  void textsThatAreNearlyUsualAgreeToo(String type, String option, String value) throws IOException {
+  void textsThatAreNearlyUsualAgreeToo(String type, String option, String value)
+      throws IOException {
     var scalars = new Scalars(Options.of(Map.of(option, value)));
     var schema = StructType.fromDDL("c " + type);
     Column column = ColumnTree.exactly(schema).root().fields().get(0);
@@ -62,13 +83,21 @@ class UsualSpellingTest {
     var random = new Random(2);
     for (int round = 0; round < 5_000; round++) {
       OffsetDateTime time =
-          Instant.ofEpochSecond(random.nextLong(-60_000_000_000L, 250_000_000_000L), 1000L * random.nextInt(1_000_000))
+          Instant.ofEpochSecond(
+                  random.nextLong(-60_000_000_000L, 250_000_000_000L),
+                  1000L * random.nextInt(1_000_000))
               .atOffset(ZoneOffset.ofTotalSeconds(60 * random.nextInt(-1080, 1081)));
       long micros = time.toEpochSecond() * 1_000_000 + time.getNano() / 1000;
 
       assertThat(scalars.cell(column, time.toString())).as(time.toString()).isEqualTo(micros);
     }
-    assertThat(List.of("2023-02-29", "2026-04-31", "2026-01-01T24:00:00", "2026-01-01T00:00:60", "2026-01-01T00:00:00+18:01"))
+    assertThat(
+            List.of(
+                "2023-02-29",
+                "2026-04-31",
+                "2026-01-01T24:00:00",
+                "2026-01-01T00:00:60",
+                "2026-01-01T00:00:00+18:01"))
         .allMatch(text -> scalars.cell(column, text) instanceof Misfit);
   }
 

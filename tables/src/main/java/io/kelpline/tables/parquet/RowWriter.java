@@ -28,10 +28,12 @@ import org.jspecify.annotations.Nullable;
  * it wrote.
  */
 public final class RowWriter implements AutoCloseable {
-  /** About the size of data files that hold the rows of many files, any of which may be replaced. */
- public static final long SHARED_FILE_BYTES = 4L << 20;
+  /**
+   * About the size of data files that hold the rows of many files, any of which may be replaced.
+   */
+  public static final long SHARED_FILE_BYTES = 4L << 20;
 
- private static final long FILE_BYTES = 128L << 20;
+  private static final long FILE_BYTES = 128L << 20;
   private static final long FILE_BYTES_WITH_KEYS = 8L << 20;
   private static final int MOST_OPEN_FILES = 16;
   private static final long MOST_WAITING_BYTES = 32L << 20;
@@ -58,7 +60,9 @@ public final class RowWriter implements AutoCloseable {
     return new RowWriter(files, 3 * SHARED_FILE_BYTES / 4);
   }
 
-  public RowWriter(DataFiles files) { this(files, FILE_BYTES); }
+  public RowWriter(DataFiles files) {
+    this(files, FILE_BYTES);
+  }
 
   private RowWriter(DataFiles files, long fileBytes) {
     this.files = files;

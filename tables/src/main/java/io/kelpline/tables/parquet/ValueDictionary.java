@@ -25,7 +25,7 @@ final class ValueDictionary {
 
   private static final long[] MASKS =
       LongStream.rangeClosed(-Long.BYTES, 2 * Long.BYTES)
-          .map(bytes -> bytes >= Long.BYTES ? -1 : bytes <= 0 ? 0 : ~(-1L << Byte.SIZE * bytes))
+          .map(bytes -> bytes >= Long.BYTES ? -1 : bytes <= 0 ? 0 : ~(-1L << (Byte.SIZE * bytes)))
           .toArray();
 
   private final PlainValues entries = new PlainValues();
@@ -178,7 +178,7 @@ final class ValueDictionary {
       while (slots[slot] != 0) {
         slot = (slot + 1) & (slots.length - 1);
       }
-      slots[slot] = (int) (hash >>> 32) & -slots.length | (entry + 1);
+      slots[slot] = ((int) (hash >>> 32) & -slots.length) | (entry + 1);
     }
   }
 

@@ -1,13 +1,11 @@
 package io.kelpline.tables.versioned;
 
-import io.kelpline.tables.parquet.RowWriter;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import com.google.common.collect.Maps;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.RowKeys;
 import io.kelpline.tables.TableState;
+import io.kelpline.tables.parquet.RowWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,6 +14,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -30,7 +30,10 @@ import java.util.function.Consumer;
 final class CompactionPlan {
   private static final int FEWEST_FILES = 16;
   private static final long SMALLEST_TIER_BYTES = 128L << 10;
-  private static final long RIPE_BYTES = RowWriter.SHARED_FILE_BYTES / 2; private static final int RIPE_LEVEL = levelOf(RIPE_BYTES); private static final int RIPE_FILES_KEPT = 128; private static final long SMALL_BYTES = 32L << 20;
+  private static final long RIPE_BYTES = RowWriter.SHARED_FILE_BYTES / 2;
+  private static final int RIPE_LEVEL = levelOf(RIPE_BYTES);
+  private static final int RIPE_FILES_KEPT = 128;
+  private static final long SMALL_BYTES = 32L << 20;
   private static final long MOST_BYTES = 128L << 20;
 
   // With keys, a merge writes a whole file again for one row.
@@ -42,7 +45,8 @@ final class CompactionPlan {
   private record Tier(Map<String, String> partition, int level) {}
 
   private final TableState table;
-  private final Set<LiveFile> full; private final Set<LiveFile> newestRipe;
+  private final Set<LiveFile> full;
+  private final Set<LiveFile> newestRipe;
 
   private CompactionPlan(TableState table) throws IOException {
     this.table = table;
@@ -76,7 +80,11 @@ final class CompactionPlan {
       tier.sort(Comparator.comparingLong(ListedFile::age));
       List<ListedFile> group = new ArrayList<>();
       long bytes = 0;
-      long enough = enoughFor(tier(tier.get(0).file())); for (ListedFile live : tier) { group.add(live); bytes += live.file().size(); if (bytes >= enough) {
+      long enough = enoughFor(tier(tier.get(0).file()));
+      for (ListedFile live : tier) {
+        group.add(live);
+        bytes += live.file().size();
+        if (bytes >= enough) {
           groups.add(group);
           group = new ArrayList<>();
           bytes = 0;
@@ -97,7 +105,12 @@ final class CompactionPlan {
             sizes
                 .computeIfAbsent(tier(live.file()), tier -> new LongSummaryStatistics())
                 .accept(live.file().size()));
-    sizes.entrySet().removeIf(tier -> tier.getValue().getCount() < FEWEST_FILES && tier.getValue().getSum() < enoughFor(tier.getKey()));
+    sizes
+        .entrySet()
+        .removeIf(
+            tier ->
+                tier.getValue().getCount() < FEWEST_FILES
+                    && tier.getValue().getSum() < enoughFor(tier.getKey()));
 
     Map<Tier, List<ListedFile>> tiers = new HashMap<>();
     var taken = new AtomicInteger();
@@ -115,9 +128,11 @@ final class CompactionPlan {
     return tiers.values();
   }
 
-  /** The bytes at which a group is complete.  */
+  /** The bytes at which a group is complete. */
   private long enoughFor(Tier tier) {
-    return tier.level < RIPE_LEVEL && table.layout().keys().isEmpty() ? 3 * RIPE_BYTES / 2 : limit(MOST_BYTES);
+    return tier.level < RIPE_LEVEL && table.layout().keys().isEmpty()
+        ? 3 * RIPE_BYTES / 2
+        : limit(MOST_BYTES);
   }
 
   private long limit(long bytes) {
@@ -132,15 +147,19 @@ final class CompactionPlan {
           if (DataFile.isOwn(live.file().path())
               && live.file().size() < small
               && !live.hasDeletedRows()
-              && !full.contains(live) && !newestRipe.contains(live)) {
+              && !full.contains(live)
+              && !newestRipe.contains(live)) {
             visitor.accept(live);
           }
         });
   }
 
-  private static Tier tier(DataFile file) { return new Tier(file.partition(), levelOf(file.size())); }
+  private static Tier tier(DataFile file) {
+    return new Tier(file.partition(), levelOf(file.size()));
+  }
 
- private static int levelOf(long bytes) { int level = 0;
+  private static int levelOf(long bytes) {
+    int level = 0;
     for (long limit = SMALLEST_TIER_BYTES; bytes >= limit; limit *= FEWEST_FILES) {
       level++;
     }

@@ -1,6 +1,5 @@
 package io.kelpline.tables.parquet;
 
-import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
@@ -39,6 +38,7 @@ import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.StructType;
@@ -310,8 +310,14 @@ class ParquetFileTest {
     Object[] keys = new Object[random.nextInt(3)];
     Arrays.setAll(keys, i -> UTF8String.fromString("k" + i));
     Object[] values = new Object[keys.length];
-    Object item = new GenericInternalRow(new Object[] {text(random, 1), random.nextBoolean() ? null : true});
-    Arrays.setAll(values, i -> random.nextInt(4) == 0 ? null : new GenericArrayData(Arrays.copyOf(new Object[] {item}, random.nextInt(3))));
+    Object item =
+        new GenericInternalRow(new Object[] {text(random, 1), random.nextBoolean() ? null : true});
+    Arrays.setAll(
+        values,
+        i ->
+            random.nextInt(4) == 0
+                ? null
+                : new GenericArrayData(Arrays.copyOf(new Object[] {item}, random.nextInt(3))));
     return new ArrayBasedMapData(new GenericArrayData(keys), new GenericArrayData(values));
   }
 
@@ -353,7 +359,8 @@ class ParquetFileTest {
   private static final class StockWriter extends ParquetWriter.Builder<InternalRow, StockWriter> {
     StockWriter(Path file) {
       super(new LocalOutputFile(file));
-      withConf(SparkParquet.writing(SCHEMA)); withStatisticsEnabled("bytes", false);
+      withConf(SparkParquet.writing(SCHEMA));
+      withStatisticsEnabled("bytes", false);
     }
 
     @Override
