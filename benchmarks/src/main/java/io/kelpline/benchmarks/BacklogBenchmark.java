@@ -52,7 +52,10 @@ final class BacklogBenchmark {
           }
         });
     double lead = run.ratio(Kelpline.NAME, FileSource.TUNED, scenario(files), RATE);
-    run.target(Target.atLeast(3, "our files/s over the tuned file source's", lead));
+    run.target(Target.atLeast(5, "our files/s over the tuned file source's", lead));
+    run.target(
+        Target.atLeast(
+            3, "the same in a new JVM", run.ratio(Kelpline.NAME, FileSource.TUNED, cold, RATE)));
     run.chart(RATE);
   }
 

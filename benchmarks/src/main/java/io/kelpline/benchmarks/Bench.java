@@ -59,6 +59,9 @@ public final class Bench implements Callable<Integer> {
     ALL.put("iceberg/latency", IcebergBenchmark::latency);
     ALL.put("iceberg/large", IcebergBenchmark::large);
     ALL.put("iceberg/upkeep", UpkeepBenchmark::onIceberg);
+    ALL.put("start", StartBenchmark::run);
+    ALL.put("replace", ReplaceBenchmark::run);
+    ALL.put("parts", PartsBenchmark::run);
     ALL.put("state", StateBenchmark::run);
     ALL.put("upkeep", UpkeepBenchmark::onDelta);
     ALL.put("notifier", NotifierBenchmark::run);

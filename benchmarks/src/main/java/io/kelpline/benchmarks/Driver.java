@@ -26,6 +26,7 @@ import io.kelpline.engine.schedule.Handover;
 import io.kelpline.engine.schedule.Workers;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.ingest.spark.SparkTasks;
+import io.kelpline.tables.TableUpkeep;
 import io.kelpline.tables.catalog.Tables;
 import io.kelpline.tables.storage.CountedStorage;
 import io.kelpline.tables.storage.IoCounters;
@@ -70,6 +71,13 @@ final class Driver implements AutoCloseable {
 
   Committer committer() {
     return committer;
+  }
+
+  /** One beside the engine's own. */
+  TableUpkeep newUpkeep() {
+    return committer
+        .table()
+        .upkeep(committer.lock(), resources::dataFiles, scratch.resolve("sweep"));
   }
 
   /** Starts at the first use, and with it the table's upkeep. */

@@ -37,6 +37,7 @@ import org.slf4j.LoggerFactory;
  */
 final class FileSource implements AutoCloseable {
   static final String TUNED = "Tuned file source";
+  static final String ARCHIVING = "Tuned file source with cleanSource=archive";
   static final String DEFAULT = "Default file source";
 
   static final Map<String, String> TUNING =
@@ -136,6 +137,20 @@ final class FileSource implements AutoCloseable {
     long rowsBefore = landing.history() == 0 ? 0 : remember(landing, home);
     return trickle(
         reader().json(landing.address()), landing, home, seconds, rowsBefore, () -> true);
+  }
+
+  /**
+   * The same for a query that moves each file away, and so always lists a folder that is near
+   * empty.
+   */
+  Samples trickleAndArchive(Lab lab, int seconds) throws Exception {
+    var landing = new Landing.Local(lab.newFolder(), 0);
+    Dataset<Row> rows =
+        reader()
+            .option("cleanSource", "archive")
+            .option("sourceArchiveDir", lab.newFolder().toString())
+            .json(landing.address());
+    return trickle(rows, landing, lab.newFolder(), seconds, 0, () -> true);
   }
 
   /** The same for any source, from when it is settled. */

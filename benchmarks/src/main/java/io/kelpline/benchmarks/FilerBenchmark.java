@@ -81,6 +81,13 @@ final class FilerBenchmark {
               for (FilerFolder folder : folders) {
                 LatencyBenchmark.ours(lab, kelpline, folder, seconds);
               }
+              LatencyBenchmark.ours(
+                  lab,
+                  kelpline,
+                  LatencyBenchmark.DEFAULTS,
+                  Options.defaults(),
+                  folders.get(0),
+                  seconds);
             }
           });
       run.trial(

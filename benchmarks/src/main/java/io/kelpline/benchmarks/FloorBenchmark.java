@@ -12,6 +12,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Files beside the same rows as Kafka messages, which need no notifier, ledger or journal. */
 final class FloorBenchmark {
+  private static final String STOCK = "Rows through Kafka, Spark and Delta's sink";
   private static final String MICRO_BATCH = "Rows through Kafka and Spark";
   private static final String CONSUMER = "Rows through a plain consumer";
 
@@ -22,6 +23,10 @@ final class FloorBenchmark {
   }
 
   private interface Peer extends Serializable {
+    Reader start(Kelpline kelpline, Topic topic, Path table) throws Exception;
+  }
+
+  private interface IntoRowTable extends Serializable {
     Reader start(Kelpline kelpline, Topic topic, RowTable table) throws Exception;
   }
 
@@ -37,9 +42,27 @@ final class FloorBenchmark {
             LatencyBenchmark.ours(lab, kelpline, Landing.Local.withHistory(lab, 0), seconds);
           }
         });
-    compare(run, MICRO_BATCH, MicroBatchReader::new, seconds, 0.8);
-    compare(run, CONSUMER, (kelpline, topic, table) -> new PlainConsumer(topic, table), seconds, 2);
+    compare(run, STOCK, StockReader::new, seconds, 0.8);
+    compare(run, MICRO_BATCH, withRowTable(MicroBatchReader::new), seconds, 0.8);
+    compare(
+        run,
+        CONSUMER,
+        withRowTable((kelpline, topic, table) -> new PlainConsumer(topic, table)),
+        seconds,
+        2);
     run.chart(Trickle.P50, Trickle.P99);
+  }
+
+  private static Peer withRowTable(IntoRowTable peer) {
+    return (kelpline, topic, folder) -> {
+      var table = new RowTable(folder, kelpline.scratch("upkeep-" + topic.name()));
+      Reader reader = peer.start(kelpline, topic, table);
+      return () -> {
+        try (table) {
+          reader.close();
+        }
+      };
+    };
   }
 
   private static void compare(Comparison run, String side, Peer peer, int seconds, double most)
@@ -63,14 +86,13 @@ final class FloorBenchmark {
     Path folder = lab.newFolder();
     var bytes = new ByteArraySerializer();
     try (Topic topic = kelpline.newTopic(Kelpline.TYPED);
-        var table = new RowTable(folder, lab.newFolder());
         var producer =
             new KafkaProducer<>(
                 Map.of("bootstrap.servers", topic.bootstrapServers(), "linger.ms", 0),
                 bytes,
                 bytes);
-        Commits commits = Commits.ofTable(folder);
-        Reader reader = peer.start(kelpline, topic, table)) {
+        Reader reader = peer.start(kelpline, topic, folder);
+        Commits commits = Commits.ofTable(folder)) {
       var trickle =
           new Trickle(
               file -> {

@@ -30,7 +30,7 @@ final class IsolationBenchmark {
 
   // A longer load would flatter the ratio, so the full sizes take little over ten seconds.
   static void gzip(Comparison run) throws Exception {
-    compare(run, "gzip", "4g", null, LargeInput::gzippedJson, run.sized(300, 1_000));
+    compare(run, "gzip", "4g", null, LargeInput::gzippedJson, run.sized(600, 2_500));
   }
 
   static void splittable(Comparison run) throws Exception {
@@ -40,7 +40,7 @@ final class IsolationBenchmark {
         "4g",
         null,
         (inputs, size) -> LargeInput.of(inputs, "json", size),
-        run.sized(300, 2_000));
+        run.sized(600, 3_000));
   }
 
   /** An export comes again with one more row, and is compared in a heap of 1 GB. */

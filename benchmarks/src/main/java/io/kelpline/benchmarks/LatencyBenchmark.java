@@ -7,7 +7,7 @@ import java.util.List;
 /** From a file's close to its commit, at 20 files a second, by the number of files before it. */
 final class LatencyBenchmark {
   static final int WARM_UP_SECONDS = 20;
-  private static final String DEFAULTS = Kelpline.NAME + " with its defaults";
+  static final String DEFAULTS = Kelpline.NAME + " with its defaults";
 
   private LatencyBenchmark() {}
 
@@ -19,6 +19,7 @@ final class LatencyBenchmark {
         lab -> {
           try (var peer = new FileSource(lab)) {
             warmUp(lab, peer);
+            lab.record(FileSource.ARCHIVING, scenario(0), peer.trickleAndArchive(lab, seconds));
             for (String side : List.of(FileSource.TUNED, FileSource.DEFAULT)) {
               for (int history : histories) {
                 theirs(lab, peer, side, Landing.Local.withHistory(lab, history), seconds);
@@ -41,6 +42,11 @@ final class LatencyBenchmark {
         });
     requireLead(run, 1_000, 3);
     requireLead(run, 100_000, 40);
+    double lead =
+        run.value(FileSource.ARCHIVING, scenario(0), Trickle.P50)
+            / run.value(Kelpline.NAME, scenario(100_000), Trickle.P50);
+    run.target(
+        Target.atLeast(1, "the archiving source's p50 over ours, " + scenario(100_000), lead));
     run.chart(Trickle.P50, Trickle.P99);
   }
 

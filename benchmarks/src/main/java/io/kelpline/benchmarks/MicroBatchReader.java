@@ -11,6 +11,7 @@ import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import scala.reflect.ClassTag;
@@ -25,22 +26,25 @@ final class MicroBatchReader implements FloorBenchmark.Reader {
 
   MicroBatchReader(Kelpline kelpline, Topic topic, RowTable table) throws TimeoutException {
     query =
-        kelpline
-            .spark()
-            .readStream()
-            .format("kafka")
-            .option("kafka.bootstrap.servers", topic.bootstrapServers())
-            // Kafka's default of 500 ms would stall each batch behind the last one's fetch.
-            .option("kafka.fetch.max.wait.ms", "10")
-            .option("subscribe", topic.name())
-            .option("startingOffsets", "earliest")
-            .load()
-            .select("value")
+        messages(kelpline.spark(), topic)
             .writeStream()
             .option("checkpointLocation", "file:" + kelpline.scratch("query-" + topic.name()))
             .foreachBatch(
                 (VoidFunction2<Dataset<Row>, Long>) (batch, id) -> table.append(collect(batch)))
             .start();
+  }
+
+  static Dataset<Row> messages(SparkSession spark, Topic topic) {
+    return spark
+        .readStream()
+        .format("kafka")
+        .option("kafka.bootstrap.servers", topic.bootstrapServers())
+        // Kafka's default of 500 ms would stall each batch behind the last one's fetch.
+        .option("kafka.fetch.max.wait.ms", "10")
+        .option("subscribe", topic.name())
+        .option("startingOffsets", "earliest")
+        .load()
+        .select("value");
   }
 
   /** Without {@code collectAsList}, which would plan a second query. */

@@ -1,7 +1,6 @@
 package io.kelpline.benchmarks;
 
 import io.kelpline.tables.RowKeys;
-import io.kelpline.tables.storage.DurableLocalFileSystem;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
@@ -28,27 +27,13 @@ final class SparkMerge implements AutoCloseable {
   SparkMerge(ChangeFiles.Keys keys, Path table) {
     this.keys = keys;
     this.table = "delta.`" + table + "`";
-    var builder =
-        SparkSession.builder()
-            .master("local[*]")
-            .config("spark.ui.enabled", "false")
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.driver.bindAddress", "127.0.0.1")
-            .config("spark.sql.warehouse.dir", table + ".warehouse")
-            .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
-            .config(
-                "spark.sql.catalog.spark_catalog",
-                "org.apache.spark.sql.delta.catalog.DeltaCatalog")
-            .config("spark.hadoop.fs.file.impl", DurableLocalFileSystem.class.getName())
-            .config("spark.sql.shuffle.partitions", Runtime.getRuntime().availableProcessors())
-            .config("spark.databricks.delta.snapshotPartitions", 1)
+    spark =
+        DeltaSession.builder(Path.of(table + ".warehouse"))
             // The batch is kept in memory already.
             .config("spark.databricks.delta.merge.materializeSource", "none")
             .config("spark.sql.join.preferSortMergeJoin", false)
-            .config("spark.databricks.delta.allFilesInCrc.thresholdNumFiles", 1_000)
-            .config("spark.sql.files.maxRecordsPerFile", RowKeys.ROWS_IN_A_FILE);
-    FileSource.TUNING.forEach(builder::config);
-    spark = builder.getOrCreate();
+            .config("spark.sql.files.maxRecordsPerFile", RowKeys.ROWS_IN_A_FILE)
+            .getOrCreate();
   }
 
   SparkSession spark() {

@@ -10,6 +10,7 @@ import java.util.List;
 final class UpkeepBenchmark {
   private static final String LIVE_FILES = "live data files";
   private static final String METADATA = "KB in metadata.json";
+  private static final String DELETED = "data files deleted";
   private static final String NEW_TABLE = "a new table";
 
   private UpkeepBenchmark() {}
@@ -26,7 +27,7 @@ final class UpkeepBenchmark {
   /** Gives the old table's scenario. */
   @CanIgnoreReturnValue
   private static String run(Comparison run, Options options) throws Exception {
-    int commits = run.sized(2_000, 20_000);
+    int commits = run.sized(8_000, 20_000);
     int window = run.sized(500, 1_000);
     String aged = "after " + Chart.number(commits) + " commits";
     run.inputs().smallFiles(100_000);
@@ -40,6 +41,7 @@ final class UpkeepBenchmark {
           }
         });
     run.target(Target.atMost(300, LIVE_FILES, run.value(Kelpline.NAME, aged, LIVE_FILES)));
+    run.target(Target.atLeast(1, DELETED, run.value(Kelpline.NAME, aged, DELETED)));
     double slowdown =
         run.value(Kelpline.NAME, aged, Trickle.P99)
             / run.value(Kelpline.NAME, NEW_TABLE, Trickle.P99);
@@ -48,7 +50,7 @@ final class UpkeepBenchmark {
     return aged;
   }
 
-  /** Times the last {@code window} commits. */
+  /** Times the last {@code window} commits. An old table has a sweep beside each such stretch. */
   private static void age(
       Lab lab, Kelpline kelpline, Options options, String scenario, int commits, int window)
       throws Exception {
@@ -56,12 +58,20 @@ final class UpkeepBenchmark {
     String source = lab.inputs().smallFiles(100_000).toString();
     var latencies = new Samples();
     try (var driver = new Driver(kelpline, Kelpline.spec(source, table, options))) {
+      HastyUpkeep sweeps = commits > window ? new HastyUpkeep(driver, table) : null;
       for (int file = 0; file < commits; file++) {
+        if (sweeps != null && file % window == 0) {
+          sweeps.sweep();
+        }
         long start = System.nanoTime();
         driver.ingest(List.of(Inputs.smallFileName(file)));
         if (file >= commits - window) {
           latencies.add(System.nanoTime() - start);
         }
+      }
+      if (sweeps != null) {
+        lab.record(Kelpline.NAME, scenario, DELETED, sweeps.filesDeleted());
+        lab.record(Kelpline.NAME, scenario, "files on disk", sweeps.files().size());
       }
     }
     List<Path> live = Outputs.live(table);

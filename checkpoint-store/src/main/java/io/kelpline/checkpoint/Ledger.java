@@ -49,7 +49,7 @@ public final class Ledger implements LedgerView, AutoCloseable {
       Options options,
       Metrics metrics)
       throws IOException {
-    CheckpointOptions.ALL.forEach(options::get);
+    CheckpointOptions.ALL.forEach(options::find);
     Chain chain = Chain.trace(storage, committed);
     chain.claimEpoch(storage);
     SnapshotChoice choice = new SnapshotChoice(storage, chain);

@@ -1,0 +1,88 @@
+package io.kelpline.benchmarks;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import io.kelpline.engine.commit.Committer;
+import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableState;
+import io.kelpline.tables.TableUpkeep;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
+
+/**
+ * Brings a table to the state that it has after days, in which log entries expire and data files
+ * are deleted as fast as new ones come. It keeps ten seconds of history, and a second counts as ten
+ * minutes where a sweep goes by a file's age.
+ */
+final class HastyUpkeep {
+  private static final Duration RETENTION = Duration.ofSeconds(10);
+  private static final int HASTE = 600;
+
+  private final Path table;
+  private final TableUpkeep upkeep;
+  private Map<File, Long> writtenAt = new HashMap<>();
+  private Future<Long> deleted = CompletableFuture.completedFuture(0L);
+
+  HastyUpkeep(Driver driver, Path table) {
+    this.table = table;
+    Committer committer = driver.committer();
+    TableState now = committer.table().current();
+    var change = new TableChange(now, now.layout().withRetention(RETENTION), List.of(), List.of());
+    checkState(committer.locked(() -> committer.commit(change, version -> List.of())));
+    upkeep = driver.newUpkeep();
+  }
+
+  /** Begins a sweep beside the commits, once the last has ended. */
+  void sweep() throws ExecutionException, InterruptedException {
+    long before = deleted.get();
+    var task = new FutureTask<>(() -> before + sweepNow());
+    deleted = task;
+    new Thread(task, "sweep").start();
+  }
+
+  /** By all sweeps, which it waits for. */
+  long filesDeleted() throws ExecutionException, InterruptedException {
+    return deleted.get();
+  }
+
+  private long sweepNow() throws IOException {
+    Instant now = Instant.now();
+    Map<File, Long> seen = new HashMap<>();
+    for (File file : files()) {
+      long at = writtenAt.getOrDefault(file, file.lastModified());
+      seen.put(file, at);
+      if (!file.getPath().contains("_delta_log")) {
+        var unused =
+            file.setLastModified(now.toEpochMilli() - HASTE * Math.max(0, now.toEpochMilli() - at));
+      }
+    }
+    writtenAt = seen;
+    upkeep.sweep(now, now);
+    return seen.keySet().stream().filter(HastyUpkeep::isGoneDataFile).count();
+  }
+
+  private static boolean isGoneDataFile(File file) {
+    return file.getName().startsWith("kelpline-")
+        && file.getName().endsWith(".parquet")
+        && !file.exists();
+  }
+
+  /** The data files and the table's metadata. */
+  List<File> files() {
+    return Stream.of("", "data", "metadata", "_delta_log")
+        .map(folder -> table.resolve(folder).toFile().listFiles(File::isFile))
+        .flatMap(files -> files == null ? Stream.empty() : Stream.of(files))
+        .toList();
+  }
+}
