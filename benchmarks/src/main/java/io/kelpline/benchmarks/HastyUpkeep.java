@@ -1,10 +1,12 @@
 package io.kelpline.benchmarks;
 
-import static com.google.common.base.Preconditions.checkState;
+import org.apache.spark.sql.types.StructType;
+import io.kelpline.engine.commit.Takeover;
+import io.kelpline.tables.storage.HadoopSettings;
+import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.TableSink;
+import io.kelpline.engine.spec.PipelineSpec;
 
-import io.kelpline.engine.commit.Committer;
-import io.kelpline.tables.TableChange;
-import io.kelpline.tables.TableState;
 import io.kelpline.tables.TableUpkeep;
 import java.io.File;
 import java.io.IOException;
@@ -36,11 +38,14 @@ final class HastyUpkeep {
 
   HastyUpkeep(Driver driver, Path table) {
     this.table = table;
-    Committer committer = driver.committer();
-    TableState now = committer.table().current();
-    var change = new TableChange(now, now.layout().withRetention(RETENTION), List.of(), List.of());
-    checkState(committer.locked(() -> committer.commit(change, version -> List.of())));
     upkeep = driver.newUpkeep();
+  }
+
+  /** No option allows so short a history, but a pipeline keeps that of a table which it finds. */
+  static void createTable(PipelineSpec spec) throws IOException {
+    TableSink sink = Tables.open(spec.table(), spec.options(), HadoopSettings.of(spec.options()));
+    StructType schema = Takeover.schemaAtStart(new StructType(), spec.options());
+    var unused = sink.create(sink.newLayout(schema, List.of()).withRetention(RETENTION));
   }
 
   /** Begins a sweep beside the commits, once the last has ended. */

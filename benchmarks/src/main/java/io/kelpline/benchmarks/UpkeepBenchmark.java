@@ -1,5 +1,6 @@
 package io.kelpline.benchmarks;
 
+import io.kelpline.engine.spec.PipelineSpec;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.core.options.Options;
 import java.nio.file.Files;
@@ -57,7 +58,7 @@ final class UpkeepBenchmark {
     Path table = lab.newFolder();
     String source = lab.inputs().smallFiles(100_000).toString();
     var latencies = new Samples();
-    try (var driver = new Driver(kelpline, Kelpline.spec(source, table, options))) {
+    PipelineSpec spec = Kelpline.spec(source, table, options); if (commits > window) { HastyUpkeep.createTable(spec); } try (var driver = new Driver(kelpline, spec)) {
       HastyUpkeep sweeps = commits > window ? new HastyUpkeep(driver, table) : null;
       for (int file = 0; file < commits; file++) {
         if (sweeps != null && file % window == 0) {
