@@ -42,8 +42,10 @@ public final class Bench implements Callable<Integer> {
     ALL.put("live-first", BacklogBenchmark::liveFirst);
     ALL.put("large/formats", LargeBenchmark::formats);
     ALL.put("large/5gb", LargeBenchmark::beyondTheHeap);
-    for (DuckDbBenchmark.Shape shape : DuckDbBenchmark.Shape.values()) {
-      ALL.put("duckdb/" + shape, run -> DuckDbBenchmark.run(run, shape));
+    for (Shape shape : Shape.values()) {
+      ALL.put(
+          (shape.isUsual() ? "duckdb/" : "shapes/") + shape,
+          run -> DuckDbBenchmark.run(run, shape));
     }
     for (Export export : Export.values()) {
       ALL.put("exports/" + export, run -> ExportsBenchmark.run(run, export));

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The peer that turns files into Parquet, on all cores. */
 final class DuckDb implements AutoCloseable {
@@ -107,10 +108,18 @@ final class DuckDb implements AutoCloseable {
     return secondsOnceSynced(start, table);
   }
 
-  /** The same with a reader, such as read_csv, that finds the columns and their types itself. */
-  double load(String reader, Path folder, Path table) throws IOException {
+  /**
+   * The same with a reader, such as read_csv('%s'), that finds the columns and their types itself.
+   */
+  double load(String reader, @Nullable String partitionBy, Path folder, Path table)
+      throws IOException {
     long start = System.nanoTime();
-    copy("%s('%s')".formatted(reader, escaped(folder.resolve("*"))), table, TO_TABLE);
+    copy(
+        reader.formatted(escaped(folder.resolve("*"))),
+        table,
+        partitionBy == null
+            ? TO_TABLE
+            : TO_TABLE.replace("PER_THREAD_OUTPUT", "PARTITION_BY (" + partitionBy + ")"));
     return secondsOnceSynced(start, table);
   }
 

@@ -1,13 +1,11 @@
 package io.kelpline.benchmarks;
 
-import org.apache.spark.sql.types.StructType;
 import io.kelpline.engine.commit.Takeover;
-import io.kelpline.tables.storage.HadoopSettings;
-import io.kelpline.tables.catalog.Tables;
-import io.kelpline.tables.TableSink;
 import io.kelpline.engine.spec.PipelineSpec;
-
+import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableUpkeep;
+import io.kelpline.tables.catalog.Tables;
+import io.kelpline.tables.storage.HadoopSettings;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,6 +19,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Brings a table to the state that it has after days, in which log entries expire and data files

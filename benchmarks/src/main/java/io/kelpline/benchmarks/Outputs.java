@@ -1,9 +1,11 @@
 package io.kelpline.benchmarks;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
+import io.kelpline.formats.OwnColumns;
 import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,13 +52,15 @@ final class Outputs {
     if (isIceberg(table)) {
       return live(table);
     }
-    try (Stream<Path> files = Files.list(table)) {
+    try (Stream<Path> files = Files.walk(table)) {
       return files.filter(file -> file.toString().endsWith(".parquet")).toList();
     }
   }
 
   static boolean hasData(Path table) throws IOException {
-    return Files.exists(table.resolve("_delta_log")) && !plain(table).isEmpty();
+    return Files.exists(table.resolve("_delta_log"))
+        && Stream.of(requireNonNull(table.toFile().list()))
+            .anyMatch(name -> name.endsWith(".parquet"));
   }
 
   static long rows(List<Path> dataFiles) throws IOException {
@@ -85,6 +89,19 @@ final class Outputs {
               .forEach(chunk -> lacking.remove(chunk.getPath().toDotString()));
           checkState(lacking.isEmpty(), "The table lacks values of %s", lacking);
         }
+      }
+    }
+  }
+
+  static void requireNothingRescued(List<Path> dataFiles) throws IOException {
+    for (Path file : dataFiles) {
+      try (ParquetFileReader reader = open(file)) {
+        checkState(
+            reader.getRowGroups().stream()
+                .flatMap(group -> group.getColumns().stream())
+                .filter(chunk -> chunk.getPath().toDotString().equals(OwnColumns.RESCUED_DATA))
+                .allMatch(chunk -> chunk.getStatistics().getNumNulls() == chunk.getValueCount()),
+            "Some values were rescued");
       }
     }
   }

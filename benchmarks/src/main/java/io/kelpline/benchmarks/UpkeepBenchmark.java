@@ -1,8 +1,8 @@
 package io.kelpline.benchmarks;
 
-import io.kelpline.engine.spec.PipelineSpec;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.core.options.Options;
+import io.kelpline.engine.spec.PipelineSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -58,7 +58,11 @@ final class UpkeepBenchmark {
     Path table = lab.newFolder();
     String source = lab.inputs().smallFiles(100_000).toString();
     var latencies = new Samples();
-    PipelineSpec spec = Kelpline.spec(source, table, options); if (commits > window) { HastyUpkeep.createTable(spec); } try (var driver = new Driver(kelpline, spec)) {
+    PipelineSpec spec = Kelpline.spec(source, table, options);
+    if (commits > window) {
+      HastyUpkeep.createTable(spec);
+    }
+    try (var driver = new Driver(kelpline, spec)) {
       HastyUpkeep sweeps = commits > window ? new HastyUpkeep(driver, table) : null;
       for (int file = 0; file < commits; file++) {
         if (sweeps != null && file % window == 0) {

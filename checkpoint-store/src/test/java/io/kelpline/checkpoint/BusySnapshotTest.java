@@ -33,7 +33,10 @@ class BusySnapshotTest {
   @BeforeEach
   void start(@TempDir Path folder) throws IOException {
     pipeline = new Pipeline(folder);
-    pipeline.options = Options.defaults().with("checkpointSnapshotBatches", "1");
+    pipeline.options =
+        Options.defaults()
+            .with("checkpointSnapshotBatches", "1")
+            .with("checkpointGracePeriod", "1h");
     driver = pipeline.start();
   }
 

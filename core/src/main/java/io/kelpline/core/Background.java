@@ -3,21 +3,58 @@ package io.kelpline.core;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 
 /** Threads for work that a task has done beside its own, and then waits for. */
 public final class Background {
-  public static final ExecutorService THREADS =
-      Executors.newCachedThreadPool(
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("kelpline-beside-%d").build());
+  // Each with the thread that it works for in the end.
+  private static final Map<Thread, Thread> OWNERS = new ConcurrentHashMap<>();
 
   private Background() {}
+
+  /** Runs the work on a new thread. */
+  public static void execute(Runnable work) {
+    var helper =
+        new Thread(
+            () -> {
+              try {
+                work.run();
+              } finally {
+                OWNERS.remove(Thread.currentThread());
+              }
+            },
+            "kelpline-beside");
+    OWNERS.put(helper, OWNERS.getOrDefault(Thread.currentThread(), Thread.currentThread()));
+    helper.setDaemon(true);
+    helper.start();
+  }
+
+  public static <T> Future<T> submit(Callable<T> work) {
+    var task = new FutureTask<>(work);
+    execute(task);
+    return task;
+  }
+
+  /** A thread, and those that work for it now. */
+  public static List<Thread> withHelpers(Thread owner) {
+    List<Thread> all = new ArrayList<>(List.of(owner));
+    OWNERS.forEach(
+        (helper, its) -> {
+          if (its.equals(owner)) {
+            all.add(helper);
+          }
+        });
+    return all;
+  }
 
   /** The work's result, or what it threw. */
   public static <T> T await(Future<T> work) throws IOException {

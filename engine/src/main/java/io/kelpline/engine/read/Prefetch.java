@@ -2,12 +2,14 @@ package io.kelpline.engine.read;
 
 import static java.util.Objects.requireNonNull;
 
-import io.kelpline.core.Background;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class Prefetch implements AutoCloseable {
   private static final int MOST_FILES = 16;
   private static final long MOST_BYTES = 16L << 20;
+  private static final ExecutorService FETCHERS =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("kelpline-fetch-%d").build());
 
   /**
    * A piece to read now.
@@ -31,8 +36,7 @@ final class Prefetch implements AutoCloseable {
   private final TaskResources resources;
   private final List<Piece> pieces;
   private final Duration patience;
-  private final CompletionService<byte[]> arrivals =
-      new ExecutorCompletionService<>(Background.THREADS);
+  private final CompletionService<byte[]> arrivals = new ExecutorCompletionService<>(FETCHERS);
   private final IdentityHashMap<Future<byte[]>, Integer> ahead = new IdentityHashMap<>();
   private int started;
   private long bytesAhead;

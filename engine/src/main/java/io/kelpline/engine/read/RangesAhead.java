@@ -61,7 +61,7 @@ final class RangesAhead extends InputStream {
     int length = (int) Math.min(RANGE_BYTES, file.size() - from);
     next += length;
     ahead.add(
-        Background.THREADS.submit(
+        Background.submit(
             () -> {
               try (InputStream in = file.open(from, from + length)) {
                 ByteStreams.readFully(in, into, 0, length);

@@ -3,6 +3,7 @@ package io.kelpline.engine.read;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.Reason;
+import io.kelpline.core.Background;
 import io.kelpline.engine.identity.Outcome;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
@@ -14,7 +15,10 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Holds one reading thread to its {@link ReadLimits}. A decoder cannot be asked to stop. */
+/**
+ * Holds one reading thread, with its helpers, to its {@link ReadLimits}. A decoder cannot be asked
+ * to stop.
+ */
 public final class Watchdog {
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
   private static final ScheduledExecutorService REAPER =
@@ -81,7 +85,7 @@ public final class Watchdog {
       return;
     }
     if (spins()) {
-      stop();
+      Background.withHelpers(thread).forEach(Watchdog::stop);
     } else {
       var unused = REAPER.schedule(this::reap, 1, TimeUnit.SECONDS);
     }
@@ -92,11 +96,13 @@ public final class Watchdog {
   }
 
   private long cpu() {
-    return THREADS.getThreadCpuTime(thread.getId());
+    return Background.withHelpers(thread).stream()
+        .mapToLong(each -> Math.max(0, THREADS.getThreadCpuTime(each.getId())))
+        .sum();
   }
 
   @SuppressWarnings({"deprecation", "removal"}) // Nothing else ends a loop that checks for nothing.
-  private void stop() {
+  private static void stop(Thread thread) {
     try {
       thread.stop();
     } catch (UnsupportedOperationException fromJava20On) {

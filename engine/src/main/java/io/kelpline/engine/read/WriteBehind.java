@@ -21,7 +21,7 @@ final class WriteBehind {
   private static final int MOST_QUEUED = 8;
 
   private final RowWriter writer;
-  private final Executor inOrder = MoreExecutors.newSequentialExecutor(Background.THREADS);
+  private final Executor inOrder = MoreExecutors.newSequentialExecutor(Background::execute);
   private final Deque<Future<?>> queued = new ArrayDeque<>();
   private volatile boolean isOver;
 

@@ -35,7 +35,7 @@ final class ReadAhead extends BlockInputStream {
     int size = Math.min(2 * block.capacity(), LARGEST_BLOCK);
     byte[] free = spare.length == size ? spare : new byte[size];
     spare = block.array();
-    next = Background.THREADS.submit(() -> fill(free));
+    next = Background.submit(() -> fill(free));
     return block;
   }
 

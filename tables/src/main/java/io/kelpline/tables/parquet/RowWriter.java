@@ -18,9 +18,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,6 +102,7 @@ public final class RowWriter implements AutoCloseable {
   public static boolean takesColumns(TableLayout layout) {
     return layout.partitions().fields().isEmpty()
         && layout.keys().isEmpty()
+        && Stream.of(layout.schema().fields()).allMatch(StructField::nullable)
         && DataType.equalsStructurally(layout.fileSchema(), layout.schema().asNullable(), false);
   }
 
