@@ -88,7 +88,9 @@ enum Shape {
   /** With %s for the files. Null if DuckDB cannot read it without an extension. */
   @Nullable String duckDbReader() {
     return switch (this) {
-      case CSV, WIDE_CSV, PROSE, PARTITIONS -> "read_csv('%s')";
+      case CSV, WIDE_CSV, PARTITIONS -> "read_csv('%s')";
+      // In parallel it takes a line break within a cell for the end of a row, and fails.
+      case PROSE -> "read_csv('%s', parallel=false)";
       case GERMAN ->
           "read_csv('%s', decimal_separator=',', timestampformat='%%d.%%m.%%Y %%H:%%M:%%S')";
       // Or it takes so many keys for those of a map.

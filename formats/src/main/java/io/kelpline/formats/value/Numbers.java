@@ -54,7 +54,10 @@ public final class Numbers {
     }
     int whole = point - first;
     int scale = Math.max(0, to - point - 1);
-    if (whole == 0 || whole + scale > DIGITS_IN_ANY_LONG || (whole > 1 && text[first] == '0')) {
+    boolean startsWithZero = whole > 0 && text[first] == '0';
+    if (whole == 0
+        || (startsWithZero ? scale : whole + scale) > DIGITS_IN_ANY_LONG
+        || (whole > 1 && startsWithZero)) {
       return false;
     }
     long signed = isNegative ? -unscaled : unscaled;
@@ -62,11 +65,16 @@ public final class Numbers {
     long bits;
     if (scale == 0 && (kind == Kind.LONG || (kind == Kind.INT && (int) signed == signed))) {
       bits = signed;
-    } else if (kind == Kind.DOUBLE
-        && whole + scale <= DIGITS_IN_ANY_DOUBLE
-        && (signed != 0 || !isNegative)) {
-      // Both are exact as doubles, so the quotient is rounded just once.
-      bits = Double.doubleToRawLongBits((double) signed / (double) TENS[scale]);
+    } else if (kind == Kind.DOUBLE && (signed != 0 || !isNegative)) {
+      // Up to 15 digits both are exact as doubles, so the quotient is rounded just once.
+      double value =
+          whole + scale <= DIGITS_IN_ANY_DOUBLE
+              ? (double) signed / (double) TENS[scale]
+              : withAllDigits(signed, scale);
+      if (Double.isNaN(value)) {
+        return false;
+      }
+      bits = Double.doubleToRawLongBits(value);
     } else if (column.type() instanceof DecimalType decimal
         && decimal.precision() <= DIGITS_IN_ANY_LONG
         && scale <= decimal.scale()
@@ -77,6 +85,19 @@ public final class Numbers {
     }
     out.leaf().addNumber(bits, repetition);
     return true;
+  }
+
+  /** The nearest double, if it surely gives the digits back when printed to as many. Else NaN. */
+  private static double withAllDigits(long unscaled, int scale) {
+    double power = (double) TENS[scale];
+    double high = (double) unscaled;
+    double low = (double) (unscaled - (long) high);
+    double rough = high / power;
+    double value = rough + (Math.fma(-rough, power, high) + low) / power;
+    // Both are in units of the last digit.
+    double error = Math.abs(Math.fma(-value, power, high) + low);
+    double gap = Math.ulp(Math.nextDown(Math.abs(value))) * power;
+    return error < 0.499 * Math.min(1, gap) ? value : Double.NaN;
   }
 
   /** For a number as JSON writes it, which may be a whole one. */

@@ -30,6 +30,12 @@ class UsualSpellingTest {
           "999999999999999999",
           "123456789.123456",
           "99999.99",
+          "0.30000000000000004",
+          "-73.98765432109877",
+          "0.012345678901234567",
+          "9007199254740993",
+          "1023.9999999999999",
+          "4.0000000000000009",
           "true",
           "false",
           "2024-02-29",
@@ -63,7 +69,7 @@ class UsualSpellingTest {
     var batch = new RowBatch(schema);
     var random = new Random(1);
     int usual = 0;
-    for (int round = 0; round < 20_000; round++) {
+    for (int round = 0; round < 40_000; round++) {
       String text = mutated(SEEDS.get(random.nextInt(SEEDS.size())), random);
       byte[] bytes = ("9" + text + "9").getBytes(UTF_8);
       if (scalars.addUsual(column, bytes, 1, bytes.length - 1, batch.root().child(0), 0)) {
