@@ -58,11 +58,11 @@ final class PartsBenchmark {
   private static final String LIBRARY = "The library";
   private static final String MILLIS = "ms";
   private static final String JSON = "JSON, or Jackson under the same rules";
-  private static final String CSV = "CSV into typed columns, or univocity into strings";
+  private static final String CSV = "CSV into columns of text, or univocity into strings";
   private static final String WRITE = "writing Parquet, or Spark's writer";
   private static final String READ = "reading Parquet, or Parquet's record reader";
   private static final String LZ4 = "lz4, or Commons Compress";
-  private static final Options OPTIONS = Options.defaults().with("inferColumnTypes", "true");
+  private static final Options OPTIONS = Options.defaults();
 
   private final Lab lab;
   private final int rows;

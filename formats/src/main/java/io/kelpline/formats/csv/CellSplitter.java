@@ -37,7 +37,7 @@ final class CellSplitter {
 
   private int[] bounds = new int[32];
   private int count;
-  private boolean spansLines;
+  private int lines;
 
   CellSplitter(TextBuffer text, CsvDialect dialect) {
     this.text = text;
@@ -50,7 +50,7 @@ final class CellSplitter {
   /** The length of the record at offset 0, or a negative fault. */
   int split() throws IOException {
     count = 0;
-    spansLines = false;
+    lines = 1;
     unescaped.clear();
     for (int at = isPlain ? takePlainCells() : 0; ; at += separator.length) {
       int quote = openingQuote(at);
@@ -101,8 +101,9 @@ final class CellSplitter {
     return new CellBytes(bytes, length, own);
   }
 
-  boolean spansLines() {
-    return spansLines;
+  /** How many the last record has. */
+  int lines() {
+    return lines;
   }
 
   /** Turns an offset in {@link #unescaped} into a bound that no other can be, and back. */
@@ -172,8 +173,8 @@ final class CellSplitter {
         break;
       } else if (next == TextBuffer.END) {
         return NEVER_CLOSED;
-      } else if (next != escape) {
-        spansLines = true;
+      } else if (next == '\r' || (next == '\n' && text.at(at - 1) != '\r')) {
+        lines++;
       }
     }
     if (copied == start) {
@@ -185,7 +186,7 @@ final class CellSplitter {
     while (!endsCell(++at)) {
       if (text.at(at) != ' ' && text.at(at) != '\t') {
         // On a later line, this quote more likely opens a cell, and the first was never closed.
-        return spansLines ? NEVER_CLOSED : MALFORMED;
+        return lines > 1 ? NEVER_CLOSED : MALFORMED;
       }
     }
     return at;

@@ -56,7 +56,7 @@ final class CsvRows implements Rows {
               && text.at(end - 1) != dialect.quote()
               && !isBlank;
       long first = line;
-      line += hasCells && splitter.spansLines() ? cells.text().lines().count() : 1;
+      line += hasCells ? splitter.lines() : 1;
       text.advance(text.afterLineEnd(end));
       if (isComment) {
         gaps.passOver();

@@ -8,6 +8,8 @@ import io.kelpline.formats.limit.BrokenFileException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Data rows, which fail their file where a quote would swallow others. */
@@ -55,20 +57,20 @@ final class QuoteCheck implements Rows {
   private boolean eachLineIsARow(Row row) {
     int cells = layout.header().width();
     Splitter splitter = Splitter.on(layout.dialect().separator()).trimResults();
-    List<List<String>> lines =
-        row.text().lines().filter(line -> !line.isBlank()).map(splitter::splitToList).toList();
+    Supplier<Stream<List<String>>> lines =
+        () -> row.text().lines().filter(line -> !line.isBlank()).map(splitter::splitToList);
     if (isOftenUnquoted) {
-      return lines.stream().filter(line -> line.size() >= cells).count()
-          >= Math.min(2, lines.size());
+      return lines.get().filter(line -> line.size() >= cells).count()
+          >= lines.get().limit(2).count();
     }
     // Text has commas, so here it takes a whole row between the quotes, with its numbers.
     if (valueColumns == null) {
       valueColumns = layout.header().valueColumns();
     }
     int[] values = valueColumns;
-    return lines.size() > 2
-        && values.length > 0
-        && lines.stream().allMatch(line -> line.size() == cells && hasValuesAt(values, line));
+    return values.length > 0
+        && lines.get().allMatch(line -> line.size() == cells && hasValuesAt(values, line))
+        && lines.get().count() > 2;
   }
 
   private static boolean hasValuesAt(int[] columns, List<String> cells) {

@@ -149,8 +149,7 @@ final class LaterHeaders {
     Set<String> shared = null;
     for (int i = 0; i < row.size(); i++) {
       String cell = row.at(i);
-      if (!cell.isEmpty()
-          && (outline(cell) == 0 || outlines.get(outline(cell)) || outlines.get(0))) {
+      if (!cell.isEmpty() && (outlines.get(outline(cell)) || outlines.get(0))) {
         shared = shared == null ? new HashSet<>() : shared;
         shared.add(Names.looseKey(cell));
       }
@@ -160,8 +159,8 @@ final class LaterHeaders {
 
   /** A name's first and last character, which rule out most cells. 0 unless both are ASCII. */
   private static int outline(String name) {
-    char first = Character.toLowerCase(name.charAt(0));
-    char last = Character.toLowerCase(name.charAt(name.length() - 1));
+    char first = Character.toLowerCase(Character.toUpperCase(name.charAt(0)));
+    char last = Character.toLowerCase(Character.toUpperCase(name.charAt(name.length() - 1)));
     return first < ASCII && last < ASCII ? first * ASCII + last : 0;
   }
 

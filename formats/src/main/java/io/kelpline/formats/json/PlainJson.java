@@ -142,7 +142,7 @@ final class PlainJson {
 
   private boolean number(Column column, Field out, int repetition) {
     return in.takeNumber()
-        && (Numbers.addUsual(column, in.bytes(), in.from(), in.to(), out, repetition)
+        && (Numbers.addUsual(column, in.bytes(), in.from(), in.to(), '.', out, repetition)
             || rows.addIfUsual(Numbers.fitWritten(column, in.text()), out, repetition));
   }
 

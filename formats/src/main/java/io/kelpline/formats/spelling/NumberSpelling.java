@@ -109,6 +109,11 @@ public final class NumberSpelling {
     return end == text.length() || isExponent(text, end, end > start + whole);
   }
 
+  /** The decimal mark, as far as it is known. */
+  public char usualMark() {
+    return decimalMark != null && decimalMark == ',' ? ',' : '.';
+  }
+
   /** Whether 1.234 may be a whole number. */
   public boolean mayGroupWithPoint() {
     return decimalMark == null ? distrustsPoint : decimalMark == ',';

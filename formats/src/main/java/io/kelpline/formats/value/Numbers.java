@@ -37,7 +37,7 @@ public final class Numbers {
    * is.
    */
   public static boolean addUsual(
-      Column column, byte[] text, int from, int to, Field out, int repetition) {
+      Column column, byte[] text, int from, int to, char decimalMark, Field out, int repetition) {
     boolean isNegative = from < to && text[from] == '-';
     int first = isNegative ? from + 1 : from;
     int point = to;
@@ -46,7 +46,7 @@ public final class Numbers {
       int digit = text[at] - '0';
       if (digit >= 0 && digit <= 9) {
         unscaled = 10 * unscaled + digit;
-      } else if (text[at] == '.' && point == to && at + 1 < to) {
+      } else if (text[at] == decimalMark && point == to && at + 1 < to) {
         point = at;
       } else {
         return false;

@@ -127,7 +127,8 @@ public final class Scalars {
       return true;
     } else if (kind.isNumber()) {
       boolean mayBeGrouped = numbers.mayGroupWithPoint() && to - from > 4 && text[to - 4] == '.';
-      return !mayBeGrouped && Numbers.addUsual(column, text, from, to, out, repetition);
+      return !mayBeGrouped
+          && Numbers.addUsual(column, text, from, to, numbers.usualMark(), out, repetition);
     }
     long value =
         kind == Kind.BOOLEAN ? usualTruth(text, from, to) : usualTime(kind, text, from, to);
