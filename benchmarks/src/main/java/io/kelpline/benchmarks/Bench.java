@@ -62,6 +62,7 @@ public final class Bench implements Callable<Integer> {
     ALL.put("iceberg/large", IcebergBenchmark::large);
     ALL.put("iceberg/upkeep", UpkeepBenchmark::onIceberg);
     ALL.put("start", StartBenchmark::run);
+    ALL.put("commands", CommandsBenchmark::run);
     ALL.put("replace", ReplaceBenchmark::run);
     ALL.put("parts", PartsBenchmark::run);
     ALL.put("state", StateBenchmark::run);

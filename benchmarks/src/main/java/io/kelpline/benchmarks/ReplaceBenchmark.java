@@ -1,17 +1,20 @@
 package io.kelpline.benchmarks;
 
+import static com.google.common.base.Preconditions.checkState;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.kelpline.engine.spec.PipelineSpec;
-import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** Small files are corrected in a table that upkeep has compacted, while new ones keep coming. */
 final class ReplaceBenchmark {
+  private static final ObjectMapper JSON = new ObjectMapper();
   private static final int ROWS_PER_FILE = 500;
   private static final int FILES_PER_COMMIT = 4;
   private static final int CORRECTIONS = 20;
@@ -24,7 +27,7 @@ final class ReplaceBenchmark {
   private final Lab lab;
   private final int files;
   private final Landing.Local landing;
-  private final AtomicInteger corrected = new AtomicInteger();
+  private final List<Long> correctedIn = new CopyOnWriteArrayList<>();
 
   private ReplaceBenchmark(Lab lab, int files) throws IOException {
     this.lab = lab;
@@ -70,14 +73,13 @@ final class ReplaceBenchmark {
                 (landed, at) ->
                     landed.stream()
                         .filter(file -> file.record().sequence() > 0)
-                        .forEach(file -> corrected.incrementAndGet()));
+                        .forEach(file -> correctedIn.add(file.record().tableVersion())));
         Commits commits = Commits.ofTable(table)) {
       Lab.await("the first scan", running::hasScanned);
       long most = 0;
       for (int i = 0; i < CORRECTIONS; i++) {
-        long before = written(running);
         correct(2 * i);
-        most = Math.max(most, written(running) - before);
+        most = Math.max(most, addedIn(correctedIn.get(i), table));
       }
       lab.record(Kelpline.NAME, CORRECTION, WRITTEN, most / 1e6);
       record(ALONE, trickle.measure(commits, 10));
@@ -123,21 +125,25 @@ final class ReplaceBenchmark {
     Path staged =
         Files.write(
             lab.newFolder().resolve("staged"), Events.json(files + file, ROWS_PER_FILE - 1));
-    int before = corrected.get();
+    int before = correctedIn.size();
     long start = System.nanoTime();
     Files.move(
         staged,
         landing.folder().resolve(Inputs.smallFileName(file)),
         StandardCopyOption.ATOMIC_MOVE);
-    Lab.await("a correction", () -> corrected.get() > before);
+    Lab.await("a correction", () -> correctedIn.size() > before);
     return System.nanoTime() - start;
   }
 
-  private static long written(Kelpline.Running running) {
-    return running.pipeline().io().stream()
-        .filter(io -> io.purpose() == IoCounters.Purpose.OUTPUT)
-        .mapToLong(io -> io.total().bytesWritten())
-        .sum();
+  /** The bytes of the data files that one commit brought. */
+  private static long addedIn(long version, Path table) throws IOException {
+    long bytes = 0;
+    for (String action :
+        Files.readAllLines(table.resolve("_delta_log/%020d.json".formatted(version)))) {
+      bytes += JSON.readTree(action).path("add").path("size").asLong();
+    }
+    checkState(bytes > 0, "Version %s added nothing", version);
+    return bytes;
   }
 
   private void record(String scenario, Samples latencies) {

@@ -2,7 +2,6 @@ package io.kelpline.benchmarks;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,13 +19,16 @@ final class RunProcess implements AutoCloseable {
   private final Process process;
 
   RunProcess(String source, Path table, String javaFlags, String... more) throws IOException {
-    String launcher =
-        requireNonNull(System.getProperty("bench.launcher"), "dev/bench sets bench.launcher");
-    List<String> command = new ArrayList<>(List.of(launcher, "run", source, table.toString()));
-    command.addAll(List.of("--http", "127.0.0.1:0"));
+    this(source, table, 0, javaFlags, more);
+  }
+
+  RunProcess(String source, Path table, int httpPort, String javaFlags, String... more)
+      throws IOException {
+    List<String> command = new ArrayList<>(List.of("run", source, table.toString()));
+    command.addAll(List.of("--http", "127.0.0.1:" + httpPort));
     command.addAll(List.of("-o", "quietPeriod=0", "-o", "minCommitInterval=0"));
     command.addAll(List.of(more));
-    var builder = new ProcessBuilder(command).inheritIO();
+    var builder = Launcher.ofThisCheckout().command(command).inheritIO();
     builder.environment().merge("KELPLINE_JAVA_OPTS", javaFlags, (own, ours) -> ours + " " + own);
     process = builder.start();
   }

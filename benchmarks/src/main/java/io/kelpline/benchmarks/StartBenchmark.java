@@ -1,11 +1,6 @@
 package io.kelpline.benchmarks;
 
-import static com.google.common.base.Preconditions.checkState;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.math.Quantiles;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,25 +16,26 @@ final class StartBenchmark {
 
   private final Lab lab;
   private final String side;
-  private final Path launcher;
+  private final Launcher launcher;
 
-  private StartBenchmark(Lab lab, String side, String property) {
+  private StartBenchmark(Lab lab, String side, Launcher launcher) {
     this.lab = lab;
     this.side = side;
-    launcher = Path.of(requireNonNull(System.getProperty(property), "dev/bench sets " + property));
+    this.launcher = launcher;
   }
 
   static void run(Comparison run) throws Exception {
     run.trial(
         "256m",
         lab -> {
-          var ours = new StartBenchmark(lab, Kelpline.NAME, "bench.launcher");
-          var release = new StartBenchmark(lab, RELEASE, "bench.release");
+          var ours = new StartBenchmark(lab, Kelpline.NAME, Launcher.ofThisCheckout());
+          var release = new StartBenchmark(lab, RELEASE, Launcher.ofTheRelease());
           for (String scenario : List.of(DEFAULTS, EAGER)) {
             ours.measure(scenario);
             release.measure(scenario);
           }
-          new StartBenchmark(lab, UNPREPARED, "bench.launcher").measure(EAGER);
+          new StartBenchmark(lab, UNPREPARED, Launcher.ofThisCheckout().withoutItsArchive())
+              .measure(EAGER);
         });
     for (String scenario : List.of(DEFAULTS, EAGER)) {
       double share = run.ratio(Kelpline.NAME, RELEASE, scenario, BOTH);
@@ -57,29 +53,15 @@ final class StartBenchmark {
       String table = lab.newFolder().resolve("table").toString();
       List<String> load = new ArrayList<>(List.of("run", source.toString(), table, "--once"));
       load.addAll(scenario.equals(EAGER) ? List.of("-o", EAGER) : List.of());
-      loads.add(seconds(load, "10 rows"));
+      loads.add(launcher.seconds(load, "10 rows"));
       queries.add(
-          seconds(List.of("sql", table, "SELECT concat('sum ', sum(id)) FROM t"), "sum 45"));
+          launcher.seconds(
+              List.of("sql", table, "SELECT concat('sum ', sum(id)) FROM t"), "sum 45"));
     }
     double load = Quantiles.median().compute(loads);
     double query = Quantiles.median().compute(queries);
     lab.record(side, scenario, "seconds for run --once", load);
     lab.record(side, scenario, "seconds for sql", query);
     lab.record(side, scenario, BOTH, load + query);
-  }
-
-  private double seconds(List<String> arguments, String expected)
-      throws IOException, InterruptedException {
-    var command = new ProcessBuilder(launcher.toString()).redirectErrorStream(true);
-    command.command().addAll(arguments);
-    if (side.equals(UNPREPARED)) {
-      command.environment().put("KELPLINE_CLASS_ARCHIVE", "off");
-    }
-    long start = System.nanoTime();
-    Process process = command.start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    checkState(
-        process.waitFor() == 0 && output.contains(expected), "%s gave %s", arguments, output);
-    return Lab.secondsSince(start);
   }
 }

@@ -11,6 +11,8 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
@@ -23,6 +25,15 @@ public final class Background {
 
   /** Runs the work on a new thread. */
   public static void execute(Runnable work) {
+    newHelper(work).start();
+  }
+
+  /** For much brief work, since starting a thread takes long on busy cores. */
+  public static ExecutorService newPool(int threads) {
+    return Executors.newFixedThreadPool(threads, Background::newHelper);
+  }
+
+  private static Thread newHelper(Runnable work) {
     var helper =
         new Thread(
             () -> {
@@ -35,7 +46,7 @@ public final class Background {
             "kelpline-beside");
     OWNERS.put(helper, OWNERS.getOrDefault(Thread.currentThread(), Thread.currentThread()));
     helper.setDaemon(true);
-    helper.start();
+    return helper;
   }
 
   public static <T> Future<T> submit(Callable<T> work) {

@@ -55,7 +55,7 @@ public final class Assembler {
     return value;
   }
 
-  private static @Nullable Object primitive(Field field) {
+  static @Nullable Object primitive(Field field) {
     LeafCursor cursor = field.cursors[0];
     Object value = cursor.hasValue() ? field.decode(cursor) : null;
     cursor.advance();

@@ -136,7 +136,31 @@ public final class Leaf {
     addValuesOf(from);
   }
 
-  /** The same without the places. */
+  /** Adds another leaf's rows after its own. It keeps no dictionary. */
+  public void append(Leaf from) {
+    PlainValues theirs = from.values();
+    if (levels.size() == 0) {
+      addValuesOf(from);
+    } else if (!(isConstant && from.isConstant && values.isSameAs(theirs))) {
+      if (isConstant) {
+        var all = new PlainValues();
+        spellOut(all);
+        values = all;
+        isConstant = false;
+      }
+      from.spellOut(values);
+    }
+    levels.add(from.levels, 0, from.levels.size());
+  }
+
+  /** Adds the value of each place that has one. */
+  public void spellOut(PlainValues to) {
+    for (int left = isConstant ? levels.size() : 1; left > 0; left--) {
+      to.add(values().array(), 0, values().size());
+    }
+  }
+
+  /** As {@link #addAll}, without the places. */
   public void addValuesOf(Leaf from) {
     values.add(from.values.array(), 0, from.values.size());
     dictionary = from.dictionary;

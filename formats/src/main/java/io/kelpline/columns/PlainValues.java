@@ -110,6 +110,10 @@ public final class PlainValues {
     return bytes;
   }
 
+  boolean isSameAs(PlainValues other) {
+    return Arrays.equals(bytes, 0, size, other.bytes, 0, other.size);
+  }
+
   void cutTo(int length) {
     size = length;
   }

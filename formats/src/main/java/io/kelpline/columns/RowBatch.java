@@ -1,6 +1,8 @@
 package io.kelpline.columns;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +14,7 @@ public final class RowBatch {
 
   public static final int MOST_WEIGHT = 1 << 20;
 
-  /** Takes a row's values in a new array. */
+  /** Takes a row's values. */
   public interface RowVisitor {
     void accept(@Nullable Object[] row) throws IOException;
   }
@@ -75,15 +77,39 @@ public final class RowBatch {
     return new ShreddedRows(root.leaves(), rows);
   }
 
+  /** The same of some top-level columns. */
+  public ShreddedRows shredded(int[] positions) {
+    List<Leaf> leaves = new ArrayList<>(root.leaves.length);
+    for (int position : positions) {
+      leaves.addAll(root.children[position].leaves());
+    }
+    return new ShreddedRows(leaves, rows);
+  }
+
   public boolean isFull() {
     return rows >= MOST_ROWS || shredded().weight() >= MOST_WEIGHT;
   }
 
+  /** Gives each in a new array. */
   public void forEachRow(RowVisitor visitor) throws IOException {
     var assembler = new Assembler(root, value -> {});
     assembler.rewind();
     for (int row = 0; row < rows; row++) {
       visitor.accept(assembler.next());
+    }
+  }
+
+  /** Gives each row with only some primitive top-level columns, always in the same array. */
+  public void forEachRow(int[] positions, RowVisitor visitor) throws IOException {
+    @Nullable Object[] values = new Object[root.children.length];
+    for (int position : positions) {
+      root.children[position].cursors[0].rewind();
+    }
+    for (int row = 0; row < rows; row++) {
+      for (int position : positions) {
+        values[position] = Assembler.primitive(root.children[position]);
+      }
+      visitor.accept(values);
     }
   }
 

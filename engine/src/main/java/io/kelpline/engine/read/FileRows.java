@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,8 @@ final class FileRows implements RowSink, AutoCloseable {
     private final FileStore store;
     private final boolean usesMarkers;
     private final boolean takesColumns;
+    private final int[] filePositions;
+    private final int[] partitionSources;
 
     Shape(TableLayout layout, TaskResources resources, Instant ingested, int mostPartitions) {
       store = resources.store();
@@ -73,6 +76,12 @@ final class FileRows implements RowSink, AutoCloseable {
       ingestedMicros = ChronoUnit.MICROS.between(Instant.EPOCH, ingested);
       rules = new RowRules(layout);
       takesColumns = RowWriter.takesColumns(layout);
+      filePositions = layout.filePositions();
+      partitionSources =
+          layout.partitions().fields().stream()
+              .mapToInt(field -> schema.fieldIndex(field.name()))
+              .distinct()
+              .toArray();
       keys =
           layout
               .keys()
@@ -142,11 +151,15 @@ final class FileRows implements RowSink, AutoCloseable {
     if (shape.keys != null) {
       stamp(shape.keys).apply(row, rows);
     }
+    check(row);
+    write(writer -> writer.write(row), writesAtOnce() ? 0 : RowSize.of(row));
+  }
+
+  private void check(@Nullable Object[] row) throws IOException {
     shape.rules.check(row, rows);
     if (shape.rules.partitions() > shape.mostPartitions) {
       throw new TooManyPartitionsException();
     }
-    write(writer -> writer.write(row), writesAtOnce() ? 0 : RowSize.of(row));
   }
 
   @Override
@@ -159,9 +172,23 @@ final class FileRows implements RowSink, AutoCloseable {
     batch.fill(shape.path, path);
     batch.fill(shape.version, version);
     batch.fill(shape.ingestedAt, shape.ingestedMicros);
-    rows += batch.rows();
-    ShreddedRows given = writesAtOnce() ? batch.shredded() : batch.shredded().copy();
-    write(writer -> writer.write(given), given.weight() + WEIGHT_OF_A_LEAF * given.leaves().size());
+    List<Map<String, String>> partitions = new ArrayList<>();
+    if (shape.partitionSources.length == 0) {
+      rows += batch.rows();
+    } else {
+      batch.forEachRow(
+          shape.partitionSources,
+          row -> {
+            rows++;
+            check(row);
+            partitions.add(shape.rules.partition());
+          });
+    }
+    ShreddedRows stored = batch.shredded(shape.filePositions);
+    ShreddedRows given = writesAtOnce() ? stored : stored.copy();
+    write(
+        writer -> writer.write(given, partitions),
+        given.weight() + WEIGHT_OF_A_LEAF * given.leaves().size());
   }
 
   private boolean writesAtOnce() {

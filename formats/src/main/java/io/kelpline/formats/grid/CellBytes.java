@@ -65,6 +65,20 @@ public record CellBytes(byte[] bytes, int textLength, int[] bounds) {
     return next >= '0' && next <= '9';
   }
 
+  /** Its first character if that is ASCII and no space, else 0. */
+  char plainFirst(int cell) {
+    return from(cell) < to(cell) ? plain(bytes[from(cell)]) : 0;
+  }
+
+  /** The same of its last. */
+  char plainLast(int cell) {
+    return from(cell) < to(cell) ? plain(bytes[to(cell) - 1]) : 0;
+  }
+
+  private static char plain(byte next) {
+    return next > ' ' ? (char) next : 0;
+  }
+
   boolean is(int cell, byte[] expected) {
     return Arrays.equals(bytes, from(cell), to(cell), expected, 0, expected.length);
   }

@@ -47,14 +47,14 @@ final class LaterHeaders {
       }
     }
     for (int i = 0; i < Math.min(row.size(), keys.size()); i++) {
-      String cell = row.cells().get(i);
+      String cell = Character.isLetter(row.cells().plainFirst(i)) ? null : row.cells().get(i);
       if (cell != null && isPlainValue(cell) && !cell.equals(header.names().get(i))) {
         return false;
       }
     }
     return row.afterGap()
         || hasOtherSize(row)
-        || row.width() > keys.size()
+        || (row.size() > keys.size() && row.width() > keys.size())
         || valueColumns().length > 0
         || sharedNames(row) > 0;
   }
@@ -148,8 +148,11 @@ final class LaterHeaders {
   private int sharedNames(Row row) {
     Set<String> shared = null;
     for (int i = 0; i < row.size(); i++) {
-      String cell = row.at(i);
-      if (!cell.isEmpty() && (outlines.get(outline(cell)) || outlines.get(0))) {
+      char first = row.cells().plainFirst(i);
+      char last = row.cells().plainLast(i);
+      // A long text is ruled out before it is decoded.
+      String cell = first == 0 || last == 0 || mayBeNamed(outline(first, last)) ? row.at(i) : "";
+      if (!cell.isEmpty() && mayBeNamed(outline(cell))) {
         shared = shared == null ? new HashSet<>() : shared;
         shared.add(Names.looseKey(cell));
       }
@@ -157,10 +160,18 @@ final class LaterHeaders {
     return shared == null ? 0 : (int) shared.stream().filter(named::contains).count();
   }
 
+  private boolean mayBeNamed(int outline) {
+    return outlines.get(outline) || outlines.get(0);
+  }
+
   /** A name's first and last character, which rule out most cells. 0 unless both are ASCII. */
   private static int outline(String name) {
-    char first = Character.toLowerCase(Character.toUpperCase(name.charAt(0)));
-    char last = Character.toLowerCase(Character.toUpperCase(name.charAt(name.length() - 1)));
+    return outline(name.charAt(0), name.charAt(name.length() - 1));
+  }
+
+  private static int outline(char start, char end) {
+    char first = Character.toLowerCase(Character.toUpperCase(start));
+    char last = Character.toLowerCase(Character.toUpperCase(end));
     return first < ASCII && last < ASCII ? first * ASCII + last : 0;
   }
 

@@ -56,8 +56,12 @@ public final class DataFiles {
     return layout;
   }
 
-  public IoCount io() {
+  public synchronized IoCount io() {
     return io;
+  }
+
+  private synchronized void count(IoCount more) {
+    io = io.plus(more);
   }
 
   /** Deletes files that no commit has named. Upkeep gets any that cannot be deleted now. */
@@ -77,13 +81,13 @@ public final class DataFiles {
 
   ColumnBatches batches(DataFile file, StructType columns) throws IOException {
     if (columns.equals(fileSchema)) {
-      io = io.plus(IoCount.read(file.size()));
+      count(IoCount.read(file.size()));
     }
     return ColumnBatches.open(HadoopInputFile.fromPath(file.in(table), hadoop), columns);
   }
 
   StoredPages pages(DataFile file) throws IOException {
-    io = io.plus(IoCount.read(file.size()));
+    count(IoCount.read(file.size()));
     return new StoredPages(
         HadoopInputFile.fromPath(file.in(table), hadoop),
         ParquetShape.of(fileSchema),
@@ -92,7 +96,7 @@ public final class DataFiles {
 
   /** The parts of a file that may hold any of these rows. */
   ParquetReader<InternalRow> readAround(DataFile file, Set<RowSet> wanted) throws IOException {
-    io = io.plus(IoCount.read(file.size()));
+    count(IoCount.read(file.size()));
     FilterPredicate filter =
         FilterApi.and(
             isAmong(OwnColumns.FILE_PATH, wanted.stream().map(RowSet::path)),
@@ -153,10 +157,19 @@ public final class DataFiles {
       return writer.size();
     }
 
+    /** Another thread may do this. If it fails, the file is abandoned. */
     DataFile finish() throws IOException {
-      ParquetMetadata footer = writer.finish();
+      try {
+        return describe(writer.finish());
+      } catch (Throwable failure) {
+        abandon();
+        throw failure;
+      }
+    }
+
+    private DataFile describe(ParquetMetadata footer) throws IOException {
       long size = out.size();
-      io = io.plus(IoCount.written(size));
+      count(IoCount.written(size));
       String stats =
           layout.needsExactBounds()
               ? ColumnStats.exact(footer, fileSchema)

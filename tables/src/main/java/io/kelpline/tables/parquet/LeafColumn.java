@@ -48,9 +48,7 @@ final class LeafColumn {
         dropDictionaryUnlessItPays();
       }
     } else {
-      for (int left = rows.isConstant() ? rows.levels().size() : 1; left > 0; left--) {
-        plain.add(rows.values().array(), 0, rows.values().size());
-      }
+      rows.spellOut(plain);
     }
     if (pages.levels().size() >= PAGE_PLACES
         || (dictionary == null ? plain.size() >= PAGE_BYTES : dictionary.isFull())) {

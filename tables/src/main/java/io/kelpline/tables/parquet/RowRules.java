@@ -7,9 +7,9 @@ import io.kelpline.tables.RowSize;
 import io.kelpline.tables.TableLayout;
 import java.time.LocalDate;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
@@ -39,8 +39,9 @@ public final class RowRules {
   private final Partitions layoutsPartitions;
   private final int[] required;
   private final List<StructField> partitionFields;
-  private final Set<List<@Nullable Object>> partitions = new HashSet<>();
+  private final Map<List<@Nullable Object>, Map<String, String>> partitions = new HashMap<>();
   private @Nullable Object[] lastPartition = {};
+  private Map<String, String> lastSpelled = Map.of();
   private long partitionBytes;
   private long lastRowNumber;
 
@@ -65,6 +66,11 @@ public final class RowRules {
     }
   }
 
+  /** That of the row which was checked last. */
+  public Map<String, String> partition() {
+    return lastSpelled;
+  }
+
   /** How many partitions the present file has had rows for. */
   public int partitions() {
     return partitions.size();
@@ -78,10 +84,15 @@ public final class RowRules {
     }
     lastRowNumber = rowNumber;
     @Nullable Object[] partition = layoutsPartitions.valuesOf(row);
-    if (Arrays.equals(partition, lastPartition) || partitions.contains(Arrays.asList(partition))) {
+    if (!Arrays.equals(partition, lastPartition)) {
+      Map<String, String> known = partitions.get(Arrays.asList(partition));
+      lastSpelled = known != null ? known : admit(partition, rowNumber);
       lastPartition = partition;
-      return;
     }
+  }
+
+  private Map<String, String> admit(@Nullable Object[] partition, long rowNumber)
+      throws RowRefusedException {
     for (int i = 0; i < partition.length; i++) {
       checkValue(partition[i], partitionFields.get(i), rowNumber);
     }
@@ -91,8 +102,9 @@ public final class RowRules {
           "by row %d it has more than %d different values of %s, and each would be a partition with a data file of its own. Split the file, or load into a table that is partitioned by a column with fewer values."
               .formatted(rowNumber, partitions.size(), partitionBy));
     }
-    partitions.add(Arrays.asList(partition));
-    lastPartition = partition;
+    Map<String, String> spelled = layoutsPartitions.spelled(partition);
+    partitions.put(Arrays.asList(partition), spelled);
+    return spelled;
   }
 
   private void checkValue(@Nullable Object value, StructField column, long rowNumber)

@@ -7,10 +7,8 @@ import io.kelpline.columns.ShreddedRows;
 import io.kelpline.tables.DataFile;
 import io.kelpline.tables.Partitions;
 import io.kelpline.tables.RowKeys;
-import io.kelpline.tables.RowSize;
 import io.kelpline.tables.TableLayout;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -18,11 +16,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,23 +38,21 @@ public final class RowWriter implements AutoCloseable {
   private static final long FILE_BYTES = 128L << 20;
   private static final long FILE_BYTES_WITH_KEYS = 8L << 20;
   private static final int MOST_OPEN_FILES = 16;
-  private static final long MOST_WAITING_BYTES = 32L << 20;
 
   private final DataFiles files;
   private final Partitions partitions;
-  private final boolean isPartitioned;
+
   private final int[] filePositions;
-  // Rows wait by partition, so that many partitions in turn do not mean a file for each row.
-  private final Map<Map<String, String>, List<InternalRow>> waiting = new HashMap<>();
+  // Null without partitions.
+  private final @Nullable WaitingRows waiting;
   private final Map<List<@Nullable Object>, Map<String, String>> spellings = new HashMap<>();
   private final Map<Map<String, String>, DataFiles.Open> open = new LinkedHashMap<>();
-  private final Spill<Map<String, String>> spill;
+
   private final long mostRows;
   private final long mostBytes;
-  private final List<DataFile> written = new ArrayList<>();
+  private final FinishedFiles written;
   private DataFiles.@Nullable Open current;
   private Map<String, String> currentPartition = Map.of();
-  private long waitingBytes;
 
   /** For rows of many files. See {@link #SHARED_FILE_BYTES}. */
   public static RowWriter shared(DataFiles files) {
@@ -68,19 +66,20 @@ public final class RowWriter implements AutoCloseable {
 
   private RowWriter(DataFiles files, long fileBytes) {
     this.files = files;
+    written = new FinishedFiles(files);
     TableLayout layout = files.layout();
     partitions = layout.partitions();
-    isPartitioned = !partitions.fields().isEmpty();
+    waiting = partitions.fields().isEmpty() ? null : new WaitingRows(layout.fileSchema());
     filePositions = layout.filePositions();
-    spill = new Spill<>(layout::fileSchema);
+
     boolean hasKeys = layout.keys().isPresent();
     mostRows = hasKeys ? RowKeys.ROWS_IN_A_FILE : Long.MAX_VALUE;
     mostBytes = hasKeys ? FILE_BYTES_WITH_KEYS : fileBytes;
   }
 
-  /** Takes Catalyst values by position in the table's schema, and may keep the array. */
+  /** Takes Catalyst values by position in the table's schema. */
   public void write(@Nullable Object[] row) throws IOException {
-    if (!isPartitioned) {
+    if (waiting == null) {
       write(Map.of(), new GenericInternalRow(row));
       return;
     }
@@ -89,30 +88,43 @@ public final class RowWriter implements AutoCloseable {
     @Nullable Object[] values = partitions.valuesOf(row);
     Map<String, String> partition =
         spellings.computeIfAbsent(Arrays.asList(values), known -> partitions.spelled(values));
-    waiting
-        .computeIfAbsent(partition, first -> new ArrayList<>())
-        .add(new GenericInternalRow(stored));
-    waitingBytes += RowSize.of(row);
-    if (waitingBytes > MOST_WAITING_BYTES) {
-      makeRoom();
-    }
+    waiting.add(new GenericInternalRow(stored), partition);
+    makeRoom(waiting);
   }
 
-  /** Whether a table's rows can come in columns: no rule or partition needs a look at each. */
+  /** Whether a table's rows can come in columns: no rule needs a look at each whole row. */
   public static boolean takesColumns(TableLayout layout) {
-    return layout.partitions().fields().isEmpty()
-        && layout.keys().isEmpty()
-        && Stream.of(layout.schema().fields()).allMatch(StructField::nullable)
-        && DataType.equalsStructurally(layout.fileSchema(), layout.schema().asNullable(), false);
+    StructField[] fields = layout.schema().fields();
+    var stored =
+        new StructType(
+            IntStream.of(layout.filePositions())
+                .mapToObj(i -> fields[i])
+                .toArray(StructField[]::new));
+    return layout.keys().isEmpty()
+        && Stream.of(fields).allMatch(StructField::nullable)
+        && DataType.equalsStructurally(layout.fileSchema(), stored.asNullable(), false);
   }
 
-  /** Only if it {@link #takesColumns}. It keeps nothing of them. */
-  public void write(ShreddedRows rows) throws IOException {
-    DataFiles.Open file = fileFor(Map.of());
-    file.write(rows);
-    if (file.size() > mostBytes) {
-      finish(Map.of());
+  /**
+   * Only if it {@link #takesColumns}. It keeps nothing of them.
+   *
+   * @param rows in the file schema
+   * @param partitionOfEach empty if the table has none
+   */
+  public void write(ShreddedRows rows, List<Map<String, String>> partitionOfEach)
+      throws IOException {
+    if (waiting == null) {
+      writeNow(Map.of(), rows);
+    } else {
+      waiting.add(rows, partitionOfEach);
+      makeRoom(waiting);
     }
+  }
+
+  private void writeNow(Map<String, String> partition, ShreddedRows rows) throws IOException {
+    DataFiles.Open file = fileFor(partition);
+    file.write(rows);
+    finishIfFull(partition, file);
   }
 
   @SuppressWarnings("ReferenceEquality") // It only spares the rows of a run their look-up.
@@ -123,7 +135,11 @@ public final class RowWriter implements AutoCloseable {
     }
     DataFiles.Open file = current;
     file.write(stored);
-    if (file.size() > mostBytes || file.rows() == mostRows) {
+    finishIfFull(partition, file);
+  }
+
+  private void finishIfFull(Map<String, String> partition, DataFiles.Open file) throws IOException {
+    if (file.size() > mostBytes || file.rows() >= mostRows) {
       finish(partition);
     }
   }
@@ -143,58 +159,66 @@ public final class RowWriter implements AutoCloseable {
   /**
    * Partitions beyond those with an open file wait on disk, or each turn would give them a file.
    */
-  private void makeRoom() throws IOException {
-    if (Sets.union(open.keySet(), waiting.keySet()).size() > MOST_OPEN_FILES) {
+  private void makeRoom(WaitingRows waiting) throws IOException {
+    if (!waiting.isFull()) {
+      return;
+    }
+    if (Sets.union(open.keySet(), waiting.inMemory()).size() > MOST_OPEN_FILES) {
       // Sorted input is done with these.
-      for (var idle : List.copyOf(Sets.difference(open.keySet(), waiting.keySet()))) {
+      for (var idle : List.copyOf(Sets.difference(open.keySet(), waiting.inMemory()))) {
         finish(idle);
       }
     }
-    for (var group : waiting.entrySet()) {
-      Map<String, String> partition = group.getKey();
-      if (open.containsKey(partition) || (open.size() < MOST_OPEN_FILES && !spill.has(partition))) {
-        for (InternalRow row : group.getValue()) {
-          write(partition, row);
-        }
+    for (Map<String, String> partition : waiting.inMemory()) {
+      if (!waiting.onDisk().contains(partition)
+          && (open.containsKey(partition) || open.size() < MOST_OPEN_FILES)) {
+        waiting.replay(partition, rows -> writeNow(partition, rows));
       } else {
-        spill.add(partition, group.getValue());
+        waiting.copyToDisk(partition);
       }
     }
-    waiting.clear();
+    waiting.clearMemory();
     spellings.clear();
-    waitingBytes = 0;
   }
 
   private void finish(Map<String, String> partition) throws IOException {
     current = null;
-    written.add(requireNonNull(open.get(partition)).finish());
-    open.remove(partition);
+    DataFiles.Open file = requireNonNull(open.remove(partition));
+    if (open.isEmpty()
+        && (waiting == null || waiting.inMemory().size() + waiting.onDisk().size() < 2)) {
+      written.add(file);
+    } else {
+      written.addBeside(file);
+    }
   }
 
   /** Later rows go into other files. */
   public void endFiles() throws IOException {
     Set<Map<String, String>> all = new LinkedHashSet<>(open.keySet());
-    all.addAll(spill.partitions());
-    all.addAll(waiting.keySet());
+    if (waiting != null) {
+      all.addAll(waiting.all());
+    }
     for (Map<String, String> partition : all) {
-      spill.replay(partition, row -> write(partition, row));
-      for (InternalRow row : waiting.getOrDefault(partition, List.of())) {
-        write(partition, row);
+      if (waiting != null) {
+        waiting.replay(partition, rows -> writeNow(partition, rows));
       }
       if (open.containsKey(partition)) {
         finish(partition);
       }
     }
-    waiting.clear();
-    spill.close();
+    forgetWaiting();
+  }
+
+  private void forgetWaiting() {
+    if (waiting != null) {
+      waiting.close();
+    }
   }
 
   /** The files, durable and now the caller's. */
   public List<DataFile> finish() throws IOException {
     endFiles();
-    List<DataFile> finished = List.copyOf(written);
-    written.clear();
-    return finished;
+    return written.take();
   }
 
   @Override
@@ -202,8 +226,7 @@ public final class RowWriter implements AutoCloseable {
     open.values().forEach(DataFiles.Open::abandon);
     open.clear();
     current = null;
-    spill.close();
-    files.discard(written);
-    written.clear();
+    forgetWaiting();
+    written.close();
   }
 }

@@ -52,7 +52,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Our files beside those that the stock writer makes of the same rows. */
 class ParquetFileTest {
-  private static final StructType SCHEMA =
+  static final StructType SCHEMA =
       StructType.fromDDL(
           """
           n BIGINT NOT NULL, s STRING, list ARRAY<BIGINT>, l BIGINT, `a.b` STRING, yes BOOLEAN, i INT,
@@ -259,7 +259,7 @@ class ParquetFileTest {
     assertThat(file.finish().getBlocks()).hasSize(2);
   }
 
-  private static List<InternalRow> rows(Random random, int count) {
+  static List<InternalRow> rows(Random random, int count) {
     List<IntFunction<Object>> columns =
         List.of(
             stretches(random, r -> text(r, r.nextInt(120))),
