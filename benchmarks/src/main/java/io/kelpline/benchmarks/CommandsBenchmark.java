@@ -48,7 +48,7 @@ final class CommandsBenchmark {
     time("run --once, with nothing new", "", load);
     time("check", "customer", "check", source, table);
     time("status", "loaded", "status", table);
-    time("files", last, "files", table, "--status", "loaded", "--limit", "0");
+    time("files", last, "files", table);
     time("files --path", last, "files", table, "--path", last);
     time("audit", "", "audit", table);
     time(

@@ -61,6 +61,7 @@ public final class Rehearsal {
     run("files", table);
     run("audit", table);
     run("sql", table, "SELECT at, count(*) FROM t WHERE id >= 0 GROUP BY at ORDER BY at LIMIT 9");
+    run("sql", table, "DELETE FROM t WHERE id = 0");
   }
 
   private static void run(String... args) {

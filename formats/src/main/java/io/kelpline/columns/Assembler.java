@@ -49,13 +49,14 @@ public final class Assembler {
     return values;
   }
 
-  private @Nullable Object counted(Field field) {
+  /** A field's next value. */
+  @Nullable Object counted(Field field) {
     Object value = field.decoder != null ? primitive(field) : nested(field);
     counter.accept(value);
     return value;
   }
 
-  static @Nullable Object primitive(Field field) {
+  private static @Nullable Object primitive(Field field) {
     LeafCursor cursor = field.cursors[0];
     Object value = cursor.hasValue() ? field.decode(cursor) : null;
     cursor.advance();

@@ -2,6 +2,7 @@ package io.kelpline.columns;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -134,6 +135,28 @@ public final class Leaf {
   public void addAll(Leaf from) {
     levels.add(from.levels, 0, from.levels.size());
     addValuesOf(from);
+  }
+
+  /** An empty leaf gets the chosen rows of another, of which there must be some. */
+  void addSome(Leaf from, BitSet chosen) {
+    int[] theirLevels = from.levels.array();
+    if (from.isConstant) {
+      levels.fill(theirLevels[0], chosen.cardinality());
+      addValuesOf(from);
+      return;
+    }
+    dictionary = from.dictionary;
+    int storedWidth = dictionary == null ? width : Integer.BYTES;
+    byte[] theirs = from.values.array();
+    for (int place = 0, at = 0, end, row = -1; place < from.levels.size(); place++, at = end) {
+      row += Levels.repetition(theirLevels[place]) == 0 ? 1 : 0;
+      boolean hasValue = Levels.definition(theirLevels[place]) == definition;
+      end = hasValue ? PlainValues.after(theirs, at, storedWidth) : at;
+      if (chosen.get(row)) {
+        levels.add(theirLevels[place]);
+        values.add(theirs, at, end);
+      }
+    }
   }
 
   /** Adds another leaf's rows after its own. It keeps no dictionary. */

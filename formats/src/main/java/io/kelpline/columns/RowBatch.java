@@ -2,6 +2,7 @@ package io.kelpline.columns;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
@@ -72,6 +73,19 @@ public final class RowBatch {
     column.leaf().repeat(rows);
   }
 
+  /** Fills a top-level column from one of the same type, with the chosen rows of another batch. */
+  public void copyColumn(int position, RowBatch from, int theirs, BitSet chosen) {
+    Leaf[] leaves = root.children[position].leaves;
+    for (int i = 0; i < leaves.length; i++) {
+      Leaf leaf = from.root.children[theirs].leaves[i];
+      if (rows == from.rows) {
+        leaves[i].addAll(leaf);
+      } else {
+        leaves[i].addSome(leaf, chosen);
+      }
+    }
+  }
+
   /** Valid until the next change. */
   public ShreddedRows shredded() {
     return new ShreddedRows(root.leaves(), rows);
@@ -99,15 +113,14 @@ public final class RowBatch {
     }
   }
 
-  /** Gives each row with only some primitive top-level columns, always in the same array. */
+  /** Gives each row with only some top-level columns, always in the same array. */
   public void forEachRow(int[] positions, RowVisitor visitor) throws IOException {
     @Nullable Object[] values = new Object[root.children.length];
-    for (int position : positions) {
-      root.children[position].cursors[0].rewind();
-    }
+    var assembler = new Assembler(root, value -> {});
+    assembler.rewind();
     for (int row = 0; row < rows; row++) {
       for (int position : positions) {
-        values[position] = Assembler.primitive(root.children[position]);
+        values[position] = assembler.counted(root.children[position]);
       }
       visitor.accept(values);
     }

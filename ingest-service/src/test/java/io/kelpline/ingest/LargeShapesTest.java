@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.io.BaseEncoding;
+import io.kelpline.tables.catalog.TablesInSpark;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,6 +40,48 @@ class LargeShapesTest {
         "PARQUET_VERSION V2, COMPRESSION zstd"
       })
   void nestedParquetGivesTheRowsThatSparkReadsInIt(String how) throws IOException, SQLException {
+    Path file = nestedParquet(how);
+    Rig rig = Rig.inFolder(folder).with("schemaHints", "o.more STRING, small BIGINT");
+    rig.zone.put("nested.parquet", Files.readAllBytes(file));
+    String summary = summaryOf("id, kind, unique_text, even, price, at, small, o, items, m");
+
+    assertThat(rig.once()).containsExactly("nested.parquet loaded");
+    assertThat(rig.sql(summary + "t")).isEqualTo(rig.sql(summary + "parquet.`" + file + ".v1`"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"delta", "iceberg"})
+  void aTransformIntoManyPartitionsGivesTheRowsThatSparkComputes(String format)
+      throws IOException, SQLException {
+    Path file = nestedParquet("ROW_GROUP_SIZE 20480");
+    // It drops single rows and whole batches, and its long texts end a batch early.
+    String query =
+        """
+        SELECT id AS n, kind, kind AS again, small % 3 AS third, price, o, m, size(items) AS count,
+          repeat(unique_text, IF(id < 3000, 100, 1)) AS long_text
+        FROM (SELECT *, assert_true(even IS NOT NULL) AS unused FROM source)
+        WHERE id > 30000 OR (id < 20000 AND id % 5 > 0)""";
+    Rig rig =
+        Rig.inFolder(folder)
+            .with("tableFormat", format)
+            .with("transform", query)
+            .with("partitionBy", "kind, third");
+    rig.zone.put("nested.parquet", Files.readAllBytes(file));
+    String summary = summaryOf("n, kind, again, third, price, o, m, count, long_text");
+    String expected = query.replace("source", "parquet.`" + file + ".v1`");
+
+    assertThat(rig.once()).containsExactly("nested.parquet loaded");
+    TablesInSpark.rows(Shared.spark(), rig.table, rig.version()).createOrReplaceTempView("shaped");
+    assertThat(rig.sql(summary + "shaped")).isEqualTo(rig.sql(summary + "(" + expected + ")"));
+    assertThat(rig.files()).hasSize(7 * 3);
+  }
+
+  private static String summaryOf(String columns) {
+    return "SELECT count(*), bit_xor(xxhash64(to_json(struct(%s)))) FROM ".formatted(columns);
+  }
+
+  /** With a copy that Spark can read, whose name ends with .v1. */
+  private Path nestedParquet(String how) throws SQLException {
     Path file = folder.resolve("nested.parquet");
     var offline = new Properties();
     offline.setProperty("autoinstall_known_extensions", "false");
@@ -47,14 +90,7 @@ class LargeShapesTest {
       copy.execute("COPY (%s) TO '%s' (FORMAT parquet, %s)".formatted(NESTED, file, how));
       copy.execute("COPY (%s) TO '%s.v1' (FORMAT parquet)".formatted(NESTED, file));
     }
-    Rig rig = Rig.inFolder(folder).with("schemaHints", "o.more STRING, small BIGINT");
-    rig.zone.put("nested.parquet", Files.readAllBytes(file));
-    String summary =
-        "SELECT count(*), bit_xor(xxhash64(to_json(struct(id, kind, unique_text, even, price, at, small, o, items, m)))) FROM ";
-
-    assertThat(rig.once()).containsExactly("nested.parquet loaded");
-
-    assertThat(rig.sql(summary + "t")).isEqualTo(rig.sql(summary + "parquet.`" + file + ".v1`"));
+    return file;
   }
 
   @Test

@@ -23,7 +23,7 @@ public final class RowSize {
     return bytes;
   }
 
-  private static long ofValue(Object value) {
+  public static long ofValue(Object value) {
     if (value instanceof UTF8String text) {
       return 56L + text.numBytes();
     }

@@ -3,6 +3,7 @@ package io.kelpline.engine.sql;
 import io.kelpline.core.Outages;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.types.StructType;
@@ -27,6 +28,14 @@ public interface RowQuery {
 
   /** The arrays that give a row for each item, whatever the item holds. */
   Set<SourcePath> exploded();
+
+  /** The positions in {@link #input} that any expression uses, in a new set. */
+  BitSet inputLookedAt();
+
+  /** The position in {@link #input} that a column of the result only names, or -1. */
+  int inputPassedTo(int column);
+
+  boolean givesOneRowAtMost();
 
   /** {@code now} is what current_timestamp() gives. */
   Run start(Instant now);

@@ -32,6 +32,7 @@ public final class ShapedReader implements PartReader {
   private final RowReader source;
   private final Supplier<RowShaper> shaper;
   private final Supplier<TableFit> fit;
+  private final Supplier<PassedColumns> passed;
 
   /** {@code now} is what current_timestamp() gives. */
   public ShapedReader(Shaping shaping, Options options, Format format, Phase phase, Instant now) {
@@ -42,6 +43,7 @@ public final class ShapedReader implements PartReader {
     source = sourceReader(options);
     shaper = Suppliers.memoize(() -> new RowShaper(shaping, options, now));
     fit = Suppliers.memoize(() -> new TableFit(shaping.result(), shaping.table(), options));
+    passed = Suppliers.memoize(() -> new PassedColumns(shaping));
   }
 
   private RowReader sourceReader(Options given) {
@@ -76,9 +78,11 @@ public final class ShapedReader implements PartReader {
       }
       rowsBefore = counted.rows();
     }
-    TableFit.Sink table = fit.get().to(sink);
+    PassedColumns.Sink around = passed.get().to(sink);
+    TableFit.Sink table = fit.get().to(around);
     RowShaper.Sink rows = shaper.get().of(file, rowsBefore, table);
-    ReadResult result = shaper.get().during(() -> source.read(file, part, drift, rows));
+    ReadResult result =
+        shaper.get().during(() -> source.read(file, part, drift, around.before(rows)));
     if (!(result instanceof ReadResult.Rows read)) {
       return result;
     }

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -76,6 +77,22 @@ final class CompiledQuery implements RowQuery {
   @Override
   public Set<SourcePath> exploded() {
     return program.exploded();
+  }
+
+  @Override
+  public BitSet inputLookedAt() {
+    return program.slotsLookedAt().get(Frame.FIRST_COLUMN, Frame.FIRST_COLUMN + input.size());
+  }
+
+  @Override
+  public int inputPassedTo(int column) {
+    int position = values.get(column).slot() - Frame.FIRST_COLUMN;
+    return position >= 0 && position < input.size() ? position : -1;
+  }
+
+  @Override
+  public boolean givesOneRowAtMost() {
+    return program.givesOneRowAtMost();
   }
 
   @Override

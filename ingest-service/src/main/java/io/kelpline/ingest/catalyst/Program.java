@@ -8,6 +8,7 @@ import io.kelpline.engine.sql.Provenance;
 import io.kelpline.engine.sql.QueryException;
 import io.kelpline.engine.sql.SourcePath;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.Set;
 import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExplodeBase;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Inline;
@@ -38,6 +40,8 @@ final class Program {
   private final StructType input;
   private final Set<SourcePath> deciding = new HashSet<>();
   private final Set<SourcePath> exploded = new HashSet<>();
+  private final BitSet slotsLookedAt = new BitSet();
+  private final boolean givesOneRowAtMost;
   private final List<Scope.Value> result;
   private final byte[] serializedSteps;
   private int slots;
@@ -50,6 +54,8 @@ final class Program {
     add(plan, scope, steps);
     result = list(plan.output()).stream().map(scope::get).toList();
     serializedSteps = SerializationUtils.serialize(steps);
+    givesOneRowAtMost =
+        steps.stream().allMatch(step -> step instanceof Step.Compute || step instanceof Step.Keep);
   }
 
   List<Scope.Value> result() {
@@ -62,6 +68,14 @@ final class Program {
 
   Set<SourcePath> exploded() {
     return exploded;
+  }
+
+  BitSet slotsLookedAt() {
+    return slotsLookedAt;
+  }
+
+  boolean givesOneRowAtMost() {
+    return givesOneRowAtMost;
   }
 
   Frame newFrame() {
@@ -109,6 +123,16 @@ final class Program {
     }
   }
 
+  private Formula bind(Expression expression, Scope scope) throws QueryException {
+    Formula formula = scope.bind(expression);
+    for (Expression node : Trees.nodes(formula.expression()).toList()) {
+      if (node instanceof BoundReference slot) {
+        slotsLookedAt.set(slot.ordinal());
+      }
+    }
+    return formula;
+  }
+
   private void addProject(Project project, Scope scope, List<Step> steps) throws QueryException {
     List<Formula> formulas = new ArrayList<>();
     List<Integer> targets = new ArrayList<>();
@@ -117,7 +141,7 @@ final class Program {
       Scope.Value value = scope.named(expression);
       if (value == null) {
         value = new Scope.Value(slots++, scope.provenance(expression));
-        formulas.add(scope.bind(expression));
+        formulas.add(bind(expression, scope));
         targets.add(value.slot());
       }
       scope.put(column.toAttribute(), value);
@@ -136,13 +160,13 @@ final class Program {
       return;
     }
     deciding.addAll(scope.provenance(condition).reads());
-    steps.add(new Step.Keep(scope.bind(condition)));
+    steps.add(new Step.Keep(bind(condition, scope)));
   }
 
   private void addGenerate(Generate generate, Scope scope, List<Step> steps) throws QueryException {
     Expression generator = (Expression) generate.generator();
     int indexSlot = slots++;
-    steps.add(new Step.Generate(scope.bind(generator), indexSlot, generate.outer()));
+    steps.add(new Step.Generate(bind(generator, scope), indexSlot, generate.outer()));
     Provenance all = scope.provenance(generator);
     Provenance item = all;
     SourcePath array = copiedArray(generator, scope);
@@ -199,7 +223,7 @@ final class Program {
       List<Formula> formulas = new ArrayList<>();
       for (int i = 0; i < columns.size(); i++) {
         Expression value = alternative.values().get(i);
-        formulas.add(alternative.scope().bind(value));
+        formulas.add(bind(value, alternative.scope()));
         Provenance provenance = alternative.scope().provenance(value);
         if (branches.isEmpty()) {
           provenances.add(provenance);

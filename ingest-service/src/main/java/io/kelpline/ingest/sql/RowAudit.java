@@ -65,7 +65,7 @@ public final class RowAudit {
     Map<RowSet, AcceptedCounts.Count> accepted =
         Maps.uniqueIndex(
             AcceptedCounts.standing(table.storage(), ledger), AcceptedCounts.Count::rowSet);
-    TablesInSpark.rows(spark, table.table(), table.version()).createOrReplaceTempView("t");
+    TablesInSpark.rowsToQuery(spark, table.table(), table.version()).createOrReplaceTempView("t");
     LedgerRows.of(
             spark,
             ledger,
@@ -113,14 +113,14 @@ public final class RowAudit {
 
   /** Where a table with keys has several rows for one. It names their files, and no value. */
   public static void findRepeatedKeys(
-      SparkSession spark, TableCopy table, Consumer<Audit.Difference> report) {
+      SparkSession spark, TableCopy table, Consumer<Audit.Difference> report) throws IOException {
     TableLayout layout = table.version().layout();
     List<String> keys = layout.keys().map(RowKeys::keys).orElse(List.of());
     if (keys.isEmpty()
         || !keys.stream().allMatch(key -> Schemas.column(layout.schema(), key).isPresent())) {
       return;
     }
-    Dataset<Row> rows = TablesInSpark.rows(spark, table.table(), table.version());
+    Dataset<Row> rows = TablesInSpark.rowsToQuery(spark, table.table(), table.version());
     // A format may have a column under another name than the files do.
     Column[] key =
         keys.stream()

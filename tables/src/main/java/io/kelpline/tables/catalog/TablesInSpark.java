@@ -10,6 +10,7 @@ import io.kelpline.tables.iceberg.IcebergInSpark;
 import io.kelpline.tables.versioned.ListedFile;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,14 +28,19 @@ public final class TablesInSpark {
   private static final Logger LOG = LoggerFactory.getLogger(TablesInSpark.class);
   private static final int MOST_TRIES = 10;
 
-  // Spark looks more up in a job, and with many the log's statistics spare it most of them.
-  private static final int MOST_FILES_WITHOUT_LOG = 32;
+  // Spark looks each of them up, one after another. With more, the log is quicker.
+  private static final int MOST_LOCAL_FILES_WITHOUT_LOG = 500;
+  private static final int MOST_REMOTE_FILES_WITHOUT_LOG = 32;
 
   private TablesInSpark() {}
 
   /** What a session needs to read and write them. */
   public static Map<String, String> settings() {
-    return DeltaInSpark.settings();
+    Map<String, String> settings = new HashMap<>(DeltaInSpark.settings());
+    settings.put(
+        "spark.sql.sources.parallelPartitionDiscovery.threshold",
+        Integer.toString(MOST_LOCAL_FILES_WITHOUT_LOG));
+    return settings;
   }
 
   /** A version of a table, in a session that has the {@link #settings}. */
@@ -54,15 +60,16 @@ public final class TablesInSpark {
     if (IcebergInSpark.has(state) || layout.mapsColumns() || !layout.partitionColumns().isEmpty()) {
       return rows(spark, table, state);
     }
+    int most = table.isLocal() ? MOST_LOCAL_FILES_WITHOUT_LOG : MOST_REMOTE_FILES_WITHOUT_LOG;
     List<ListedFile> files = new ArrayList<>();
     state.forEachFile(
         file -> {
-          if (files.size() <= MOST_FILES_WITHOUT_LOG) {
+          if (files.size() <= most) {
             files.add((ListedFile) file);
           }
         });
     if (files.isEmpty()
-        || files.size() > MOST_FILES_WITHOUT_LOG
+        || files.size() > most
         || files.stream()
             .anyMatch(live -> live.hasDeletedRows() || !DataFile.isOwn(live.file().path()))) {
       return rows(spark, table, state);
