@@ -75,7 +75,7 @@ final class UpkeepBenchmark {
         }
       }
       if (sweeps != null) {
-        lab.record(Kelpline.NAME, scenario, DELETED, sweeps.filesDeleted());
+        lab.record(Kelpline.NAME, scenario, DELETED, (double) sweeps.filesDeleted());
         lab.record(Kelpline.NAME, scenario, "files on disk", sweeps.files().size());
       }
     }
