@@ -3,6 +3,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The tarball, unpacked under a name with a space and run from another folder. */
 final class TarballTest {
@@ -17,7 +19,7 @@ final class TarballTest {
           processes
               .start(
                   "run",
-                  Map.of("LC_ALL", "C"),
+                  Map.of("LC_ALL", "C", "KELPLINE_CLASS_ARCHIVE", ""),
                   List.of(
                       link,
                       "run",
@@ -29,6 +31,38 @@ final class TarballTest {
               .output();
           orders.expectLoaded(processes, kelpline);
           Expect.passed("the unpacked tarball loads a folder through a symlink, in the C locale");
+          expectAnArchive(processes, kelpline, Path.of(args[1], "cache"));
         });
+  }
+
+  private static void expectAnArchive(Processes processes, Path kelpline, Path cache)
+      throws Exception {
+    Expect.eventually("the first run is followed by an archive", () -> archive(cache).isPresent());
+    Expect.contains(
+        version(processes, kelpline, "archived", "-Xlog:class+load"),
+        "io.kelpline.cli.Main source: shared objects file (top)");
+    Expect.passed("the launcher makes an archive of classes by itself, and uses it");
+
+    String expected = version(processes, kelpline, "whole", "");
+    Path archive = archive(cache).orElseThrow();
+    Files.delete(archive);
+    Files.writeString(archive, "damaged");
+    Expect.equal("the version", expected, version(processes, kelpline, "damaged", ""));
+    Expect.passed("a damaged archive changes no command's output");
+  }
+
+  private static Optional<Path> archive(Path cache) throws IOException {
+    if (!Files.exists(cache)) {
+      return Optional.empty();
+    }
+    try (Stream<Path> files = Files.list(cache)) {
+      return files.filter(file -> file.toString().endsWith(".jsa")).findAny();
+    }
+  }
+
+  private static String version(Processes processes, Path kelpline, String name, String flags)
+      throws IOException, InterruptedException {
+    var environment = Map.of("KELPLINE_CLASS_ARCHIVE", "", "KELPLINE_JAVA_OPTS", flags);
+    return processes.start(name, environment, List.of(kelpline, "--version")).output();
   }
 }

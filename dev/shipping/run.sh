@@ -7,6 +7,9 @@ source dev/tools.sh
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+# Or a launcher would go on to make one beside the next test.
+export KELPLINE_CLASS_ARCHIVE=off
+
 give_up() {
   echo "$0 needs $1: put it on the PATH, or install micromamba." >&2
   exit 1
