@@ -19,7 +19,7 @@ final class TarballTest {
           processes
               .start(
                   "run",
-                  Map.of("LC_ALL", "C", "KELPLINE_CLASS_ARCHIVE", ""),
+                  Map.of("LC_ALL", "C"),
                   List.of(
                       link,
                       "run",
@@ -31,12 +31,19 @@ final class TarballTest {
               .output();
           orders.expectLoaded(processes, kelpline);
           Expect.passed("the unpacked tarball loads a folder through a symlink, in the C locale");
-          expectAnArchive(processes, kelpline, Path.of(args[1], "cache"));
+          // JDK 17 archives no class of a jar whose path has a space.
+          Path copy = folder.resolve("copy");
+          processes.start("copy", Map.of(), List.of("cp", "-Rp", args[1], copy)).output();
+          expectAnArchive(processes, copy, orders);
         });
   }
 
-  private static void expectAnArchive(Processes processes, Path kelpline, Path cache)
+  private static void expectAnArchive(Processes processes, Path home, Orders orders)
       throws Exception {
+    Path kelpline = home.resolve("bin/kelpline");
+    Path cache = home.resolve("cache");
+    List<Object> again = List.of(kelpline, "run", orders.source(), orders.table(), "--once");
+    processes.start("again", Map.of("KELPLINE_CLASS_ARCHIVE", ""), again).output();
     Expect.eventually("the first run is followed by an archive", () -> archive(cache).isPresent());
     Expect.contains(
         version(processes, kelpline, "archived", "-Xlog:class+load"),
