@@ -65,7 +65,8 @@ final class NotifierBenchmark {
       // The subscription's gap notice is one more.
       Lab.await("the broker", () -> onTopic(topic) > events);
       double rate = (events - before) / Lab.secondsSince(start);
-      checkState(onTopic(topic) == events + 1, "The topic has other notices than were expected");
+      long notices = onTopic(topic);
+      checkState(notices == events + 1, "The topic has %s notices for %s events", notices, events);
       return rate;
     }
   }

@@ -4,6 +4,7 @@ import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
+import io.grpc.Status;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -20,6 +21,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -32,6 +34,7 @@ final class Replay extends SeaweedFilerGrpc.SeaweedFilerImplBase {
 
   private final List<Wire.Event> recording;
   private final int events;
+  private final AtomicBoolean isFollowed = new AtomicBoolean();
 
   private Replay(List<Wire.Event> recording, int events) {
     this.recording = recording;
@@ -102,6 +105,11 @@ final class Replay extends SeaweedFilerGrpc.SeaweedFilerImplBase {
 
   @Override
   public void subscribeMetadata(Wire.EventQuery query, StreamObserver<Wire.Event> reply) {
+    // The notifier subscribes again to learn whether the filer is still alone, which this tells it.
+    if (isFollowed.getAndSet(true)) {
+      reply.onError(Status.UNKNOWN.withDescription("duplicated local subscription").asException());
+      return;
+    }
     var stream = (ServerCallStreamObserver<Wire.Event>) reply;
     var sent = new AtomicInteger();
     stream.setOnReadyHandler(
