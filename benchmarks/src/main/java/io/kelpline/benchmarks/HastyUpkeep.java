@@ -66,7 +66,8 @@ final class HastyUpkeep {
     for (File file : files()) {
       long at = writtenAt.getOrDefault(file, file.lastModified());
       seen.put(file, at);
-      if (!file.getPath().contains("_delta_log")) {
+      // A commit may have deleted the file since it was listed. Its time is then 0.
+      if (at > 0 && !isInDeltaLog(file)) {
         var unused =
             file.setLastModified(now.toEpochMilli() - HASTE * Math.max(0, now.toEpochMilli() - at));
       }
@@ -77,16 +78,27 @@ final class HastyUpkeep {
   }
 
   private static boolean isGoneDataFile(File file) {
-    return file.getName().startsWith("kelpline-")
-        && file.getName().endsWith(".parquet")
-        && !file.exists();
+    return file.getName().endsWith(".parquet") && !isInDeltaLog(file) && !file.exists();
+  }
+
+  private static boolean isInDeltaLog(File file) {
+    return file.getPath().contains("_delta_log");
   }
 
   /** The data files and the table's metadata. */
   List<File> files() {
-    return Stream.of("", "data", "metadata", "_delta_log")
-        .map(folder -> table.resolve(folder).toFile().listFiles(File::isFile))
-        .flatMap(files -> files == null ? Stream.empty() : Stream.of(files))
+    // An Iceberg table has Kelpline's data files in a folder below `data`.
+    Stream<File> dataFolders = listing(table.resolve("data").toFile());
+    Stream<File> others =
+        Stream.of("", "metadata", "_delta_log").map(table::resolve).map(Path::toFile);
+    return Stream.concat(dataFolders, others)
+        .flatMap(HastyUpkeep::listing)
+        .filter(File::isFile)
         .toList();
+  }
+
+  private static Stream<File> listing(File folder) {
+    File[] files = folder.listFiles();
+    return files == null ? Stream.empty() : Stream.of(files);
   }
 }

@@ -1,8 +1,9 @@
 package io.kelpline.benchmarks;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.math.Quantiles;
 import io.kelpline.core.options.Options;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,15 +16,24 @@ final class TransformBenchmark {
   // It keeps every row and every column, so that no saved work hides its cost.
   private static final String QUERY =
       "SELECT file, id, customer AS buyer, amount, country, note FROM source WHERE amount >= 0 AND country <> 'XX'";
-  private static final String WITHOUT = "without a transform";
-  private static final String WITH = "with a transform";
+  private static final Side WITHOUT = new Side("without a transform", Kelpline.TYPED, 1);
+  private static final Side WITH =
+      new Side("with a transform", Kelpline.TYPED.with("transform", QUERY), 1);
+  // Columns are copied whole only from a batch that keeps all its rows.
+  private static final Side DROPPING =
+      new Side(
+          "with one that drops a tenth",
+          Kelpline.TYPED.with("transform", QUERY + " AND id % 10 <> 0"),
+          0.9);
   private static final String TRICKLE = "20 files a second";
   private static final String SECONDS = "seconds";
   private static final double MOST_COST = 0.15;
   private static final int TURNS = 5;
 
+  private record Side(String name, Options options, double shareOfRows) {}
+
   private interface Measure {
-    double of(Options options) throws Exception;
+    double of(Side side) throws Exception;
   }
 
   private TransformBenchmark() {}
@@ -38,12 +48,13 @@ final class TransformBenchmark {
             Landing landing = Landing.Local.withHistory(lab, 0);
             inTurns(
                 lab,
+                List.of(WITHOUT, WITH),
                 TRICKLE,
                 Trickle.P50,
-                options ->
+                side ->
                     kelpline
                         .trickle(
-                            Kelpline.spec(landing.address(), lab.newFolder(), options),
+                            Kelpline.spec(landing.address(), lab.newFolder(), side.options()),
                             landing,
                             seconds,
                             (files, at) -> {})
@@ -54,7 +65,7 @@ final class TransformBenchmark {
         Target.atMost(
             1 + MOST_COST,
             "p50 with it over that without",
-            run.ratio(WITH, WITHOUT, TRICKLE, Trickle.P50)));
+            run.ratio(WITH.name(), WITHOUT.name(), TRICKLE, Trickle.P50)));
     run.chart(Trickle.P50);
   }
 
@@ -79,33 +90,40 @@ final class TransformBenchmark {
             try (var kelpline = new Kelpline()) {
               inTurns(
                   lab,
+                  List.of(WITHOUT, WITH, DROPPING),
                   scenario,
                   SECONDS,
-                  options ->
+                  side ->
                       kelpline
-                          .once(Kelpline.spec(source, lab.newFolder(), options), rows)
+                          .once(
+                              Kelpline.spec(source, lab.newFolder(), side.options()),
+                              Math.round(rows * side.shareOfRows()))
                           .seconds());
             }
           });
-      run.target(
-          Target.atLeast(
-              1 - MOST_COST,
-              "throughput with it over that without, " + scenario,
-              run.ratio(WITHOUT, WITH, scenario, SECONDS)));
+      for (Side side : List.of(WITH, DROPPING)) {
+        run.target(
+            Target.atLeast(
+                1 - MOST_COST,
+                "throughput %s over that without, %s".formatted(side.name(), scenario),
+                run.ratio(WITHOUT.name(), side.name(), scenario, SECONDS)));
+      }
     }
     run.chart(SECONDS);
   }
 
   /** Records each side's median, after one turn that warms it up. */
-  private static void inTurns(Lab lab, String scenario, String unit, Measure measure)
-      throws Exception {
-    List<Double> without = new ArrayList<>();
-    List<Double> with = new ArrayList<>();
+  private static void inTurns(
+      Lab lab, List<Side> sides, String scenario, String unit, Measure measure) throws Exception {
+    ListMultimap<String, Double> figures = ArrayListMultimap.create();
     for (int turn = 0; turn <= TURNS; turn++) {
-      without.add(measure.of(Kelpline.TYPED));
-      with.add(measure.of(Kelpline.TYPED.with("transform", QUERY)));
+      for (Side side : sides) {
+        figures.put(side.name(), measure.of(side));
+      }
     }
-    lab.record(WITHOUT, scenario, unit, Quantiles.median().compute(without.subList(1, TURNS + 1)));
-    lab.record(WITH, scenario, unit, Quantiles.median().compute(with.subList(1, TURNS + 1)));
+    for (Side side : sides) {
+      List<Double> warm = figures.get(side.name()).subList(1, TURNS + 1);
+      lab.record(side.name(), scenario, unit, Quantiles.median().compute(warm));
+    }
   }
 }
