@@ -2,13 +2,11 @@ package io.kelpline.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
-import io.kelpline.checkpoint.Change;
 import io.kelpline.core.store.Fingerprint;
-import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.spec.PipelineSpec;
-import io.kelpline.formats.Format;
 import io.kelpline.tables.storage.IoCounters;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -58,11 +56,10 @@ final class HistoryBenchmark {
   private static void fill(Lab lab, Path table, int entries) throws Exception {
     String source = Landing.Local.withHistory(lab, 0).address();
     var random = new SplittableRandom(1);
+    PipelineSpec spec = Kelpline.spec(source, table, Kelpline.EAGER);
+    loadFirstFile(spec);
     try (var kelpline = new Kelpline();
-        var driver = new Driver(kelpline, Kelpline.spec(source, table, Kelpline.EAGER))) {
-      driver
-          .committer()
-          .commitToLedger(() -> List.of(new Change.Setting(Settings.FORMAT, Format.JSON.name())));
+        var driver = new Driver(kelpline, spec)) {
       driver.remember(
           entries,
           file -> {
@@ -76,6 +73,17 @@ final class HistoryBenchmark {
                     random.nextInt(8_000))
                 .withGoneAt(Instant.now());
           });
+    }
+  }
+
+  /** Like any table with a history, it has then chosen its format and columns. */
+  private static void loadFirstFile(PipelineSpec spec) throws Exception {
+    Path file = Path.of(spec.source().path(), Inputs.smallFileName(0));
+    try (var kelpline = new Kelpline()) {
+      Files.write(file, Events.smallFile(0));
+      kelpline.once(spec, Events.ROWS_PER_SMALL_FILE);
+    } finally {
+      Files.deleteIfExists(file);
     }
   }
 
@@ -98,7 +106,7 @@ final class HistoryBenchmark {
       double bytes = (double) (checkpointBytes(running) - bytesBefore);
       lab.record(Kelpline.NAME, scenario, BYTES, bytes / (batches.get() - batchesBefore));
       lab.record(Kelpline.NAME, scenario, MEMORY, Lab.peakResidentMegabytes());
-      Outputs.requireRows(trickle.rows(), Outputs.live(table));
+      Outputs.requireRows(Events.ROWS_PER_SMALL_FILE + trickle.rows(), Outputs.live(table));
     } finally {
       landing.reset();
     }
