@@ -3,8 +3,11 @@
 groups:
   - name: kelpline-flow
     rules:
+      # A target is Kelpline's if it has had Kelpline's metrics or, after a day without them, this alert.
       - alert: KelplineDown
-        expr: up == 0 and on (job, instance) present_over_time(kelpline_ready[1d])
+        expr: |
+          up == 0 and on (job, instance)
+            (present_over_time(kelpline_ready[1d]) or present_over_time(ALERTS{alertname="KelplineDown"}[1d]))
         for: 5m
         labels:
           severity: critical
@@ -12,8 +15,30 @@ groups:
           summary: "{{ $labels.job }}: Prometheus cannot reach the process."
           runbook: docs/runbook.md#kelplinedown
 
+      # A pod that cannot be scheduled is no target, so it has no `up` to be 0.
+      - alert: KelplineGone
+        expr: group by (job) (present_over_time(kelpline_ready[1d])) unless on (job) (up or kelpline_ready)
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.job }}: the process is no longer among Prometheus's targets."
+          runbook: docs/runbook.md#kelplinegone
+
+      - alert: KelplineUnreachable
+        expr: kelpline_reachable == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: '{{ $labels.job }}: {{ if eq $labels.service "kafka" }}Kafka{{ else }}the store{{ end }} does not answer.'
+          runbook: docs/runbook.md#kelplineunreachable
+
+      # This and KelplineNotifierStalled leave a lasting outage to KelplineUnreachable, which names the service.
       - alert: KelplineNotReady
-        expr: kelpline_ready == 0 and on (job, instance) (kelpline_pipelines or kelpline_commits_total)
+        expr: |
+          kelpline_ready == 0 and on (job, instance) (kelpline_pipelines or kelpline_commits_total)
+          unless on (job, instance) max_over_time(kelpline_reachable[3m]) == 0
         for: 10m
         labels:
           severity: critical
@@ -62,28 +87,40 @@ groups:
           summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: over 1% of files take more than a minute to land."
           runbook: docs/runbook.md#kelplinedatalate
 
-      # The age is 0 between two batches, and while the job takes none from the topic.
+      # The age is 0 between two batches. An incomplete file may rightly wait for any time.
       - alert: KelplineFilesStuck
         expr: |
-          max_over_time(kelpline_oldest_waiting_seconds[2m]) > 600
+          max without (stage) (max_over_time(kelpline_longest_wait_seconds{stage=~"queued|unavailable"}[2m])) > 600
           or (min_over_time(kelpline_backlog_notices[10m]) > 0 and increase(kelpline_commits_total[10m]) == 0)
         for: 10m
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: announced files have waited for over ten minutes."
+          summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: complete files have waited for over ten minutes."
           runbook: docs/runbook.md#kelplinefilesstuck
+
+      - alert: KelplineFilesUnpublished
+        expr: kelpline_longest_wait_seconds{stage="unpublished"} > 60
+        for: 4m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: files have waited for minutes for Kafka to acknowledge their notices."
+          runbook: docs/runbook.md#kelplinefilesunpublished
 
       - alert: KelplineNotifierStalled
         expr: |
-          kelpline_notifier_subscribed == 0
-          or (kelpline_ready == 0 and kelpline_notifier_subscribed
-            unless on (job, instance) (kelpline_pipelines or kelpline_commits_total))
+          (
+            kelpline_notifier_subscribed == 0
+            or (kelpline_ready == 0 and kelpline_notifier_subscribed
+              unless on (job, instance) (kelpline_pipelines or kelpline_commits_total))
+          )
+          unless on (job, instance) max_over_time(kelpline_reachable[3m]) == 0
         for: 5m
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.job }}: the notifier cannot follow the store or reach Kafka."
+          summary: "{{ $labels.job }}: the notifier cannot follow the store's events or publish, and /readyz says which."
           runbook: docs/runbook.md#kelplinenotifierstalled
 
       # The first scan after a start is a backfill, and does not count.
@@ -108,12 +145,16 @@ groups:
           summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: the last scan could not list some folders, and may have missed files."
           runbook: docs/runbook.md#kelplinefoldersunlistable
 
+      # A restart sets the gauge to 0, so the second part looks back beyond it.
       - alert: KelplineNothingArriving
-        expr: kelpline_since_last_file_seconds > 6 * 3600
+        expr: |
+          kelpline_since_last_file_seconds > 6 * 3600
+          or (sum without (status) (kelpline_files_total + increase(kelpline_files_total[6h])) == 0
+            and present_over_time(kelpline_since_last_file_seconds[1d] offset 6h))
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: no file has arrived for six hours."
+          summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: no file has been read for six hours."
           runbook: docs/runbook.md#kelplinenothingarriving
 
       - alert: KelplineUpkeepFailing
@@ -127,22 +168,19 @@ groups:
           summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: snapshots or compaction keep failing."
           runbook: docs/runbook.md#kelplineupkeepfailing
 
-  # increase() misses what a new process counted before its first scrape: hence each second line.
+  # Failed, held and skipped files alert for as long as there are any. last_over_time() bridges a restart.
   - name: kelpline-files
     rules:
       - alert: KelplineFilesFailed
-        expr: |
-          increase(kelpline_files_total{status="failed"}[15m]) > 0
-          or (kelpline_files_total{status="failed"} > 0 unless kelpline_files_total{status="failed"} offset 15m)
+        expr: last_over_time(kelpline_failed_files[15m]) > 0
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: files failed, and none of their rows were loaded."
+          summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: files have failed, and none of their rows are loaded."
           runbook: docs/runbook.md#kelplinefilesfailed
 
-      # A gauge, so this one lasts until someone decides, also through a restart.
       - alert: KelplineFilesHeld
-        expr: kelpline_held_files > 0
+        expr: last_over_time(kelpline_held_files[15m]) > 0
         labels:
           severity: warning
         annotations:
@@ -150,19 +188,20 @@ groups:
           runbook: docs/runbook.md#kelplinefilesheld
 
       - alert: KelplineFilesSkipped
-        expr: |
-          increase(kelpline_files_total{status="skipped"}[15m]) > 0
-          or (kelpline_files_total{status="skipped"} > 0 unless kelpline_files_total{status="skipped"} offset 15m)
+        expr: last_over_time(kelpline_skipped_files[15m]) > 0
         labels:
           severity: info
         annotations:
-          summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: files were skipped."
+          summary: "{{ $labels.job }}{{ with $labels.pipeline }}, {{ . }}{{ end }}: files in the store are skipped."
           runbook: docs/runbook.md#kelplinefilesskipped
 
+      # The rest are events, and alert for 15 minutes. Each `or` adds what a new process counted before its first
+      # scrape, which increase() misses. last_over_time() keeps a failed scrape from making an old count look new.
       - alert: KelplineFilesMissing
         expr: |
           increase(kelpline_files_total{status="missing"}[15m]) > 0
-          or (kelpline_files_total{status="missing"} > 0 unless kelpline_files_total{status="missing"} offset 15m)
+          or (kelpline_files_total{status="missing"} > 0
+            unless kelpline_files_total{status="missing"} == last_over_time(kelpline_files_total{status="missing"}[1d] offset 15m))
         labels:
           severity: warning
         annotations:
@@ -172,7 +211,8 @@ groups:
       - alert: KelplineFilesSuperseded
         expr: |
           increase(kelpline_files_total{status="superseded"}[15m]) > 0
-          or (kelpline_files_total{status="superseded"} > 0 unless kelpline_files_total{status="superseded"} offset 15m)
+          or (kelpline_files_total{status="superseded"} > 0
+            unless kelpline_files_total{status="superseded"} == last_over_time(kelpline_files_total{status="superseded"}[1d] offset 15m))
         labels:
           severity: info
         annotations:
@@ -182,7 +222,8 @@ groups:
       - alert: KelplineRowsRescued
         expr: |
           increase(kelpline_rescued_rows_total[15m]) > 0
-          or (kelpline_rescued_rows_total > 0 unless kelpline_rescued_rows_total offset 15m)
+          or (kelpline_rescued_rows_total > 0
+            unless kelpline_rescued_rows_total == last_over_time(kelpline_rescued_rows_total[1d] offset 15m))
         labels:
           severity: info
         annotations:

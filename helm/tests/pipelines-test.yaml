@@ -140,3 +140,23 @@ tests:
             exp_annotations:
               summary: "lone: the pipeline does not run or is stuck, and the dashboard says why."
               runbook: docs/runbook.md#kelplinepipelinedown
+
+  - name: Failed files and unacknowledged notices alert for their own pipeline
+    interval: 1m
+    input_series:
+      - series: 'kelpline_failed_files{job="lake", instance="pod", pipeline="orders"}'
+        values: 1x10
+      - series: 'kelpline_failed_files{job="lake", instance="pod", pipeline="clicks"}'
+        values: 0x10
+      - series: 'kelpline_longest_wait_seconds{job="lake", instance="pod", pipeline="orders", stage="unpublished"}'
+        values: 0x10
+      - series: 'kelpline_longest_wait_seconds{job="lake", instance="pod", pipeline="clicks", stage="unpublished"}'
+        values: 0+60x10
+    promql_expr_test:
+      - expr: ALERTS{alertstate="firing"}
+        eval_time: 8m
+        exp_samples:
+          - labels: 'ALERTS{alertname="KelplineFilesFailed", alertstate="firing", severity="warning", job="lake", instance="pod", pipeline="orders"}'
+            value: 1
+          - labels: 'ALERTS{alertname="KelplineFilesUnpublished", alertstate="firing", severity="critical", job="lake", instance="pod", pipeline="clicks", stage="unpublished"}'
+            value: 1
