@@ -54,28 +54,41 @@ need_tool() {
   need_x86_program "$1" "$2" && PATH=$PATH:$tools
 }
 
-# Debian's package is only unpacked: installing it would start a server on every address.
-need_prometheus() {
-  command -v prometheus >/dev/null && command -v promtool >/dev/null && return
-  local folder=$tools/prometheus-debian package
-  if [[ ! -x $folder/usr/bin/promtool ]] && command -v apt-get >/dev/null; then
+# unpacked_debian PROGRAM_PATH PACKAGE...: puts the program's folder on the PATH. The packages are
+# only unpacked: installing a server's package would start it on every address.
+unpacked_debian() {
+  local folder=$tools/$2-debian package
+  if [[ ! -x $folder/$1 ]] && command -v apt-get >/dev/null; then
     mkdir -p "$folder"
     [[ $(id -u) != 0 ]] || apt-get -qq update
-    # Newer releases have promtool in a package of its own.
-    for package in prometheus promtool; do
+    for package in "${@:2}"; do
       (cd "$folder" && apt-get -qq download "$package" && dpkg-deb -x "$package"_*.deb . && rm ./*.deb) 2>/dev/null || true
     done
   fi
-  if [[ -x $folder/usr/bin/promtool ]]; then
-    PATH=$PATH:$folder/usr/bin
-  else
-    need_tool prometheus prometheus && need_tool promtool prometheus
-  fi
+  [[ -x $folder/$1 ]] && PATH=$PATH:$folder/${1%/*}
+}
+
+need_prometheus() {
+  command -v prometheus >/dev/null && command -v promtool >/dev/null && return
+  # Newer releases have promtool in a package of its own.
+  unpacked_debian usr/bin/promtool prometheus promtool && return
+  need_tool prometheus prometheus && need_tool promtool prometheus
+}
+
+need_nginx() {
+  command -v nginx >/dev/null && return
+  unpacked_debian usr/sbin/nginx nginx && return
+  # The package's bin/nginx is a script, which the emulator cannot run.
+  need_tool nginx nginx && ln -sf ../sbin/nginx "$tools/x86-64/nginx/bin/nginx"
 }
 
 need_chromium() {
   command -v chromium >/dev/null && command -v chromedriver >/dev/null && return
   debian chromium chromium-driver
+}
+
+need_firefox() {
+  command -v firefox-esr >/dev/null || debian firefox-esr
 }
 
 # Sets KELPLINE_POLARS_PYTHON to a Python with polars and deltalake. It is set even if there is

@@ -9,7 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Assumptions;
 
@@ -23,8 +25,15 @@ final class Program implements AutoCloseable {
   private final Path log;
 
   Program(Path folder, String name, String... arguments) throws IOException {
+    this(folder, Map.of(), name, arguments);
+  }
+
+  Program(Path folder, Map<String, String> environment, String name, String... arguments)
+      throws IOException {
     log = folder.resolve(name + ".log");
-    process = command(name, arguments).redirectOutput(log.toFile()).start();
+    ProcessBuilder command = command(name, arguments).redirectOutput(log.toFile());
+    command.environment().putAll(environment);
+    process = command.start();
   }
 
   static Path find(String name) {
@@ -64,11 +73,24 @@ final class Program implements AutoCloseable {
 
   /** Its address, once it has logged its port as the pattern's group. */
   String url(String portPattern) throws IOException {
-    Pattern port = Pattern.compile(portPattern);
-    Web.eventually(() -> assertThat(Files.readString(log)).containsPattern(port));
-    return "http://127.0.0.1:%s/"
-        .formatted(
-            port.matcher(Files.readString(log)).results().findFirst().orElseThrow().group(1));
+    return "http://127.0.0.1:%s/".formatted(awaitLog(portPattern).group(1));
+  }
+
+  /** The first match in its output. Fails at once if it ends without one. */
+  MatchResult awaitLog(String regex) throws IOException {
+    Pattern pattern = Pattern.compile(regex);
+    Web.eventually(
+        () -> {
+          if (process.isAlive()) {
+            assertThat(Files.readString(log)).containsPattern(pattern);
+          }
+        });
+    String output = Files.readString(log);
+    return pattern
+        .matcher(output)
+        .results()
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("The program ended early: " + output));
   }
 
   @Override
@@ -76,5 +98,7 @@ final class Program implements AutoCloseable {
     List<ProcessHandle> children = process.descendants().toList();
     process.destroyForcibly().onExit().join();
     children.forEach(ProcessHandle::destroyForcibly);
+    // Their folder is deleted next. An orphan that nobody reaps stays "alive", but has no command.
+    Web.eventually(() -> assertThat(children).allMatch(child -> child.info().command().isEmpty()));
   }
 }
