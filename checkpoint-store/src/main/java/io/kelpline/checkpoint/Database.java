@@ -46,26 +46,37 @@ final class Database implements AutoCloseable, NativeMemory.Memtables {
   private final Rocks rocks;
   private final Records records;
   private volatile Progress progress;
+  private volatile Unresolved unresolved;
   private boolean closed;
   private boolean torn;
 
   Database(Path folder, Manifest restored, Options options, Scratch.Owner owner)
       throws IOException {
     this.folder = folder;
+    Rocks opened = null;
     try {
-      rocks = new Rocks(folder, options, owner);
+      opened = new Rocks(folder, options, owner);
+      records = new Records(opened, restored.records());
+      rocks = opened;
     } catch (RocksDBException e) {
+      if (opened != null) {
+        opened.close();
+      }
       if (e.getStatus() != null && e.getStatus().getCode() == org.rocksdb.Status.Code.Corruption) {
         throw new DamagedCheckpointException("RocksDB refuses it: " + Outages.describe(e) + ".", e);
       }
       throw new IOException(e.getMessage(), e);
     }
-    records = new Records(rocks, restored.records());
     progress = new Progress(restored.position(), restored.records(), 0, 0);
+    unresolved = records.unresolved();
   }
 
   Progress progress() {
     return progress;
+  }
+
+  Unresolved unresolved() {
+    return unresolved;
   }
 
   <T> T read(Query<T> query) {
@@ -118,6 +129,7 @@ final class Database implements AutoCloseable, NativeMemory.Memtables {
             records.apply(change);
           }
           torn = false;
+          unresolved = records.unresolved();
           progress =
               new Progress(
                   record.id(),
@@ -129,22 +141,23 @@ final class Database implements AutoCloseable, NativeMemory.Memtables {
   }
 
   /**
-   * Builds the twin index if the snapshot had none. Each record counts as a change, so that a large
-   * ledger is soon saved with it.
+   * Builds the indexes that the snapshot lacked. Each record counts as a change, so that a large
+   * ledger is soon saved with them.
    */
-  void requireTwinIndex() {
-    if (records.twinsIndexed()) {
+  void requireIndexes() {
+    if (records.isIndexed()) {
       return;
     }
     holding(
         contents.writeLock(),
         () -> {
           Progress before = progress;
-          if (!records.twinsIndexed()) {
-            LOG.info("Indexing the ledger's {} records by name and content.", before.records());
+          if (!records.isIndexed()) {
+            LOG.info("Indexing the ledger's {} records.", before.records());
             torn = true;
-            records.indexTwins();
+            records.buildIndexes();
             torn = false;
+            unresolved = records.unresolved();
             progress =
                 new Progress(
                     before.position(),

@@ -83,6 +83,19 @@ public record FileRecord(
         Map.of());
   }
 
+  /** Whether the user's own wish keeps its rows out of the table. */
+  public boolean isLeftOutOnPurpose() {
+    return (reason != null
+            && (reason.cause() == Cause.LEFT_OUT || reason.cause() == Cause.UNLOADED))
+        || (content != null && content.rowSets().isEmpty());
+  }
+
+  /** Whether it failed, or was skipped without the user's asking, and is still in the store. */
+  public boolean awaitsRetry() {
+    return goneAt == null
+        && (status == Status.FAILED || (status == Status.SKIPPED && !isLeftOutOnPurpose()));
+  }
+
   public FileRecord withContent(@Nullable Content content) {
     return with(status, rows, rescuedRows, reason, tableVersion, content, goneAt);
   }

@@ -17,17 +17,30 @@ final class HeldIndex {
   }
 
   private final Rocks rocks;
+  private long count;
 
-  HeldIndex(Rocks rocks) {
+  HeldIndex(Rocks rocks) throws RocksDBException {
     this.rocks = rocks;
+    scan(
+        null,
+        (path, sequence) -> {
+          count++;
+          return true;
+        });
+  }
+
+  long count() {
+    return count;
   }
 
   void replace(@Nullable FileRecord before, @Nullable FileRecord after) throws RocksDBException {
     if (before != null && before.status() == Status.HELD) {
       rocks.delete(Rocks.Family.HELD, key(before.path(), before.sequence()));
+      count--;
     }
     if (after != null && after.status() == Status.HELD) {
       rocks.put(Rocks.Family.HELD, key(after.path(), after.sequence()), NOTHING);
+      count++;
     }
   }
 

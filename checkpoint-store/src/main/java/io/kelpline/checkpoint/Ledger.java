@@ -67,6 +67,16 @@ public final class Ledger implements LedgerView, AutoCloseable {
     metrics.gauge(
         Series.named("ledger_size_bytes", "Size of the ledger's local database."),
         ledger::sizeIfOpen);
+    metrics.gauge(
+        Series.named("held_files", "File versions that are held until someone decides."),
+        () -> (double) database.unresolved().held());
+    metrics.gauge(
+        Series.named("failed_files", "Files in the store whose latest version has failed."),
+        () -> (double) database.unresolved().failed());
+    metrics.gauge(
+        Series.named(
+            "skipped_files", "Files in the store whose latest version was skipped unasked."),
+        () -> (double) database.unresolved().skipped());
     schedule.start();
     return ledger;
   }
@@ -126,9 +136,9 @@ public final class Ledger implements LedgerView, AutoCloseable {
       for (Layout.Link link : chain.after(restored.snapshot().position())) {
         restored.database().apply(Journal.read(storage, link));
       }
-      // Every snapshot must have it. A copy can wait until it is asked for twins.
+      // Every snapshot must have them. A copy can wait until it is asked.
       if (scratch.owner() == Scratch.Owner.DRIVER) {
-        restored.database().requireTwinIndex();
+        restored.database().requireIndexes();
       }
       return restored;
     } catch (IOException | RuntimeException e) {
@@ -197,8 +207,20 @@ public final class Ledger implements LedgerView, AutoCloseable {
   }
 
   @Override
+  public List<FileRecord> awaitingRetry(int most) {
+    database.requireIndexes();
+    return database.read(records -> records.awaitingRetry(most));
+  }
+
+  @Override
+  public Unresolved unresolved() {
+    database.requireIndexes();
+    return database.unresolved();
+  }
+
+  @Override
   public List<FileRecord> twinsOf(String path, long size, long digest, int most) {
-    database.requireTwinIndex();
+    database.requireIndexes();
     return database.read(records -> records.twinsOf(path, size, digest, most));
   }
 

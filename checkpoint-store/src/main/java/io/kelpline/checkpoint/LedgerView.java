@@ -30,6 +30,15 @@ public interface LedgerView {
   RecordCursor held();
 
   /**
+   * The first latest records that {@linkplain FileRecord#awaitsRetry await a retry}: failed before
+   * skipped, and then newest first.
+   */
+  List<FileRecord> awaitingRetry(int most);
+
+  /** It waits for nothing, and also answers once the ledger is closed. */
+  Unresolved unresolved();
+
+  /**
    * Up to {@code most} records, in no set order, of which a file at this path could be a copy. Each
    * has content of this size and digest, and a path with the same base name and the same {@code
    * key=value} folders in the same order.

@@ -4,7 +4,6 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
 import io.kelpline.core.store.Fingerprint;
@@ -53,15 +52,19 @@ final class Records {
   private final PathHints hints = new PathHints();
   private final HeldIndex held;
   private final TwinIndex twins;
+  private final FailedIndex failed;
   private volatile boolean twinsIndexed;
+  private volatile boolean failedIndexed;
   private long count;
 
-  Records(Rocks rocks, long count) {
+  Records(Rocks rocks, long count) throws RocksDBException {
     this.rocks = rocks;
     this.count = count;
     held = new HeldIndex(rocks);
     twins = new TwinIndex(rocks, (path, sequence) -> recordOf(read(path, sequence)));
     twinsIndexed = count == 0 || !rocks.created(Rocks.Family.TWINS);
+    failed = new FailedIndex(rocks);
+    failedIndexed = count == 0 || !rocks.created(Rocks.Family.FAILED);
   }
 
   long count() {
@@ -180,20 +183,39 @@ final class Records {
     return twins.twinsOf(path, size, digest, most);
   }
 
-  /** False after a snapshot of format 1, until {@link #indexTwins}. It needs no lock. */
-  boolean twinsIndexed() {
-    return twinsIndexed;
+  List<FileRecord> awaitingRetry(int most) throws RocksDBException {
+    List<FileRecord> found = new ArrayList<>();
+    for (String path : failed.first(most)) {
+      found.add(requireNonNull(readLatest(path)).record());
+    }
+    return found;
   }
 
-  void indexTwins() throws RocksDBException {
-    List<FileRecord> page = all(null);
-    while (!page.isEmpty()) {
+  Unresolved unresolved() {
+    return new Unresolved(held.count(), failed.count(Status.FAILED), failed.count(Status.SKIPPED));
+  }
+
+  /** False after a snapshot that lacks an index, until {@link #buildIndexes}. It needs no lock. */
+  boolean isIndexed() {
+    return twinsIndexed && failedIndexed;
+  }
+
+  void buildIndexes() throws RocksDBException {
+    FileRecord previous = null;
+    for (List<FileRecord> page = all(null); !page.isEmpty(); page = all(previous)) {
       for (FileRecord record : page) {
-        twins.replace(null, record);
+        if (!twinsIndexed) {
+          twins.replace(null, record);
+        }
+        if (!failedIndexed) {
+          boolean follows = previous != null && previous.path().equals(record.path());
+          failed.replace(follows ? previous : null, record);
+        }
+        previous = record;
       }
-      page = all(Iterables.getLast(page));
     }
     twinsIndexed = true;
+    failedIndexed = true;
   }
 
   private void put(FileRecord record) throws RocksDBException {
@@ -213,6 +235,7 @@ final class Records {
     if (latest != null && replaced == null) {
       rocks.put(Rocks.Family.EARLIER, earlierKey(path, latest.record().sequence()), latest.value());
     }
+    reindexLatest(recordOf(latest), record);
     rocks.put(Rocks.Family.LATEST, utf8(path), value);
   }
 
@@ -234,6 +257,7 @@ final class Records {
         });
     release(latest);
     reindex(latest.record(), null);
+    reindexLatest(latest.record(), null);
     rocks.delete(Rocks.Family.LATEST, utf8(path));
   }
 
@@ -242,6 +266,13 @@ final class Records {
     held.replace(before, after);
     if (twinsIndexed) {
       twins.replace(before, after);
+    }
+  }
+
+  private void reindexLatest(@Nullable FileRecord before, @Nullable FileRecord after)
+      throws RocksDBException {
+    if (failedIndexed) {
+      failed.replace(before, after);
     }
   }
 

@@ -56,6 +56,7 @@ final class Rocks implements AutoCloseable {
     EARLIER("earlier", 0),
     ORIGINS("origins", Long.BYTES),
     HELD("held", 0),
+    FAILED("failed", 0),
     TWINS("twins", TwinIndex.HASH_BYTES);
 
     private final String storedName;

@@ -82,7 +82,8 @@ class LedgerModelTest {
                 Arbitraries.of(0, 1, 2, 300),
                 Arbitraries.of(0L, 1L, -1L, 256L),
                 Arbitraries.of(true, true, false),
-                Arbitraries.of(Status.LOADED, Status.LOADED, Status.HELD),
+                Arbitraries.of(
+                    Status.LOADED, Status.LOADED, Status.HELD, Status.FAILED, Status.SKIPPED),
                 Arbitraries.of(1200, 1200, 1200, 0),
                 Arbitraries.of(5L, 5L, 6L),
                 Arbitraries.of(PATHS).list().ofMaxSize(2).injectNull(0.5))

@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,6 +67,7 @@ final class Model {
         .isEqualTo(all.stream().filter(record -> record.status() == Status.HELD).toList());
     Map<String, FileRecord> latest = new LinkedHashMap<>();
     all.forEach(record -> latest.put(record.path(), record));
+    checkUnresolved(ledger, latest.values());
     for (String path : paths) {
       assertThat(ledger.latest(path)).isEqualTo(Optional.ofNullable(latest.get(path)));
       assertThat(Samples.drain(ledger.history(path)))
@@ -94,6 +96,29 @@ final class Model {
     }
     settings.forEach(
         (key, value) -> assertThat(ledger.setting(key)).isEqualTo(Optional.ofNullable(value)));
+  }
+
+  private void checkUnresolved(LedgerView ledger, Collection<FileRecord> latest) {
+    List<FileRecord> awaiting =
+        latest.stream()
+            .filter(FileRecord::awaitsRetry)
+            .sorted(
+                Comparator.comparing(FileRecord::status)
+                    .thenComparing(
+                        record -> record.times().committedAt(), Comparator.reverseOrder()))
+            .toList();
+    assertThat(ledger.awaitingRetry(Integer.MAX_VALUE)).isEqualTo(awaiting);
+    assertThat(ledger.awaitingRetry(1)).isEqualTo(awaiting.stream().limit(1).toList());
+    assertThat(ledger.unresolved())
+        .isEqualTo(
+            new Unresolved(
+                count(records, Status.HELD),
+                count(awaiting, Status.FAILED),
+                count(awaiting, Status.SKIPPED)));
+  }
+
+  private static long count(List<FileRecord> records, Status status) {
+    return records.stream().filter(record -> record.status() == status).count();
   }
 
   private void checkTwins(LedgerView ledger) {

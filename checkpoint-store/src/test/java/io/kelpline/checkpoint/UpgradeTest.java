@@ -113,6 +113,22 @@ class UpgradeTest {
     assertFoundAsTwin(pipeline.start().ledger, path);
   }
 
+  @Test
+  void failedAndSkippedFilesAreCountedByACopyAndByEachDriver() throws IOException {
+    unpack("ordinary.zip", new RecordId(3, 6));
+    var inBothFolders = new Unresolved(0, 2, 8);
+    try (Ledger copy = Ledger.openCopy(pipeline.storage, pipeline.local, pipeline.committed)) {
+      assertThat(copy.unresolved()).isEqualTo(inBothFolders);
+    }
+    pipeline.start().load(3).kill();
+
+    Ledger next = pipeline.start().ledger;
+    assertThat(next.unresolved()).isEqualTo(inBothFolders);
+    assertThat(next.awaitingRetry(2))
+        .map(UpgradeTest::brief)
+        .containsOnly("broken.json.gz FAILED UNREADABLE");
+  }
+
   private static void assertFoundAsTwin(Ledger ledger, String path) {
     FileRecord old = ledger.latest(path).orElseThrow();
     assertThat(ledger.twinsOf("/copy/plain.json", old.size(), old.content().digest(), 9))

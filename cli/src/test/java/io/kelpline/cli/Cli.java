@@ -25,25 +25,25 @@ import java.util.stream.Collectors;
 import org.awaitility.core.ThrowingRunnable;
 
 /** Runs commands as a user would: in this JVM, which is quick, or as a process of their own. */
-final class Cli {
+public final class Cli {
   private static final ObjectMapper JSON = new ObjectMapper();
   static final Path CHECKOUT = Path.of(System.getProperty("kelpline.checkout"));
 
-  record Result(int exit, String out, String err) {
-    List<JsonNode> json() {
+  public record Result(int exit, String out, String err) {
+    public List<JsonNode> json() {
       assertThat(exit).as(err).isIn(0, 3);
       return out.lines().map(Cli::parse).toList();
     }
 
     /** One field of each JSON line. */
-    List<String> field(String name) {
+    public List<String> field(String name) {
       return json().stream().map(line -> line.get(name).asText()).toList();
     }
   }
 
   private Cli() {}
 
-  static Result run(Object... words) {
+  public static Result run(Object... words) {
     var out = new StringWriter();
     var err = new StringWriter();
     int exit =
@@ -53,7 +53,7 @@ final class Cli {
   }
 
   /** Runs a {@code kelpline} command line with the words that a real shell makes of it. */
-  static Result paste(String line) throws IOException, InterruptedException {
+  public static Result paste(String line) throws IOException, InterruptedException {
     Process shell =
         new ProcessBuilder("bash", "-c", "kelpline() { printf '%s\\0' \"$@\"; }\n" + line).start();
     String words = new String(shell.getInputStream().readAllBytes(), UTF_8);
@@ -74,12 +74,12 @@ final class Cli {
   }
 
   /** A command in its own JVM, with its own temporary folder. Its output goes to one file. */
-  static final class Child implements AutoCloseable {
-    final Process process;
+  public static final class Child implements AutoCloseable {
+    public final Process process;
     final Path temporary;
     private final Path log;
 
-    Child(Path folder, Predicate<String> classpath, Object... words) throws IOException {
+    public Child(Path folder, Predicate<String> classpath, Object... words) throws IOException {
       this(new ProcessBuilder(), folder, classpath, Main.class, words);
     }
 
@@ -126,7 +126,7 @@ final class Cli {
     }
 
     /** The address that it logs when it has started with {@code --http 127.0.0.1:0}. */
-    String url() throws IOException {
+    public String url() throws IOException {
       Pattern address = Pattern.compile("http://127\\.0\\.0\\.1:\\d+/");
       eventually(() -> assertThat(output()).containsPattern(address));
       return address.matcher(output()).results().findFirst().orElseThrow().group();
@@ -138,7 +138,7 @@ final class Cli {
       }
     }
 
-    double metric(String series) throws IOException {
+    public double metric(String series) throws IOException {
       return get("metrics")
           .lines()
           .filter(line -> line.startsWith(series))
@@ -147,7 +147,7 @@ final class Cli {
     }
 
     /** Sends SIGTERM, and returns the exit code. */
-    int terminate() throws InterruptedException {
+    public int terminate() throws InterruptedException {
       process.destroy();
       return process.waitFor();
     }

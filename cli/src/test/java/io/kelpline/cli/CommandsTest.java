@@ -134,8 +134,9 @@ class CommandsTest {
         .asString()
         .contains("line 2", "encoding=");
     assertThat(json("files", "--path", "a.*").field("path")).containsExactly(zone.path("a.csv"));
-    assertThat(json("files", "--path", "next.csv.tmp").err()).contains("staging name");
-    assertThat(json("files", "--path", "never.csv").err()).contains("There is no file");
+    assertThat(json("files", "--path", "next.csv.tmp").err()).contains("ends with “.tmp”");
+    assertThat(json("files", "--path", "never.csv").err()).contains("No known name", "never.csv");
+    assertThat(json("files", "--path", "./never.csv").err()).contains("There is no file");
     assertThat(Cli.run("files", "-c", config).out()).hasLineCount(5).contains("\\n\\u001b[31m.csv");
     assertThat(Cli.run("files", table).err()).contains("--checkpoint");
   }

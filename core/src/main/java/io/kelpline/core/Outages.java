@@ -12,6 +12,8 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -39,7 +41,7 @@ public final class Outages {
   }
 
   private final @Nullable Duration deadline;
-  private final Map<Thread, String> ongoing = new ConcurrentHashMap<>();
+  private final Map<Thread, Wait> ongoing = new ConcurrentHashMap<>();
 
   private Outages(@Nullable Duration deadline) {
     this.deadline = deadline;
@@ -56,11 +58,13 @@ public final class Outages {
   /**
    * Calls until it works.
    *
-   * @param what completes "Cannot ...", such as "commit to /data/orders"
+   * @param work completes "Cannot ...", such as "commit to the table". It names no path or address
+   * @param place what the work is on, such as that table
    * @throws KelplineException past the deadline, or if no retry can help
    * @throws CancellationException if the thread is interrupted; its flag stays set
    */
-  public <T> T get(String what, Call<T> call) {
+  public <T> T get(String work, Object place, Call<T> call) {
+    String what = (work + " " + place).strip();
     RetryPolicyBuilder<T> policy =
         RetryPolicy.<T>builder()
             .handleIf((Throwable failure) -> retryCanHelp(failure))
@@ -70,9 +74,16 @@ public final class Outages {
             .withMaxRetries(-1)
             .onRetryScheduled(
                 event -> {
-                  String cause = describe(event.getLastException());
-                  ongoing.put(Thread.currentThread(), "a way to %s (%s)".formatted(what, cause));
-                  LOG.warn("Cannot {}: {}. Trying again.", what, cause);
+                  Throwable failure = event.getLastException();
+                  ongoing.compute(
+                      Thread.currentThread(),
+                      (thread, before) ->
+                          Wait.after(
+                              failure,
+                              work,
+                              place,
+                              before == null ? Instant.now() : before.since()));
+                  LOG.warn("Cannot {}: {}. Trying again.", what, describe(failure));
                 });
     if (deadline != null && deadline.compareTo(FIRST_DELAY) > 0) {
       policy.withMaxDuration(deadline);
@@ -91,22 +102,32 @@ public final class Outages {
     }
   }
 
-  /** Every outage that is being waited out, as words that complete "waiting for". */
-  public Optional<String> ongoing() {
-    return ongoing.values().stream()
-        .distinct()
-        .sorted()
-        .reduce((some, next) -> some + ", and " + next);
+  public <T> T get(String work, Call<T> call) {
+    return get(work, "", call);
+  }
+
+  /** Every outage that is being waited out. */
+  public List<Wait> ongoing() {
+    return Wait.merge(ongoing.values().stream());
+  }
+
+  public boolean anyOngoing() {
+    return !ongoing.isEmpty();
   }
 
   /** As {@link #get}, without a result. */
-  public void run(String what, Action action) {
+  public void run(String work, Object place, Action action) {
     get(
-        what,
+        work,
+        place,
         () -> {
           action.run();
           return true;
         });
+  }
+
+  public void run(String work, Action action) {
+    run(work, "", action);
   }
 
   /** A failure in a few words, for the middle of a sentence. */

@@ -151,13 +151,17 @@ class OutagesTest {
     try {
       for (String what : List.of("read", "publish", "read")) {
         threads.execute(
-            new FutureTask<>(() -> outages.run(what, failing(new IOException("down"))), true));
+            new FutureTask<>(
+                () -> outages.run(what, "/in", failing(new IOException("down"))), true));
       }
       await()
           .untilAsserted(
               () ->
                   assertThat(outages.ongoing())
-                      .contains("a way to publish (down), and a way to read (down)"));
+                      .map(wait -> wait.what() + ". " + wait.detail())
+                      .containsExactlyInAnyOrder(
+                          "a way to publish. Cannot publish /in: down.",
+                          "a way to read. Cannot read /in: down."));
     } finally {
       threads.shutdownNow();
     }

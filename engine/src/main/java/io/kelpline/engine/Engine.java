@@ -101,7 +101,8 @@ public final class Engine {
     int epoch = table.current().lastRecord().epoch();
     mark =
         outages.get(
-            "write the checkpoint " + resources.spec().checkpoint(),
+            "write the checkpoint",
+            resources.spec().checkpoint(),
             () -> DriverMark.set(around.storage(), epoch));
     // A job of its own, since a command takes a silent driver for a dead one.
     workers.repeat("presence", BETWEEN_LOOKS_FOR_REQUESTS, this::acknowledgeRequests);
@@ -109,7 +110,8 @@ public final class Engine {
     beforeAnyFile.run();
     suspects =
         outages.get(
-            "read the checkpoint " + resources.spec().checkpoint(),
+            "read the checkpoint",
+            resources.spec().checkpoint(),
             () -> Suspects.open(around.storage(), epoch, outages, around.shared().flights()));
     Cleaner cleaner = new Cleaner(resources, table);
     this.cleaner = cleaner;
@@ -257,7 +259,7 @@ public final class Engine {
    */
   public void stop(@Nullable Throwable failure, Duration patience) throws InterruptedException {
     // What waits out an outage would not end, and loses nothing by being dropped.
-    boolean inOutage = outages.ongoing().isPresent();
+    boolean inOutage = outages.anyOngoing();
     if (failure == null) {
       scheduler.finish(inOutage || isStuck() ? Duration.ZERO : patience);
     }

@@ -4,6 +4,7 @@ import com.codahale.metrics.Counter;
 import com.google.common.util.concurrent.RateLimiter;
 import io.kelpline.core.LogName;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.pending.PendingFile;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.reconcile.Reconciler;
 import io.kelpline.engine.schedule.Receipt;
@@ -12,6 +13,7 @@ import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.notifier.PathFilter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,6 +67,7 @@ public final class Intake {
 
   /** Whether the pipeline's filters let a notice through. If so, it notes where files arrive. */
   public boolean wants(Notice notice) {
+    reconciler.heardOf(notice.path());
     if (notice instanceof Notice.File file) {
       if (!filter.accepts(file.file())) {
         return false;
@@ -91,6 +94,12 @@ public final class Intake {
       return scheduler.offer(notice, receipt);
     }
     return early.size() < MOST_EARLY && early.add(new Early(notice, receipt));
+  }
+
+  /** The files that it keeps back from the scheduler. */
+  public synchronized Stream<PendingFile> pending() {
+    List<Early> waiting = early == null ? List.of() : List.copyOf(early);
+    return PendingFile.among(waiting.stream().map(Early::notice), PendingFile.Awaited.FIRST_SCAN);
   }
 
   private synchronized void passOnEarly() {

@@ -42,7 +42,7 @@ final class Liveness {
         committer.lock().unlock();
       }
     }
-    if (outages.ongoing().isPresent()) {
+    if (outages.anyOngoing()) {
       excusedNanos = System.nanoTime();
     }
   }

@@ -100,7 +100,8 @@ public final class TableDriver implements AutoCloseable {
   public void rememberOptions() {
     PipelineSpec spec = resources.spec();
     outages.run(
-        "write the checkpoint " + spec.checkpoint(),
+        "write the checkpoint",
+        spec.checkpoint(),
         () -> StoredOptions.replace(storage, spec.options()));
   }
 
@@ -144,7 +145,7 @@ public final class TableDriver implements AutoCloseable {
     if (running != null) {
       running.stop(failure, patience);
     }
-    boolean endsEarly = running == null && outages.ongoing().isEmpty();
+    boolean endsEarly = running == null && !outages.anyOngoing();
     workers.stop();
     if (endsEarly) {
       takeover.wonEpoch().ifPresent(epoch -> DriverMark.stopEarly(storage, epoch));

@@ -46,7 +46,7 @@ final class ChangeLogReader {
   private final int liveId = ThreadLocalRandom.current().nextInt(1, Integer.MAX_VALUE - 1);
   private final int replayId = liveId + 1;
   private final BlockingQueue<EventStream.Arrival> inbox = new LinkedBlockingQueue<>();
-  private final RecentEvents recent = new RecentEvents();
+  private final RecentEvents recent;
   private final PeerProbe peers;
   private final long startNs;
 
@@ -67,6 +67,7 @@ final class ChangeLogReader {
    * Subscribes. Call {@link #run} next.
    *
    * @param patience how long the live stream may be silent
+   * @param recent what the listener has had, also from earlier watches
    */
   ChangeLogReader(
       Filer filer,
@@ -74,6 +75,7 @@ final class ChangeLogReader {
       Optional<Instant> since,
       Duration patience,
       PeerProbe peers,
+      RecentEvents recent,
       Consumer<StoreEvent> listener)
       throws IOException {
     this.filer = filer;
@@ -81,6 +83,7 @@ final class ChangeLogReader {
     this.listener = listener;
     this.patience = patience;
     this.peers = peers;
+    this.recent = recent;
     long nowNs = filer.clock();
     // A cursor from a filer whose clock ran ahead must not hide what happens now.
     startNs = since.map(at -> Math.max(0, Math.min(nanos(at), nowNs) - REWIND_NS)).orElse(nowNs);
@@ -145,8 +148,10 @@ final class ChangeLogReader {
     // A heartbeat has no change, and its time is no point to resume from.
     if (event.hasChange()) {
       cursorNs = Math.max(cursorNs, event.getAtNs());
-      if (recent.add(event) && event.getAtNs() >= earliestNs) {
+      if (event.getAtNs() >= earliestNs && !recent.contains(event)) {
         changes.report(event, listener);
+        // Only now, since a report that fails must come again.
+        recent.add(event);
       }
     }
   }

@@ -38,6 +38,9 @@ final class Filer implements AutoCloseable {
   // Whoever has a file id can read the chunk.
   private static final Pattern FILE_ID = Pattern.compile("\\d+,[0-9a-f]{9,}");
 
+  // As in Netty's "finishConnect(..) failed with error(-111): Connection refused".
+  private static final Pattern SYSTEM_CALL = Pattern.compile("^\\w+\\(\\.\\.\\) failed[^:]*: ");
+
   /** By the last words of a refusal. */
   private static final Map<String, String> WAYS_OUT =
       Map.of(
@@ -190,9 +193,10 @@ final class Filer implements AutoCloseable {
       return "timed out";
     }
     Throwable cause = status.getCause();
-    return cause == null
-        ? Optional.ofNullable(status.getDescription()).orElse(status.getCode().name())
-        : Outages.describe(Throwables.getRootCause(cause));
+    if (cause == null) {
+      return Optional.ofNullable(status.getDescription()).orElse(status.getCode().name());
+    }
+    return SYSTEM_CALL.matcher(Outages.describe(Throwables.getRootCause(cause))).replaceFirst("");
   }
 
   @Override

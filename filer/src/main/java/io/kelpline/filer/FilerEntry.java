@@ -1,8 +1,10 @@
 package io.kelpline.filer;
 
+import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.filer.wire.Wire;
 import java.time.Instant;
+import java.util.Optional;
 
 /** A file or folder as the filer keeps it. It holds file ids, which must never be shown. */
 public final class FilerEntry {
@@ -54,9 +56,19 @@ public final class FilerEntry {
   }
 
   boolean isFile() {
-    return !isFolder()
-        && node.getAttributes().getLinkTarget().isEmpty()
-        && (node.getAttributes().getMode() & SPECIAL_TYPES) == 0;
+    return insteadOfFile().isEmpty();
+  }
+
+  Optional<FileStore.NoFile> insteadOfFile() {
+    if (isFolder()) {
+      return Optional.of(FileStore.NoFile.FOLDER);
+    }
+    if (!node.getAttributes().getLinkTarget().isEmpty()) {
+      return Optional.of(FileStore.NoFile.LINK);
+    }
+    return (node.getAttributes().getMode() & SPECIAL_TYPES) == 0
+        ? Optional.empty()
+        : Optional.of(FileStore.NoFile.SPECIAL);
   }
 
   Wire.Node node() {

@@ -1,5 +1,6 @@
 package io.kelpline.filer;
 
+import com.google.common.collect.MapMaker;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -21,6 +23,7 @@ public final class FilerStore implements FileStore {
   private final Location source;
   private final Options options;
   private final Filers filers;
+  private final Map<Consumer<StoreEvent>, RecentEvents> heard = new MapMaker().weakKeys().makeMap();
 
   /** Connects at the first use. */
   public FilerStore(Location source, Options options) {
@@ -62,6 +65,14 @@ public final class FilerStore implements FileStore {
   }
 
   @Override
+  public Optional<NoFile> insteadOfFile(String path) throws IOException {
+    if (!source.contains(path) || namespace().isHidden(path)) {
+      return Optional.empty();
+    }
+    return filers.any(filer -> filer.lookup(path)).flatMap(FilerEntry::insteadOfFile);
+  }
+
+  @Override
   public Listing list(String folder) throws IOException {
     return new FilerListing(filers, namespace(), source, folder);
   }
@@ -78,7 +89,8 @@ public final class FilerStore implements FileStore {
               });
       Changes changes = new Changes(source, namespace(), live);
       PeerProbe peers = new PeerProbe(live, live.timeout().dividedBy(2));
-      new ChangeLogReader(live, changes, since, live.timeout(), peers, listener).run();
+      RecentEvents recent = heard.computeIfAbsent(listener, first -> new RecentEvents());
+      new ChangeLogReader(live, changes, since, live.timeout(), peers, recent, listener).run();
     } catch (InterruptedIOException e) {
       if (Thread.interrupted()) {
         throw new InterruptedException();

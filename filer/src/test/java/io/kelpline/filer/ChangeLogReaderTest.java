@@ -176,7 +176,9 @@ class ChangeLogReaderTest {
     Future<?> watch =
         thread.submit(
             () -> {
-              new ChangeLogReader(filer, changes, since, patience, peers, this::listen).run();
+              new ChangeLogReader(
+                      filer, changes, since, patience, peers, new RecentEvents(), this::listen)
+                  .run();
               return null;
             });
     await().atMost(1, MINUTES).until(() -> !events.isEmpty());

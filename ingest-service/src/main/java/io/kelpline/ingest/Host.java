@@ -5,8 +5,10 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.pending.PendingFiles;
 import io.kelpline.engine.SharedCapacity;
 import io.kelpline.engine.read.TaskCapacity;
 import io.kelpline.engine.read.TaskRunner;
@@ -17,11 +19,13 @@ import io.kelpline.ingest.stream.NoticeRouter;
 import io.kelpline.ingest.stream.NoticeStream;
 import io.kelpline.ingest.stream.Subscription;
 import io.kelpline.ingest.stream.TopicPosition;
+import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.Publisher;
 import io.kelpline.notifier.Topic;
 import io.kelpline.tables.storage.DurableLocalFileSystem;
 import io.kelpline.tables.storage.IoCounters;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -29,6 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +42,8 @@ import org.jspecify.annotations.Nullable;
  * for their scans. Close it after them.
  */
 public final class Host implements AutoCloseable {
+  public static final String SPARK_TO_START = "Spark to start";
+
   /** How many pipelines a host is for. */
   public enum Tenancy {
     /** It reads from where that pipeline left off, and waits when that has no room. */
@@ -58,7 +65,8 @@ public final class Host implements AutoCloseable {
   private final Workers workers = new Workers(this::fail);
   private final List<Consumer<Notice>> observers = new CopyOnWriteArrayList<>();
   private volatile @Nullable Throwable failure;
-  private volatile boolean queryIsStarting;
+  private volatile @Nullable Wait startOfQuery;
+  private volatile PendingFiles announcing = PendingFiles.none();
   private @Nullable NoticeRouter router;
   private @Nullable Publisher publisher;
   private boolean closed;
@@ -139,11 +147,20 @@ public final class Host implements AutoCloseable {
     // Before any scan, whose large files would take every core.
     var spark = (SparkTasks) tasks;
     spark.setAsideFor(extent.latest().size());
-    queryIsStarting = true;
+    startOfQuery = Wait.of(SPARK_TO_START, Instant.now());
     var stream =
         new NoticeStream(topic.orElseThrow(), first, spark, outages, scratch.resolve("queries"));
-    workers.start("stream", () -> stream.run(() -> queryIsStarting = false));
+    workers.start("stream", () -> stream.run(() -> startOfQuery = null));
     return first;
+  }
+
+  /** Lets each pipeline count its share of the files that a notifier in this process has. */
+  public void runsBeside(Notifier notifier) {
+    announcing = new PendingFiles(notifier::pending);
+  }
+
+  PendingFiles announcing() {
+    return announcing;
   }
 
   Announcer announcer() {
@@ -225,9 +242,10 @@ public final class Host implements AutoCloseable {
     return failure;
   }
 
-  /** What keeps the topic from being read now, as words that complete "waiting for". */
-  public Optional<String> waitingFor() {
-    return outages.ongoing().or(() -> Optional.of("Spark to start").filter(any -> queryIsStarting));
+  /** What keeps the topic from being read now. */
+  public List<Wait> waitingFor() {
+    List<Wait> ongoing = outages.ongoing();
+    return ongoing.isEmpty() ? Stream.ofNullable(startOfQuery).toList() : ongoing;
   }
 
   @Override

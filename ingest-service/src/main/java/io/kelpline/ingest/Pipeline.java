@@ -7,11 +7,12 @@ import io.kelpline.core.KelplineException;
 import io.kelpline.core.LogName;
 import io.kelpline.core.Outages;
 import io.kelpline.core.UsageException;
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
+import io.kelpline.core.pending.PendingFiles;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.Engine;
-import io.kelpline.engine.HeldGauge;
 import io.kelpline.engine.IngestMetrics;
 import io.kelpline.engine.TableDriver;
 import io.kelpline.engine.commit.CommitListener;
@@ -83,7 +84,9 @@ public final class Pipeline implements AutoCloseable {
   private volatile @Nullable Host host;
   private volatile Runnable unsubscribe = () -> {};
 
-  private volatile Optional<String> starting = Optional.of(OPENING);
+  private final Instant createdAt = Instant.now();
+  private final OnTheirWay onTheirWay;
+  private volatile boolean starting = true;
   private final Object closing = new Object();
   private boolean closed;
 
@@ -110,6 +113,7 @@ public final class Pipeline implements AutoCloseable {
             workers,
             around.metrics());
     ingestMetrics = new IngestMetrics(around.metrics());
+    onTheirWay = new OnTheirWay(spec, driver, around.metrics());
   }
 
   public PipelineSpec spec() {
@@ -166,6 +170,7 @@ public final class Pipeline implements AutoCloseable {
    */
   public CompletableFuture<List<String>> startAfter(OptionalInt epoch, Host shared) {
     host = shared;
+    onTheirWay.add(shared.announcing());
     workers.start("start", () -> run(epoch, shared));
     return ended;
   }
@@ -191,7 +196,7 @@ public final class Pipeline implements AutoCloseable {
     driver.rememberOptions();
     Engine engine = driver.start(claimed -> newEngine(claimed, host));
     if (mode == Mode.ONCE) {
-      starting = Optional.empty();
+      starting = false;
       ended.complete(engine.runOnce());
       return;
     }
@@ -199,7 +204,7 @@ public final class Pipeline implements AutoCloseable {
     // First, so that the scan finds whatever was announced before.
     subscribe(host, new Subscription(spec, engine, extent, around.metrics()), extent, committer);
     engine.keepUp();
-    starting = Optional.empty();
+    starting = false;
   }
 
   private void subscribe(
@@ -207,6 +212,7 @@ public final class Pipeline implements AutoCloseable {
     NoticeRouter router =
         host.subscribe(subscription, extent, committer.ledger().setting(Settings.TOPIC_POSITION));
     unsubscribe = () -> router.remove(subscription);
+    onTheirWay.add(subscription, router);
     committer.follow(Settings.TOPIC_POSITION, () -> router.positionOf(subscription).stored());
     around
         .metrics()
@@ -233,7 +239,6 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private Engine newEngine(Committer committer, Host host) {
-    var held = new HeldGauge(committer.ledger(), around.metrics(), workers);
     return new Engine(
         committer,
         driver.surroundings(
@@ -241,33 +246,30 @@ public final class Pipeline implements AutoCloseable {
             host.capacity(),
             host.announcer(),
             host.scratch(),
-            ingestMetrics
-                .andThen(held)
-                .andThen((files, at) -> host.countScratchIo())
-                .andThen(around.listener())),
+            ingestMetrics.andThen((files, at) -> host.countScratchIo()).andThen(around.listener())),
         mode == Mode.ONCE,
         around.existingBefore());
   }
 
-  /** What keeps the pipeline from loading files now, as words that complete "waiting for". */
-  public Optional<String> waitingFor() {
-    return outages
-        .ongoing()
-        .or(() -> starting)
-        .or(
-            () ->
-                driver
-                    .engine()
-                    .filter(
-                        running ->
-                            mode == Mode.CONTINUOUS && !running.reconciler().letsNewFilesIn())
-                    .map(running -> "the first scan of a new table"))
-        .or(
-            () ->
-                driver
-                    .engine()
-                    .flatMap(running -> running.scheduler().unavailability())
-                    .map("a way to read every file (%s)"::formatted));
+  /** What keeps the pipeline from loading files now. */
+  public List<Wait> waitingFor() {
+    List<Wait> ongoing = outages.ongoing();
+    if (!ongoing.isEmpty()) {
+      return ongoing;
+    }
+    Engine engine = driver.engine().orElse(null);
+    if (starting || engine == null) {
+      return List.of(Wait.of(OPENING, createdAt));
+    }
+    if (mode == Mode.CONTINUOUS && !engine.reconciler().letsNewFilesIn()) {
+      return List.of(Wait.of("the first scan of a new table", createdAt));
+    }
+    return engine.scheduler().unavailability().stream().toList();
+  }
+
+  /** The files that this process knows of and that have not landed. */
+  public PendingFiles pending() {
+    return onTheirWay.files();
   }
 
   /** Whether the driver has long been unable to admit or commit, with no outage to explain it. */

@@ -71,7 +71,7 @@ public final class RequestFollower {
   /** Returns when the request is done, and throws its error if it could not be. */
   public void await(String request) throws InterruptedException {
     while (isWaiting(request)) {
-      int epoch = StandInDriver.epochOf(outages.get("open " + spec.table(), sink::latest));
+      int epoch = StandInDriver.epochOf(outages.get("open the table", spec.table(), sink::latest));
       if (outlastsDriver(request, epoch)) {
         new StandInDriver(TaskResources.of(spec), scratch, outages).run(epoch, stop);
       }
@@ -134,6 +134,6 @@ public final class RequestFollower {
   }
 
   private <T> T read(Outages.Call<T> call) {
-    return outages.get("read the checkpoint " + spec.checkpoint(), call);
+    return outages.get("read the checkpoint", spec.checkpoint(), call);
   }
 }

@@ -89,6 +89,6 @@ final class StandInDriver {
   }
 
   private boolean wasFenced(int ownEpoch) {
-    return epochOf(outages.get("open the table " + spec.table(), driver.sink()::latest)) > ownEpoch;
+    return epochOf(outages.get("open the table", spec.table(), driver.sink()::latest)) > ownEpoch;
   }
 }

@@ -261,7 +261,7 @@ class IsolationTest extends OnAFaultyStore {
         eventually(
             () ->
                 assertThat(running.pipeline.waitingFor())
-                    .get()
+                    .singleElement()
                     .asString()
                     .contains("read every file"));
         assertThat(rig.gauge("unavailable_files")).isEqualTo(21);

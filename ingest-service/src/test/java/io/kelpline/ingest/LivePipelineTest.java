@@ -170,8 +170,7 @@ class LivePipelineTest {
       Path blocked = log.resolve("%020d.json".formatted(rig.version().number() + 1));
       Files.createSymbolicLink(blocked, folder.resolve("nowhere"));
       rig.zone.put("a.json", ids(1));
-      eventually(
-          () -> assertThat(running.pipeline.waitingFor()).get().asString().contains("commit to"));
+      eventually(() -> assertThat(running.pipeline.waitingFor()).asString().contains("commit to"));
       // An outage holds the commit lock too, but no restart would help.
       await().during(Duration.ofSeconds(4)).until(() -> !running.pipeline.isStuck());
       Files.delete(blocked);
@@ -302,8 +301,7 @@ class LivePipelineTest {
       running.awaitLanded("a.json loaded");
       first.close();
       rig.zone.put("b.json", ids(2));
-      eventually(
-          () -> assertThat(running.host.waitingFor()).get().asString().contains("read the topic"));
+      eventually(() -> assertThat(running.host.waitingFor()).asString().contains("read the topic"));
 
       try (EmbeddedKafka second =
           EmbeddedKafka.start(folder.resolve("second"), first.ports(), Map.of())) {

@@ -1,8 +1,11 @@
 package io.kelpline.notifier;
 
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Streams;
 import io.kelpline.core.Outages;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.options.Options;
+import io.kelpline.core.pending.PendingFile;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.notifier.PendingLookup.Deletion;
@@ -14,12 +17,15 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +38,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Completion {
   private static final Logger LOG = LoggerFactory.getLogger(Completion.class);
-  private static final int MOST_INCOMPLETE_NAMED = 1_000;
 
   /** How long after a rename's old name its new one may be reported. */
   private static final Duration RENAME_SPREAD = Duration.ofSeconds(1);
@@ -41,12 +46,14 @@ public final class Completion {
   private final String storeName;
   private final Notice.FoundBy foundBy;
   private final Clock clock;
-  private final Consumer<Notice> publisher;
+  private final Outlet outlet;
   private final PathFilter filter;
   private final QuietRule rule;
   private final Markers markers;
   private final LookupQueue lookups;
-  private final Set<String> incomplete = new TreeSet<>();
+  private final Stalled withHoles = new Stalled(PendingFile.Awaited.MISSING_BYTES);
+  private final Stalled unmarked = new Stalled(PendingFile.Awaited.MARKER);
+  private volatile Instant newFrom = Instant.MIN;
 
   /** For one of so many scans, which share the memory for files that wait. */
   public Completion(
@@ -61,7 +68,7 @@ public final class Completion {
         options,
         Notice.FoundBy.SCAN,
         clock,
-        publisher,
+        publisher::accept,
         filter,
         new LookupQueue(clock, sharers));
   }
@@ -71,14 +78,14 @@ public final class Completion {
       Options options,
       Notice.FoundBy foundBy,
       Clock clock,
-      Consumer<Notice> publisher,
+      Outlet outlet,
       PathFilter filter,
       LookupQueue lookups) {
     this.store = store;
     this.storeName = store.source().store();
     this.foundBy = foundBy;
     this.clock = clock;
-    this.publisher = publisher;
+    this.outlet = outlet;
     this.filter = filter;
     this.rule = QuietRule.of(options);
     this.markers = new Markers(store, filter, options, clock);
@@ -112,7 +119,8 @@ public final class Completion {
    */
   public List<String> finish() throws IOException, InterruptedException {
     settleUntil(clock.instant().plus(rule.quietPeriod()));
-    Set<String> unfinished = new TreeSet<>(incomplete);
+    Set<String> unfinished = new TreeSet<>();
+    withHoles.all().forEach(file -> unfinished.add(file.path()));
     lookups.all().forEach(lookup -> unfinished.add(lookup.path()));
     return List.copyOf(unfinished);
   }
@@ -122,8 +130,46 @@ public final class Completion {
     settleUntil(Instant.MAX);
   }
 
+  /** Gives up the files that still rest. A notifier, or the next scan, has them. */
+  public void abandonResting() {
+    lookups.all().forEach(lookup -> lookups.complete(lookup, null));
+  }
+
+  /** The files that are not complete yet, without replayed ones. For any thread. */
+  public Stream<PendingFile> pending() {
+    List<PendingLookup> all = lookups.all();
+    Map<String, Instant> deletedAt =
+        all.stream()
+            .filter(Deletion.class::isInstance)
+            .collect(Collectors.toMap(PendingLookup::path, PendingLookup::eventAt));
+    Stream<PendingFile> toLookUp =
+        all.stream()
+            .filter(lookup -> !isReplay(lookup.eventAt()))
+            .filter(
+                lookup ->
+                    !deletedAt.getOrDefault(lookup.path(), Instant.MIN).isAfter(lookup.eventAt()))
+            .flatMap(lookup -> lookup.pending().stream());
+    return Streams.concat(toLookUp, withHoles.all(), unmarked.all());
+  }
+
+  /** There is news of a path, so what kept its file back may be over. For any thread. */
+  public void heardOf(String path) {
+    withHoles.remove(path);
+    unmarked.remove(path);
+  }
+
+  /** Events up to a cursor, which counts milliseconds, were dealt with before this start. */
+  void resumeAfter(Instant cursor) {
+    newFrom = Comparators.min(cursor, clock.instant()).plusMillis(1);
+  }
+
+  boolean isReplay(Instant eventAt) {
+    return eventAt.isBefore(newFrom);
+  }
+
   void changed(StoredFile file, Instant eventAt) {
     Instant now = clock.instant();
+    heardOf(file.path());
     if (markers.isMarker(file.path())) {
       lookups.put(new MarkerSweep(file.path(), now, eventAt));
     } else if (!filter.accepts(file)) {
@@ -131,7 +177,7 @@ public final class Completion {
     } else if (markers.areNeededBy(file.path())) {
       lookups.put(new MarkerLookup(file, now, eventAt));
     } else if (rule.needsNoRest(file)) {
-      announce(file);
+      announce(file, eventAt);
       lookups.update(file.path(), old -> old.map(resting -> rule.overtaken(resting, file)));
     } else {
       lookups.update(
@@ -169,23 +215,27 @@ public final class Completion {
       return;
     }
     if (lookup instanceof MarkerLookup marked) {
-      settleMarked(marked.file());
+      settleMarked(marked);
     } else if (lookup instanceof MarkerSweep) {
-      markers.sweep(lookup.path(), this::announce);
+      markers.sweep(lookup.path(), file -> announce(file, lookup.eventAt()));
     } else if (store.stat(lookup.path()).isEmpty()) {
-      publisher.accept(new Notice.Deleted(storeName, lookup.path(), clock.instant()));
+      heardOf(lookup.path());
+      publish(new Notice.Deleted(storeName, lookup.path(), clock.instant()), lookup.eventAt());
     }
     lookups.complete(lookup, null);
   }
 
-  private void settleMarked(StoredFile file) throws IOException {
+  private void settleMarked(MarkerLookup lookup) throws IOException {
+    StoredFile file = lookup.file();
     Optional<StoredFile> completed = markers.complete(file);
-    if (completed.isPresent() && !isScan()) {
+    if (completed.isEmpty()) {
+      unmarked.add(file, lookup.due());
+    } else if (!isScan()) {
       // The marker can be visible before the event of the file's last write has come.
       Optional<StoredFile> current = store.stat(file.path());
       completed = current.isEmpty() ? current : markers.complete(current.get());
     }
-    completed.ifPresent(this::announce);
+    completed.ifPresent(whole -> announce(whole, lookup.eventAt()));
   }
 
   private void settleResting(Resting resting) throws IOException {
@@ -199,11 +249,11 @@ public final class Completion {
     Resting updated = rule.seen(resting, current, now, resting.eventAt());
     switch (rule.judge(resting, current, before)) {
       case COMPLETE -> {
-        announce(updated.file());
+        announce(updated.file(), resting.eventAt());
         lookups.complete(resting, null);
       }
       case GROWING -> {
-        publisher.accept(new Notice.File(storeName, current, foundBy, true, now));
+        publish(new Notice.File(storeName, current, foundBy, true, now), resting.eventAt());
         // A scan must end. A notifier still owes the notice of the version that rests.
         lookups.complete(resting, isScan() ? null : updated);
         lookups.update(resting.path(), old -> old.map(latest -> rule.renewed(latest, now)));
@@ -211,9 +261,7 @@ public final class Completion {
       case CHANGING -> lookups.complete(resting, updated);
       case INCOMPLETE -> {
         LOG.warn("{} has holes, and is not loaded until they are written.", resting.path());
-        if (isScan() && incomplete.size() < MOST_INCOMPLETE_NAMED) {
-          incomplete.add(resting.path());
-        }
+        withHoles.add(current, resting.waitingSince());
         lookups.complete(resting, null);
       }
       case ALREADY_ANNOUNCED -> lookups.complete(resting, null);
@@ -240,8 +288,17 @@ public final class Completion {
     }
   }
 
-  private void announce(StoredFile file) {
-    publisher.accept(new Notice.File(storeName, file, foundBy, false, clock.instant()));
+  private void announce(StoredFile file, Instant eventAt) {
+    heardOf(file.path());
+    publish(new Notice.File(storeName, file, foundBy, false, clock.instant()), eventAt);
+  }
+
+  private void publish(Notice notice, Instant eventAt) {
+    if (isReplay(eventAt)) {
+      outlet.repeat(notice);
+    } else {
+      outlet.publish(notice);
+    }
   }
 
   private boolean isScan() {

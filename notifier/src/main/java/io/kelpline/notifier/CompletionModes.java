@@ -52,7 +52,7 @@ public final class CompletionModes {
     return modes.containsValue(Mode.MARKER);
   }
 
-  boolean needsMarker(String relativePath) {
+  public boolean needsMarker(String relativePath) {
     return usesMarkers() && modeOf(relativePath).equals(Optional.of(Mode.MARKER));
   }
 

@@ -3,6 +3,7 @@ package io.kelpline.notifier;
 import com.codahale.metrics.Counter;
 import com.google.common.collect.Comparators;
 import io.kelpline.core.Outages;
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
 import io.kelpline.core.notice.Notice;
@@ -26,6 +27,7 @@ final class EventFollower {
 
   // A stream that breaks sooner counts as a failed attempt, so the back-off keeps growing.
   private static final Duration STEADY = Duration.ofSeconds(10);
+  private static final String FOLLOW = "follow the events of the store";
 
   private final FileStore store;
   private final Location source;
@@ -34,10 +36,14 @@ final class EventFollower {
   private final Consumer<Notice> publisher;
   private final Runnable onSubscribed;
   private final Counter events;
+  private final Counter replayed;
   private final Counter reconnects;
 
+  // The same for each watch, so that the store knows what it has had.
+  private final Consumer<StoreEvent> listener = this::handle;
+
   private volatile @Nullable Instant position;
-  private volatile @Nullable String problem = "not subscribed yet";
+  private volatile @Nullable Wait problem = Wait.of("the store's events to begin", Instant.now());
   private volatile long lastEventMillis;
   private @Nullable Instant subscribedAt;
   private boolean hasSubscribed;
@@ -56,7 +62,13 @@ final class EventFollower {
     this.publisher = publisher;
     this.onSubscribed = onSubscribed;
     this.events =
-        metrics.counter(Series.named("notifier_events_total", "Changes that the store reported."));
+        metrics.counter(
+            Series.named("notifier_events_total", "New changes that the store reported."));
+    this.replayed =
+        metrics.counter(
+            Series.named(
+                "notifier_replayed_events_total",
+                "Changes from before the cursor, which a start is told again. They count only here."));
     this.reconnects =
         metrics.counter(
             Series.named("notifier_reconnects_total", "Subscriptions after the first."));
@@ -74,7 +86,7 @@ final class EventFollower {
   void follow(Optional<Instant> resumeAt) {
     position = resumeAt.orElse(null);
     while (!Thread.currentThread().isInterrupted()) {
-      Outages.waitedOut().run("follow " + source, this::watchUntilBroken);
+      Outages.waitedOut().run(FOLLOW, source, this::watchUntilBroken);
     }
   }
 
@@ -83,7 +95,7 @@ final class EventFollower {
     return Optional.ofNullable(position);
   }
 
-  Optional<String> problem() {
+  Optional<Wait> problem() {
     return Optional.ofNullable(problem);
   }
 
@@ -93,15 +105,15 @@ final class EventFollower {
     position = position().map(at -> Comparators.min(at, Instant.now())).orElse(null);
     Optional<Instant> since = source.isLocal() ? Optional.empty() : position();
     try {
-      store.watch(since, this::handle);
+      store.watch(since, listener);
     } catch (InterruptedException e) {
       throw stopped();
     } catch (IOException e) {
-      problem = Outages.describe(e);
+      problem = Wait.after(e, FOLLOW, source, problem().map(Wait::since).orElse(Instant.now()));
       if (subscribedAt == null || Instant.now().isBefore(subscribedAt.plus(STEADY))) {
         throw e;
       }
-      LOG.warn("Lost the events of {}: {}. Subscribing again.", source, problem);
+      LOG.warn("Lost the events of {}: {}. Subscribing again.", source, Outages.describe(e));
     }
   }
 
@@ -131,8 +143,12 @@ final class EventFollower {
   }
 
   private void changed(StoreEvent event) {
-    events.inc();
-    lastEventMillis = System.currentTimeMillis();
+    if (completion.isReplay(event.at())) {
+      replayed.inc();
+    } else {
+      events.inc();
+      lastEventMillis = System.currentTimeMillis();
+    }
     if (event instanceof StoreEvent.Changed changed) {
       completion.changed(changed.file(), event.at());
     } else if (event instanceof StoreEvent.Removed removed) {

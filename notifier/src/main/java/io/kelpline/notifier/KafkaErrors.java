@@ -1,6 +1,8 @@
 package io.kelpline.notifier;
 
 import com.google.common.base.Throwables;
+import io.kelpline.core.Dependency;
+import io.kelpline.core.DownException;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.UsageException;
@@ -58,8 +60,10 @@ final class KafkaErrors {
       }
       if (cause instanceof TimeoutException
           || cause instanceof org.apache.kafka.common.errors.TimeoutException) {
-        return new IOException(
-            kafka + " does not answer; check the address and kafka.security.protocol", failure);
+        return new DownException(
+            Dependency.KAFKA,
+            kafka + " does not answer; check the address and kafka.security.protocol",
+            failure);
       }
     }
     return new IOException(
@@ -72,9 +76,11 @@ final class KafkaErrors {
     Throwable root = chain.get(chain.size() - 1);
     // Kafka gives this no type of its own. A name may well resolve a moment later.
     if (root instanceof ConfigException && Outages.describe(root).startsWith("No resolvable")) {
-      return new IOException(
+      return new DownException(
+          Dependency.KAFKA,
           "the host of Kafka at %s is unknown; check the address"
-              .formatted(topic.bootstrapServers()));
+              .formatted(topic.bootstrapServers()),
+          null);
     }
     // The JAAS parser quotes the word that it stumbles on, which can be the password.
     if (chain.stream().anyMatch(KafkaErrors::comesFromJaasParser)) {

@@ -1,12 +1,15 @@
 package io.kelpline.notifier;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kelpline.core.Outages;
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.options.Options;
+import io.kelpline.core.pending.PendingFile;
 import io.kelpline.core.store.FileStore;
 import java.io.IOException;
 import java.time.Clock;
@@ -18,11 +21,10 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,15 +42,15 @@ public final class Notifier implements AutoCloseable {
   private final FileStore store;
   private final Outlet outlet;
   private final LookupQueue lookups = new LookupQueue(Clock.systemUTC(), () -> 1);
+  private final Outages outages = Outages.waitedOut();
   private final Completion completion;
   private final EventFollower follower;
 
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private final CountDownLatch subscribedOrStopped = new CountDownLatch(1);
-  private final AtomicBoolean stopped = new AtomicBoolean();
+  private final AtomicReference<Instant> stoppedAt = new AtomicReference<>();
 
   private volatile boolean failed;
-  private volatile @Nullable String startProblem = "not connected yet";
 
   /** The store stays the caller's to close. */
   public Notifier(
@@ -63,13 +65,7 @@ public final class Notifier implements AutoCloseable {
     this.outlet = outlet;
     this.completion =
         new Completion(
-            store,
-            options,
-            Notice.FoundBy.EVENT,
-            Clock.systemUTC(),
-            outlet::publish,
-            filter,
-            lookups);
+            store, options, Notice.FoundBy.EVENT, Clock.systemUTC(), outlet, filter, lookups);
     this.follower =
         new EventFollower(store, completion, lookups, outlet::publish, this::subscribed, metrics);
 
@@ -109,26 +105,29 @@ public final class Notifier implements AutoCloseable {
    */
   public boolean awaitSubscribed(Duration timeout) {
     try {
-      return subscribedOrStopped.await(timeout.toMillis(), TimeUnit.MILLISECONDS) && !stopped.get();
+      return subscribedOrStopped.await(timeout.toMillis(), TimeUnit.MILLISECONDS) && !isStopped();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return false;
     }
   }
 
-  /** What it lacks, to complete "waiting for ..."; empty while it works. */
-  public Optional<String> waitingFor() {
-    if (stopped.get()) {
-      return Optional.of("a restart of the notifier");
+  /** What it lacks; nothing while it works. */
+  public List<Wait> waitingFor() {
+    Instant stoppedAt = this.stoppedAt.get();
+    if (stoppedAt != null) {
+      return List.of(Wait.of("a restart of the notifier", stoppedAt));
     }
-    return Optional.ofNullable(startProblem)
-        .or(outlet::outage)
-        .map(problem -> "%s (%s)".formatted(outlet.name(), problem))
-        .or(
-            () ->
-                follower
-                    .problem()
-                    .map(problem -> "the events of %s (%s)".formatted(store.source(), problem)));
+    return Wait.merge(
+        Streams.concat(
+            outages.ongoing().stream(), outlet.outages().stream(), follower.problem().stream()));
+  }
+
+  /** The files that are not complete yet, or whose notices have not arrived. */
+  public Stream<PendingFile> pending() {
+    return Stream.concat(
+        completion.pending(),
+        PendingFile.among(outlet.underWay().stream(), PendingFile.Awaited.KAFKA));
   }
 
   /** False after a fatal fault. An outage is none: a restart would not end it. */
@@ -161,26 +160,16 @@ public final class Notifier implements AutoCloseable {
   }
 
   private void followStore() {
-    Optional<Instant> resumeAt = Outages.waitedOut().get("open " + outlet.name(), this::loadCursor);
-    startProblem = null;
+    Optional<Instant> resumeAt = outages.get("open the topic", outlet::open);
+    resumeAt.ifPresent(completion::resumeAfter);
     follower.follow(resumeAt);
   }
 
-  private Optional<Instant> loadCursor() throws IOException {
-    try {
-      return outlet.open();
-    } catch (IOException e) {
-      startProblem = Outages.describe(e);
-      throw e;
-    }
-  }
-
   private void doLookups() throws InterruptedException {
-    while (!stopped.get()) {
+    while (!isStopped()) {
       PendingLookup lookup = lookups.awaitDue();
       var failures = new AtomicInteger();
-      Outages.waitedOut()
-          .run("look up a file in " + store.source(), () -> attempt(lookup, failures));
+      outages.run("look up a file in the store", store.source(), () -> attempt(lookup, failures));
     }
   }
 
@@ -200,7 +189,7 @@ public final class Notifier implements AutoCloseable {
   }
 
   private void saveCursorRegularly() throws InterruptedException {
-    while (!stopped.get()) {
+    while (!isStopped()) {
       Thread.sleep(SAVE_INTERVAL.toMillis());
       saveCursorOnce();
     }
@@ -222,14 +211,19 @@ public final class Notifier implements AutoCloseable {
   }
 
   private Stream<Instant> waitingSince() {
-    return lookups.all().stream()
-        .filter(PendingLookup.Resting.class::isInstance)
-        .map(lookup -> ((PendingLookup.Resting) lookup).waitingSince());
+    return completion
+        .pending()
+        .filter(file -> file.awaited() == PendingFile.Awaited.QUIET_PERIOD)
+        .map(PendingFile::since);
+  }
+
+  private boolean isStopped() {
+    return stoppedAt.get() != null;
   }
 
   /** Says whether this call was the one that stopped it. */
   private boolean stop() {
-    boolean first = stopped.compareAndSet(false, true);
+    boolean first = stoppedAt.compareAndSet(null, Instant.now());
     threads.stream()
         .filter(each -> !each.equals(Thread.currentThread()))
         .forEach(Thread::interrupt);
@@ -243,7 +237,7 @@ public final class Notifier implements AutoCloseable {
           try {
             work.run();
           } catch (InterruptedException | RuntimeException | Error failure) {
-            if (stopped.compareAndSet(false, true)) {
+            if (stoppedAt.compareAndSet(null, Instant.now())) {
               failed = true;
               try {
                 onFatal.accept(failure);

@@ -1,13 +1,13 @@
 package io.kelpline.notifier;
 
-import io.kelpline.core.Outages;
+import com.codahale.metrics.Counter;
+import io.kelpline.core.notice.Notice;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -19,8 +19,11 @@ final class Outbox {
   private static final int BYTES_AROUND_A_RECORD = 200;
   private static final int MOST_AT_ONCE = 4_000;
 
+  /** A notice as it is sent, with the counter that its acknowledgement adds to. */
+  record Letter(Notice notice, ProducerRecord<byte[], byte[]> record, Counter counter) {}
+
   private final long capacityBytes;
-  private final Queue<ProducerRecord<byte[], byte[]>> records = new ArrayDeque<>();
+  private final Queue<Letter> records = new ArrayDeque<>();
   private final Map<Integer, Long> endOffsets = new HashMap<>();
   private long bytes;
   private long acknowledged;
@@ -32,13 +35,13 @@ final class Outbox {
     this.capacityBytes = capacityBytes;
   }
 
-  synchronized void add(ProducerRecord<byte[], byte[]> record) throws InterruptedException {
+  synchronized void add(Letter letter) throws InterruptedException {
     while (end == null && bytes >= capacityBytes) {
       wait();
     }
     throwIfEnded();
-    records.add(record);
-    bytes += weight(record);
+    records.add(letter);
+    bytes += weight(letter.record());
     if (records.size() == 1) {
       notifyAll();
     }
@@ -52,13 +55,19 @@ final class Outbox {
 
   /** The next records to send. They stay here until they are acknowledged. */
   synchronized List<ProducerRecord<byte[], byte[]>> oldest() {
-    return records.stream().limit(MOST_AT_ONCE).toList();
+    return records.stream().limit(MOST_AT_ONCE).map(Letter::record).toList();
+  }
+
+  synchronized List<Letter> all() {
+    return List.copyOf(records);
   }
 
   /** Takes out the oldest records, one for each receipt. */
   synchronized void acknowledge(List<RecordMetadata> receipts) {
     for (RecordMetadata receipt : receipts) {
-      bytes -= weight(records.remove());
+      Letter letter = records.remove();
+      letter.counter().inc();
+      bytes -= weight(letter.record());
       endOffsets.put(receipt.partition(), receipt.offset() + 1);
     }
     acknowledged += receipts.size();
@@ -108,10 +117,6 @@ final class Outbox {
       end = reason;
     }
     notifyAll();
-  }
-
-  synchronized Optional<String> outage() {
-    return Optional.ofNullable(outage).map(Outages::describe);
   }
 
   private void throwIfEnded() {

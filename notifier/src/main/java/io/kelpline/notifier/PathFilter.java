@@ -6,10 +6,13 @@ import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoredFile;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Which paths belong to a pipeline. Events, scans and notices all pass through it. */
 public final class PathFilter {
+  private static final List<String> STAGING_STARTS = List.of(".", "_", "~$");
+
   // What uploaders, browsers and editors add to a name until they are done, and S3 folder stubs.
   private static final List<String> STAGING_ENDINGS =
       List.of(
@@ -25,6 +28,25 @@ public final class PathFilter {
           ".swp",
           "~",
           "_$folder$");
+
+  /** Why a path never loads. */
+  public enum Rule {
+    OUTSIDE_SOURCE,
+    /** It is in a folder of Kelpline's own, such as the table's. */
+    OWN_FOLDER,
+    STAGING_START,
+    STAGING_ENDING,
+    EXCLUDE,
+    PATH_GLOB_FILTER
+  }
+
+  /**
+   * The first rule against a path.
+   *
+   * @param folder the one that breaks it; empty if the file itself does
+   * @param affix the start or ending, for a staging name
+   */
+  public record Refusal(Rule rule, String folder, String affix) {}
 
   private final Location source;
   private final String globPrefix;
@@ -52,14 +74,25 @@ public final class PathFilter {
 
   /** Whether a file at this path would be loaded, going by its name alone. */
   public boolean accepts(String path) {
+    return refusal(path).isEmpty();
+  }
+
+  public Optional<Refusal> refusal(String path) {
     if (!source.contains(path)) {
-      return false;
+      return Optional.of(new Refusal(Rule.OUTSIDE_SOURCE, "", ""));
     }
     String relative = source.relative(path);
-    return !isStaging(relative.substring(relative.lastIndexOf('/') + 1))
-        && foldersAreOpen(path)
-        && !isExcluded(relative)
-        && (wanted == null || wanted.matchesEndOf(globPrefix + relative));
+    Refusal refusal = ofFolders(path);
+    if (refusal == null) {
+      refusal = ofName(relative.substring(relative.lastIndexOf('/') + 1), "");
+    }
+    if (refusal == null && isExcluded(relative)) {
+      refusal = new Refusal(Rule.EXCLUDE, "", "");
+    }
+    if (refusal == null && wanted != null && !wanted.matchesEndOf(globPrefix + relative)) {
+      refusal = new Refusal(Rule.PATH_GLOB_FILTER, "", "");
+    }
+    return Optional.ofNullable(refusal);
   }
 
   public boolean accepts(StoredFile file) {
@@ -70,13 +103,13 @@ public final class PathFilter {
   /** False for a folder that can hold no accepted file, and so need not be listed. */
   public boolean enters(String folder) {
     return folder.equals(source.path())
-        || (source.contains(folder) && foldersAreOpen(folder + "/"));
+        || (source.contains(folder) && ofFolders(folder + "/") == null);
   }
 
-  private boolean foldersAreOpen(String path) {
+  private @Nullable Refusal ofFolders(String path) {
     for (String prefix : excludedPrefixes) {
       if (path.startsWith(prefix)) {
-        return false;
+        return new Refusal(Rule.OWN_FOLDER, prefix, "");
       }
     }
     String relative = source.relative(path);
@@ -85,28 +118,32 @@ public final class PathFilter {
       String name = relative.substring(start, end);
       start = end + 1;
       boolean isPartition = name.indexOf('=') > 0 && !name.startsWith(".");
-      if ((!isPartition && isStaging(name))
-          || isExcluded(relative.substring(0, end))
-          || isExcluded(relative.substring(0, start))) {
-        return false;
+      Refusal staging = isPartition ? null : ofName(name, name);
+      if (staging != null) {
+        return staging;
+      }
+      if (isExcluded(relative.substring(0, end)) || isExcluded(relative.substring(0, start))) {
+        return new Refusal(Rule.EXCLUDE, name, "");
       }
     }
-    return true;
+    return null;
   }
 
   private boolean isExcluded(String relative) {
     return excluded != null && excluded.matchesEndOf(globPrefix + relative);
   }
 
-  private static boolean isStaging(String name) {
-    if (name.startsWith(".") || name.startsWith("_") || name.startsWith("~$")) {
-      return true;
+  private static @Nullable Refusal ofName(String name, String folder) {
+    for (String start : STAGING_STARTS) {
+      if (name.startsWith(start)) {
+        return new Refusal(Rule.STAGING_START, folder, start);
+      }
     }
     for (String ending : STAGING_ENDINGS) {
       if (name.regionMatches(true, name.length() - ending.length(), ending, 0, ending.length())) {
-        return true;
+        return new Refusal(Rule.STAGING_ENDING, folder, ending);
       }
     }
-    return false;
+    return null;
   }
 }

@@ -1,7 +1,9 @@
 package io.kelpline.notifier;
 
+import io.kelpline.core.pending.PendingFile;
 import io.kelpline.core.store.StoredFile;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Something to look up in the store once it is due. Each kind exists once per path. */
@@ -12,6 +14,11 @@ sealed interface PendingLookup {
 
   /** The store's time of the event behind it, which a notifier must be able to see again. */
   Instant eventAt();
+
+  /** The file that waits for it, if one does. */
+  default Optional<PendingFile> pending() {
+    return Optional.empty();
+  }
 
   /**
    * A file that has to rest.
@@ -32,6 +39,13 @@ sealed interface PendingLookup {
     public String path() {
       return file.path();
     }
+
+    @Override
+    public Optional<PendingFile> pending() {
+      return announced == null
+          ? Optional.of(PendingFile.of(file, PendingFile.Awaited.QUIET_PERIOD, waitingSince))
+          : Optional.empty();
+    }
   }
 
   /** A path that was reported gone. */
@@ -42,6 +56,11 @@ sealed interface PendingLookup {
     @Override
     public String path() {
       return file.path();
+    }
+
+    @Override
+    public Optional<PendingFile> pending() {
+      return Optional.of(PendingFile.of(file, PendingFile.Awaited.MARKER, due));
     }
   }
 

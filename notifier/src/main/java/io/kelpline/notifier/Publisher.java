@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.codahale.metrics.Counter;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kelpline.core.Outages;
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
 import io.kelpline.core.notice.Notice;
@@ -14,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -33,13 +33,16 @@ import org.jspecify.annotations.Nullable;
 public final class Publisher implements AutoCloseable {
   private static final long OUTBOX_BYTES = 8 << 20;
   private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(3);
-  private static final Series NOTICES = Series.named("notices_total", "Notices published.");
+  private static final Series NOTICES =
+      Series.named("notices_total", "Notices that Kafka has acknowledged.");
 
   private final Topic topic;
   private final Outbox outbox;
   private final Counter files;
   private final Counter deletions;
   private final Counter gaps;
+  private final Counter repeats;
+  private final Outages outages = Outages.waitedOut();
   private final Thread sender = new Thread(this::sendUntilStopped, "kelpline-publisher");
 
   // These two belong to the sender's thread.
@@ -57,6 +60,10 @@ public final class Publisher implements AutoCloseable {
     this.files = metrics.counter(NOTICES.with("type", "file"));
     this.deletions = metrics.counter(NOTICES.with("type", "deleted"));
     this.gaps = metrics.counter(NOTICES.with("type", "gap"));
+    this.repeats =
+        metrics.counter(
+            Series.named(
+                "repeated_notices_total", "Those of replayed events, which count only here."));
     sender.setDaemon(true);
     sender.start();
   }
@@ -68,13 +75,24 @@ public final class Publisher implements AutoCloseable {
    * @throws io.kelpline.core.KelplineException if Kafka has refused this client
    */
   public void publish(Notice notice) {
-    byte[] key = notice.path().getBytes(UTF_8);
+    send(
+        notice,
+        notice instanceof Notice.File ? files : notice instanceof Notice.Gap ? gaps : deletions);
+  }
+
+  /** As {@link #publish}, for one that is no new work. */
+  void repeat(Notice notice) {
+    send(notice, repeats);
+  }
+
+  private void send(Notice notice, Counter counter) {
+    var record =
+        new ProducerRecord<>(topic.name(), notice.path().getBytes(UTF_8), NoticeJson.write(notice));
     try {
-      outbox.add(new ProducerRecord<>(topic.name(), key, NoticeJson.write(notice)));
+      outbox.add(new Outbox.Letter(notice, record, counter));
     } catch (InterruptedException e) {
       throw KafkaErrors.stopped();
     }
-    (notice instanceof Notice.File ? files : notice instanceof Notice.Gap ? gaps : deletions).inc();
   }
 
   /**
@@ -92,8 +110,16 @@ public final class Publisher implements AutoCloseable {
   }
 
   /** Why notices do not get through at the moment. */
-  Optional<String> outage() {
-    return outbox.outage();
+  List<Wait> outages() {
+    return outages.ongoing();
+  }
+
+  /** Without repeats. */
+  List<Notice> unacknowledged() {
+    return outbox.all().stream()
+        .filter(letter -> !letter.counter().equals(repeats))
+        .map(Outbox.Letter::notice)
+        .toList();
   }
 
   /** Sends on for a few seconds. Only what a {@link #flush} has confirmed is sure to be there. */
@@ -113,7 +139,7 @@ public final class Publisher implements AutoCloseable {
     try {
       // The first round may be empty: it connects, so that the first notice need not.
       while (true) {
-        Outages.waitedOut().run("publish to topic " + topic.name(), this::attemptRound);
+        outages.run("publish to the topic", topic.name(), this::attemptRound);
         outbox.awaitAny();
       }
     } catch (InterruptedException e) {

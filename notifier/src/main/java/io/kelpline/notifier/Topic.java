@@ -127,6 +127,11 @@ public final class Topic implements AutoCloseable {
     return administer(admin -> admin.listTopics().names().get().contains(name));
   }
 
+  /** The least that needs a broker's answer. It takes no rights, and changes nothing. */
+  public void ping() throws IOException {
+    var unused = administer(admin -> admin.describeCluster().nodes().get());
+  }
+
   /** See {@link Extent#topicId()}. A topic that is missing is created. */
   String id() throws IOException {
     return administer(this::describeOrCreate).topicId().toString();

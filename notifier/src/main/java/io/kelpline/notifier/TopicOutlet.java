@@ -1,10 +1,12 @@
 package io.kelpline.notifier;
 
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.Location;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +32,8 @@ final class TopicOutlet implements Outlet {
   }
 
   @Override
-  public String name() {
-    return "topic " + topic.name();
+  public void repeat(Notice notice) {
+    publisher.repeat(notice);
   }
 
   @Override
@@ -50,8 +52,13 @@ final class TopicOutlet implements Outlet {
   }
 
   @Override
-  public Optional<String> outage() {
-    return publisher.outage();
+  public List<Wait> outages() {
+    return publisher.outages();
+  }
+
+  @Override
+  public List<Notice> underWay() {
+    return publisher.unacknowledged();
   }
 
   @Override

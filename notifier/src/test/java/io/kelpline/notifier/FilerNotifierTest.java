@@ -98,7 +98,7 @@ class FilerNotifierTest {
       reader.upTo("file before.csv");
       Instant killedAt = Instant.now();
       server.kill();
-      await().atMost(PATIENCE).until(() -> running.notifier.waitingFor().isPresent());
+      await().atMost(PATIENCE).until(() -> !running.notifier.waitingFor().isEmpty());
       assertThat(running.notifier.isAlive()).isTrue();
 
       server.restart();

@@ -103,8 +103,8 @@ class FolderNotifierTest {
     try (var running = new Running(store, topic, QUICK).subscribed();
         var reader = new TopicReader(topic)) {
       Files.delete(folder);
-      await().atMost(PATIENCE).until(() -> running.notifier.waitingFor().isPresent());
-      assertThat(running.notifier.waitingFor().orElseThrow()).contains(zone.source().path());
+      await().atMost(PATIENCE).until(() -> !running.notifier.waitingFor().isEmpty());
+      assertThat(running.notifier.waitingFor().get(0).detail()).contains(zone.source().path());
       assertThat(running.metrics()).containsEntry("notifier_subscribed", 0.0);
       assertThat(running.notifier.isAlive()).isTrue();
 
@@ -140,8 +140,8 @@ class FolderNotifierTest {
             assertThatIOException()
                 .isThrownBy(publisher::flush)
                 .withMessageContaining("does not answer");
-            await().atMost(PATIENCE).until(() -> running.notifier.waitingFor().isPresent());
-            assertThat(running.notifier.waitingFor().orElseThrow()).contains(events.name());
+            await().atMost(PATIENCE).until(() -> !running.notifier.waitingFor().isEmpty());
+            assertThat(running.notifier.waitingFor().get(0).detail()).contains(events.name());
             assertThat(running.notifier.isAlive()).isTrue();
             assertThat(writing).isNotDone();
           });

@@ -139,7 +139,7 @@ final class FileStream
       return;
     }
     Optional<TableState> found =
-        outages.get("read the checkpoint " + stage.location(), stage::readQueue);
+        outages.get("read the checkpoint", stage.location(), stage::readQueue);
     boolean hasEnd =
         end.version == 0
             || found

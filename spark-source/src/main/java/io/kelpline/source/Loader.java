@@ -1,6 +1,7 @@
 package io.kelpline.source;
 
 import com.google.common.base.Throwables;
+import io.kelpline.checkpoint.Unresolved;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
 import io.kelpline.core.ScratchFolder;
@@ -9,6 +10,8 @@ import io.kelpline.engine.Engine;
 import io.kelpline.engine.SharedCapacity;
 import io.kelpline.engine.TableDriver;
 import io.kelpline.engine.commit.Committer;
+import io.kelpline.engine.operate.Advice;
+import io.kelpline.engine.operate.History;
 import io.kelpline.engine.read.TaskCapacity;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.reconcile.Announcer;
@@ -22,10 +25,10 @@ import io.kelpline.tables.stage.StageSink;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,7 +52,6 @@ final class Loader implements AutoCloseable {
   private final Outages outages;
   private final TableDriver driver;
   private final NoticeFeed feed;
-  private volatile @Nullable Troubles troubles;
 
   /** Starts at once. If it runs {@code once}, it ends with the files of one scan. */
   Loader(Source source, TaskResources resources, StageSink stage, boolean once) {
@@ -70,18 +72,17 @@ final class Loader implements AutoCloseable {
     Preflight.writable(resources.spec());
     Committer committer = driver.claim(OptionalInt.empty(), scratch).orElseThrow();
     driver.rememberOptions();
-    var counts = new Troubles(committer.ledger(), metrics, workers);
-    troubles = counts;
+    var advice = new Advice(List.of(resources.spec().table().toString()));
+    var troubles = new Troubles(new History(committer.ledger(), advice));
     var tasks = new SparkTasks(source::spark);
     if (!once) {
       tasks.leaveOneCore();
     }
     Engine.Surroundings around =
         driver.surroundings(
-            TaskCapacity.forOne(tasks), new SharedCapacity(), Announcer.NONE, scratch, counts);
+            TaskCapacity.forOne(tasks), new SharedCapacity(), Announcer.NONE, scratch, troubles);
     Engine engine = driver.start(claimed -> new Engine(claimed, around, once, source.loadedAt()));
     if (once) {
-      counts.countEarlierFailures();
       engine
           .runOnce()
           .forEach(path -> LOG.warn("Still changing, so left for the next run: {}", path));
@@ -91,7 +92,6 @@ final class Loader implements AutoCloseable {
     // First, so that the scan finds whatever was announced before.
     feed.start(source.options().newTopic(), engine, committer, ended::completeExceptionally);
     engine.keepUp();
-    counts.countEarlierFailures();
   }
 
   /**
@@ -146,8 +146,8 @@ final class Loader implements AutoCloseable {
         .orElse(StageQueue.Amount.NONE);
   }
 
-  Optional<Troubles> troubles() {
-    return Optional.ofNullable(troubles);
+  Optional<Unresolved> unresolved() {
+    return driver.committer().map(owner -> owner.ledger().unresolved());
   }
 
   @Override
@@ -157,7 +157,7 @@ final class Loader implements AutoCloseable {
         driver;
         feed) {
       Optional<Throwable> failure = failure();
-      boolean isSound = failure.isEmpty() && outages.ongoing().isEmpty();
+      boolean isSound = failure.isEmpty() && !outages.anyOngoing();
       driver.stop(failure.orElse(null), FOR_READS_AT_A_STOP);
       if (isSound && driver.engine().isPresent()) {
         driver.engine().get().cleanUp();

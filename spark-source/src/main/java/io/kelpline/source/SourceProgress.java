@@ -38,11 +38,11 @@ final class SourceProgress {
     metrics.put("numFilesOutstanding", Long.toString(staged.files() + unread.files()));
     metrics.put("numBytesOutstanding", Long.toString(staged.bytes() + unread.bytes()));
     loader
-        .flatMap(Loader::troubles)
+        .flatMap(Loader::unresolved)
         .ifPresent(
-            troubles -> {
-              metrics.put("numFilesFailed", Integer.toString(troubles.failed()));
-              metrics.put("numFilesHeld", Integer.toString(troubles.held()));
+            files -> {
+              metrics.put("numFilesFailed", Long.toString(files.failed()));
+              metrics.put("numFilesHeld", Long.toString(files.held()));
             });
     return metrics;
   }

@@ -141,6 +141,7 @@ public abstract class FileOrderCommand extends RequestCommand {
   int run(TableCopy copy, Options options, ScratchFolder scratch)
       throws IOException, InterruptedException {
     if (path != null) {
+      path = glob(path, copy);
       var unused = paths(path);
     }
     Request request = request();
@@ -252,7 +253,7 @@ public abstract class FileOrderCommand extends RequestCommand {
     }
     try (TableCopy after = chosen().open(scratch);
         Printer printer = output.open(out(), FileOutcomes.COLUMNS)) {
-      outcomes.print(after.ledger(), printer);
+      outcomes.print(history(after), printer);
     }
     err().println(outcomes.summary());
     return outcomes.needALook() ? Exit.NEEDS_A_LOOK : Exit.DONE;

@@ -5,10 +5,11 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.Streams;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
-import io.kelpline.checkpoint.Reason;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.cli.output.Printer;
 import io.kelpline.core.options.Option;
+import io.kelpline.engine.operate.Advice;
+import io.kelpline.engine.operate.History;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,14 +38,15 @@ final class FileOutcomes {
   }
 
   /** Prints and counts them, as a ledger from after the request has them. */
-  void print(LedgerView ledger, Printer printer) {
+  void print(History history, Printer printer) {
     possible.forEach(
         (file, wasPossible) ->
-            newest(ledger, file).ifPresent(record -> print(record, wasPossible, printer)));
+            newest(history.ledger(), file)
+                .ifPresent(record -> print(record, wasPossible, history.advice(), printer)));
   }
 
-  private void print(FileRecord record, boolean wasPossible, Printer printer) {
-    String why = Optional.ofNullable(record.reason()).map(Reason::text).orElse(null);
+  private void print(FileRecord record, boolean wasPossible, Advice advice, Printer printer) {
+    String why = History.reason(record, advice);
     if (wasPossible) {
       statuses.add(record.status());
       rows += record.status() == Status.LOADED ? record.rows() : 0;

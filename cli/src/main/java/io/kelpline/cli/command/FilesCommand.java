@@ -1,14 +1,16 @@
 package io.kelpline.cli.command;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Streams;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.checkpoint.Times;
+import io.kelpline.cli.find.Sought;
+import io.kelpline.cli.find.StoreSearch;
 import io.kelpline.cli.output.Printer;
 import io.kelpline.cli.process.Exit;
-import io.kelpline.cli.process.Terminal;
-import io.kelpline.core.Outages;
 import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.options.Glob;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.TableCopy;
@@ -31,6 +33,7 @@ import picocli.CommandLine.Option;
     name = "files",
     description = "Lists what became of each file, or says why a path is not loaded.")
 public final class FilesCommand extends TableCommand {
+  private static final int MOST_SUGGESTED = 10;
   private static final List<String> BRIEF =
       List.of("path", "status", "rows", "rescued_rows", "committed_at", "table_version", "reason");
   // A record is written before its commit, so it cannot say how long that took.
@@ -46,12 +49,13 @@ public final class FilesCommand extends TableCommand {
   @Option(
       names = "--path",
       paramLabel = "GLOB",
-      description = "A name, a path, or a glob for a path's end.")
+      description = "A name, a path or address, or a glob for a path's end.")
   @Nullable String path;
 
   @Override
   int run(TableCopy copy, Options options, ScratchFolder scratch) throws IOException {
-    Predicate<String> wanted = path == null ? any -> true : paths(path);
+    Predicate<String> wanted = path == null ? any -> true : paths(glob(path, copy));
+    History history = history(copy);
     List<String> columns = new ArrayList<>(output.isForPeople() ? BRIEF : History.COLUMNS);
     if (output.isForPeople()) {
       columns.addAll(columns.size() - 1, STAGES);
@@ -64,13 +68,13 @@ public final class FilesCommand extends TableCommand {
         boolean matches = wanted.test(record.path());
         known |= matches;
         if (matches && (statuses.isEmpty() || statuses.contains(record.status()))) {
-          ObjectNode json = withStages(History.json(record), record.times());
+          ObjectNode json = withStages(history.json(record), record.times());
           printer.print(columns.stream().map(json::get).toList());
         }
       }
     }
     if (!known && path != null) {
-      explain(path.replaceAll("\\\\(.)", "$1"), pipeline(copy, options));
+      explain(path, copy, pipeline(copy, options));
     }
     return Exit.DONE;
   }
@@ -90,15 +94,33 @@ public final class FilesCommand extends TableCommand {
     return json;
   }
 
-  private void explain(String name, PipelineSpec pipeline) {
-    String why = "No file in the history matches %s.".formatted(name);
-    if (!name.contains("*")) {
-      try (FileStore store = pipeline.openStore()) {
-        why = History.whyAbsent(name, store, pipeline.filter());
-      } catch (IOException e) {
-        why += " The store could not be asked: %s.".formatted(Outages.describe(e));
-      }
+  private void explain(String glob, TableCopy copy, PipelineSpec pipeline) throws IOException {
+    if (glob.matches("(?s)(.*[^\\\\])?\\*.*")) {
+      say("No file in the history matches %s.", glob);
+      return;
     }
-    err().println(Terminal.plain(why));
+    var sought = new Sought(glob.replaceAll("\\\\(.)", "$1"), pipeline.source());
+    List<String> lines = new ArrayList<>();
+    try (var records = copy.ledger().latestUnder(pipeline.source().prefix(), "")) {
+      Streams.stream(records)
+          .filter(record -> sought.matches(record.path()))
+          .limit(MOST_SUGGESTED)
+          .map(
+              record ->
+                  "The history has %s: %s"
+                      .formatted(
+                          record.path(),
+                          chosen().command("files", "--path", Glob.escape(record.path()))))
+          .forEach(lines::add);
+    }
+    try (FileStore store = pipeline.openStore()) {
+      StoreSearch.Result stored = StoreSearch.of(sought, pipeline, store, copy.ledger());
+      stored.files().forEach(file -> lines.add(file.sentence()));
+      if (lines.isEmpty()) {
+        lines.add(sought.noMatch(stored.answered()));
+      }
+      stored.caveat().ifPresent(lines::add);
+    }
+    lines.forEach(line -> say("%s", line));
   }
 }

@@ -100,7 +100,7 @@ public abstract class LoadCommand extends BaseCommand {
                 start.pipelines(),
                 isLone,
                 once ? Service.Parts.JOB_ONCE : parts(),
-                name -> all.andThen(logs.of(name)));
+                (name, words) -> all.andThen(logs.of(name, words)));
         var unused = new ProgressBar(err(), service.roster())) {
       Optional<String> url = endpoint.map(service::serve);
       ended = service.start(topic, servers -> kafka.at(servers, config, options));

@@ -7,12 +7,16 @@ import io.kelpline.cli.config.PipelineArguments;
 import io.kelpline.cli.config.PipelineFlag;
 import io.kelpline.cli.http.Endpoint;
 import io.kelpline.cli.http.Health;
+import io.kelpline.cli.http.Shown;
 import io.kelpline.cli.http.StatusServer;
 import io.kelpline.cli.process.Exit;
 import io.kelpline.cli.process.Signals;
+import io.kelpline.cli.service.Lookout;
+import io.kelpline.core.Wait;
 import io.kelpline.core.local.LocalStore;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.options.Options;
+import io.kelpline.core.pending.PendingFiles;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.Preflight;
@@ -20,8 +24,10 @@ import io.kelpline.filer.FilerStore;
 import io.kelpline.notifier.Notifier;
 import io.kelpline.notifier.Topic;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -60,10 +66,19 @@ public final class NotifyCommand extends BaseCommand {
       Preflight.noGlob(folder, options);
       topic.ensureExists();
       try (var notifier = new Notifier(store, topic, scope.filter(), options, metrics);
+          var lookout = new Lookout(store, topic, metrics);
           StatusServer server =
               endpoint
-                  .map(at -> new StatusServer(at, metrics, health(notifier), Optional.empty()))
+                  .map(
+                      at ->
+                          new StatusServer(
+                              at,
+                              metrics,
+                              health(notifier, lookout),
+                              new Shown.Announcing(
+                                  folder.toString(), topic.name(), topic.bootstrapServers())))
                   .orElse(null)) {
+        new PendingFiles(notifier::pending).addGauges(metrics, () -> 0);
         notifier.start(stop::completeExceptionally);
         LoggerFactory.getLogger(NotifyCommand.class)
             .info(
@@ -77,7 +92,7 @@ public final class NotifyCommand extends BaseCommand {
     return Exit.DONE;
   }
 
-  private static Health health(Notifier notifier) {
+  private static Health health(Notifier notifier, Lookout lookout) {
     return new Health() {
       @Override
       public boolean isAlive() {
@@ -85,8 +100,9 @@ public final class NotifyCommand extends BaseCommand {
       }
 
       @Override
-      public Optional<String> waitingFor() {
-        return notifier.waitingFor();
+      public List<Wait> waitingFor() {
+        return Wait.merge(
+            Stream.concat(lookout.waitingFor().stream(), notifier.waitingFor().stream()));
       }
     };
   }

@@ -63,12 +63,13 @@ public final class SqlCommand extends TableCommand {
     try (SparkSession spark = SparkSessions.forQueries(options, scratch)) {
       var statement = new Statement(spark, sql);
       if (NAMES_FILES.matcher(sql).find()) {
+        History history = history(copy);
         LedgerRows.of(
                 spark,
                 copy.ledger(),
                 scratch.resolve("files.json"),
                 History.SCHEMA,
-                record -> List.of(History.json(record)))
+                record -> List.of(history.json(record)))
             .createOrReplaceTempView("files");
       }
       print(statement.run(copy.table(), copy.version(), copy.storage()));

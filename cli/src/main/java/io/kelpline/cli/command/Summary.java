@@ -12,6 +12,7 @@ import io.kelpline.cli.process.Terminal;
 import io.kelpline.cli.service.Outcome;
 import io.kelpline.cli.service.Tally;
 import io.kelpline.core.options.Option;
+import io.kelpline.core.options.ShellWord;
 import io.kelpline.engine.Effect;
 import io.kelpline.tables.storage.IoCount;
 import io.kelpline.tables.storage.IoCounters;
@@ -139,8 +140,12 @@ record Summary(List<Outcome> outcomes, List<String> refused, boolean isLone) {
     outcome.problem().ifPresent(problem -> sentences.add("Stopped. " + problem));
     if (outcome.allHeld() > 0) {
       sentences.add(
-          "Held in all: %s. `kelpline files TABLE --status held` says why, and `kelpline retry TABLE --as append` or `--as replace` loads them."
-              .formatted(Terminal.count(outcome.allHeld(), "file")));
+          "Held in all: %s. `%s` says why, and `%s` or `%s` loads them."
+              .formatted(
+                  Terminal.count(outcome.allHeld(), "file"),
+                  ShellWord.command("files", outcome.arguments(), "--status", "held"),
+                  ShellWord.command("retry", outcome.arguments(), "--as", "append"),
+                  ShellWord.command("retry", outcome.arguments(), "--as", "replace")));
     }
     outcome
         .stillChanging()

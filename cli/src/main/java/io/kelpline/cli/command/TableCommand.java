@@ -2,6 +2,7 @@ package io.kelpline.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.cli.config.ChosenTable;
 import io.kelpline.cli.config.Inventory;
 import io.kelpline.cli.config.NamedPipeline;
@@ -9,10 +10,13 @@ import io.kelpline.cli.config.PipelineArguments;
 import io.kelpline.cli.config.PipelineFlag;
 import io.kelpline.cli.config.RememberedOptions;
 import io.kelpline.cli.config.TableArguments;
+import io.kelpline.cli.find.Sought;
 import io.kelpline.cli.output.OutputFlag;
 import io.kelpline.core.ScratchFolder;
 import io.kelpline.core.options.Options;
 import io.kelpline.engine.commit.TableCopy;
+import io.kelpline.engine.operate.Advice;
+import io.kelpline.engine.operate.History;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.tables.stage.StageSink;
 import io.kelpline.tables.stage.Stages;
@@ -80,6 +84,19 @@ abstract class TableCommand extends BaseCommand {
 
   ChosenTable chosen() {
     return requireNonNull(chosen);
+  }
+
+  History history(TableCopy copy) throws IOException {
+    return new History(copy.ledger(), new Advice(chosen().arguments()));
+  }
+
+  /**
+   * The value of {@code --path} as a glob, also if it is a known file's address or another
+   * spelling.
+   */
+  static String glob(String path, TableCopy copy) throws IOException {
+    LedgerView ledger = copy.ledger();
+    return new Sought(path, copy.source()).asGlob(meant -> ledger.latest(meant).isPresent());
   }
 
   /** Whether TABLE can be left out, so that a single argument is the command's other one. */

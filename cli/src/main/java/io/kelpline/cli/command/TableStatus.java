@@ -1,6 +1,5 @@
 package io.kelpline.cli.command;
 
-import com.google.common.collect.Iterators;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Status;
@@ -50,10 +49,9 @@ record TableStatus(
         lastCommit = lastCommit == null || committed.isAfter(lastCommit) ? committed : lastCommit;
       }
     }
-    // A held version stays held when its path is written again.
-    try (var held = ledger.held()) {
-      files.put(Status.HELD, (long) Iterators.size(held));
-    }
+    // A held version stays held when its path is written again, and a deleted file has not failed.
+    files.put(Status.HELD, ledger.unresolved().held());
+    files.put(Status.FAILED, ledger.unresolved().failed());
     Map<String, String> remembered =
         RememberedOptions.shown(StoredOptions.read(copy.storage()).orElse(Map.of()));
     Map<String, @Nullable Object> values = new HashMap<>();

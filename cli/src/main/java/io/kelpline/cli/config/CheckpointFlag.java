@@ -5,6 +5,7 @@ import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.PipelineSpec;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -27,11 +28,16 @@ public final class CheckpointFlag {
 
   /** The words that name a table in another command. */
   public static List<String> words(Location table, Location checkpoint, Config config) {
+    return Stream.concat(words(table, checkpoint).stream(), config.fileArguments().stream())
+        .toList();
+  }
+
+  /** The same without a configuration file. */
+  public static List<String> words(Location table, Location checkpoint) {
     List<String> words = new ArrayList<>(List.of(table.toString()));
     if (!checkpoint.equals(PipelineSpec.defaultCheckpoint(table))) {
       words.addAll(List.of("--checkpoint", checkpoint.toString()));
     }
-    words.addAll(config.fileArguments());
     return words;
   }
 

@@ -1,6 +1,7 @@
 package io.kelpline.cli.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -8,26 +9,27 @@ import java.util.Optional;
  * the ledger is open. Behind this interface, a notifier needs none of the job's classes.
  */
 public interface FileAnswers {
-  /** The most records that one request looks through. */
-  int RECORDS_A_REQUEST = 50_000;
-
   String source();
 
   String table();
 
-  Optional<ObjectNode> failed();
+  /** The files that wait for a person, with their counts and the commands that help. */
+  Optional<ObjectNode> unresolved();
 
   /**
-   * How many files have failed and are not yet mended, as far as {@link #failed} would list them.
+   * What is known now of the path that a text spells, and of matching files that are on their way.
    *
-   * @param budget the most records to look through for older ones
+   * @param also other paths to tell of
    */
-  int countFailed(int budget);
+  Optional<ObjectNode> file(String text, List<String> also);
 
   /**
-   * Looks for a path or a part of one.
+   * The matches in one stretch of the history.
    *
    * @param after empty at first, then where the last answer says to go on
    */
   Optional<ObjectNode> search(String text, String after);
+
+  /** The matches in the store that the history lacks. Only this asks the store. */
+  Optional<ObjectNode> inStore(String text);
 }

@@ -3,69 +3,109 @@ package io.kelpline.cli.http;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Iterators;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
-import io.kelpline.core.Outages;
+import io.kelpline.cli.find.Sought;
+import io.kelpline.cli.find.StoreSearch;
+import io.kelpline.cli.find.Unrecorded;
+import io.kelpline.core.pending.PendingFile;
+import io.kelpline.core.pending.PendingFiles;
 import io.kelpline.core.store.FileStore;
-import io.kelpline.core.store.StoredFile;
+import io.kelpline.engine.identity.Lineage;
 import io.kelpline.engine.operate.History;
-import io.kelpline.notifier.PathFilter;
-import java.io.IOException;
-import java.util.Locale;
+import io.kelpline.engine.spec.PipelineSpec;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
-/**
- * Answers "where is my file?": the history of that very path, or why it has none, and then the
- * paths that contain the text.
- *
- * @param budget the most records that one answer looks through
- */
-record FileSearch(LedgerView ledger, FileStore store, PathFilter filter, int budget) {
+/** The three answers to "where is my file?". They are apart, so that a slow one delays no other. */
+final class FileSearch {
   private static final int MOST_VERSIONS = 10;
   private static final int MOST_MATCHES = 50;
 
-  ObjectNode json(String text, String after) {
-    String path = text.startsWith("/") ? text : store.source().prefix() + text;
-    ObjectNode json = JsonNodeFactory.instance.objectNode();
-    ArrayNode files = json.putArray("files");
-    if (after.isEmpty()) {
-      try (var versions = ledger.history(path)) {
-        Iterators.limit(versions, MOST_VERSIONS)
-            .forEachRemaining(record -> files.add(History.json(record)));
-      }
-      explain(path, json);
+  private final PipelineSpec spec;
+  private final History history;
+  private final LedgerView ledger;
+  private final Sought sought;
+  private final ObjectNode json = JsonNodeFactory.instance.objectNode();
+  private final ArrayNode files = json.putArray("files");
+
+  /** For one answer. */
+  FileSearch(PipelineSpec spec, History history, String text) {
+    this.spec = spec;
+    this.history = history;
+    ledger = history.ledger();
+    sought = new Sought(text, spec.source());
+  }
+
+  /** See {@link FileAnswers#file}. */
+  ObjectNode now(PendingFiles pending, List<String> also) {
+    Set<String> paths = new LinkedHashSet<>(sought.paths());
+    pending
+        .under(spec.source().prefix())
+        .map(PendingFile::path)
+        .filter(sought::matches)
+        .limit(MOST_MATCHES)
+        .forEach(paths::add);
+    paths.addAll(also);
+    for (String path : paths) {
+      // In this order, since a file is in the ledger before it ceases to be pending.
+      Optional<PendingFile> waiting = pending.at(path);
+      List<FileRecord> versions =
+          Lineage.inHistory(
+              ledger,
+              path,
+              all -> all.limit(sought.paths().contains(path) ? MOST_VERSIONS : 1).toList());
+      waiting.filter(file -> !isOver(file, versions)).ifPresent(file -> add(Unrecorded.of(file)));
+      versions.forEach(record -> files.add(history.json(record)));
     }
-    String wanted = text.toLowerCase(Locale.ROOT);
+    sought.paths().forEach(json.putArray("meant")::add);
+    return json;
+  }
+
+  /** What is pending may be known from a moment ago. */
+  private static boolean isOver(PendingFile file, List<FileRecord> versions) {
+    return versions.stream()
+        .anyMatch(
+            record ->
+                record.version().equals(file.version())
+                    && record.times().committedAt().isAfter(file.since()));
+  }
+
+  /** See {@link FileAnswers#search}. It reads {@code budget} records at most. */
+  ObjectNode inHistory(String after, int budget) {
     String last = after;
     int checked = 0;
-    try (var records = ledger.latestUnder("/", after)) {
+    try (var records = ledger.latestUnder(spec.source().prefix(), after)) {
       for (; checked < budget && files.size() < MOST_MATCHES && records.hasNext(); checked++) {
         FileRecord record = records.next();
         last = record.path();
-        if (!last.equals(path) && last.toLowerCase(Locale.ROOT).contains(wanted)) {
-          files.add(History.json(record));
+        if (sought.matches(last)) {
+          files.add(history.json(record));
         }
       }
       return json.put("checked", checked).put("next", records.hasNext() ? last : null);
     }
   }
 
-  /** A {@code note} always matters; {@code if_none} only if no other path matches either. */
-  private void explain(String path, ObjectNode json) {
-    try {
-      Optional<StoredFile> stored =
-          store.source().contains(path) ? store.stat(path) : Optional.empty();
-      Optional<FileRecord> known = ledger.latest(path);
-      if (known.isEmpty()) {
-        json.put(stored.isPresent() ? "note" : "if_none", History.whyAbsent(path, store, filter));
-      } else if (stored.isPresent() && !stored.get().version().equals(known.get().version())) {
-        json.put(
-            "note",
-            "The store has a newer version of %s, which has not been read yet.".formatted(path));
-      }
-    } catch (IOException e) {
-      json.put("note", "The store could not be asked: %s.".formatted(Outages.describe(e)));
-    }
+  /** Its {@code if_none} is for when no answer has a file. */
+  ObjectNode inStore(FileStore store) {
+    StoreSearch.Result result = StoreSearch.of(sought, spec, store, ledger);
+    result.files().forEach(this::add);
+    return json.put("caveat", result.caveat().orElse(null))
+        .put("if_none", sought.noMatch(result.answered()))
+        .put("answered", result.answered());
+  }
+
+  private void add(Unrecorded file) {
+    files
+        .addObject()
+        .put("path", file.path())
+        .put("version", file.version())
+        .put("status", file.waits() ? "waiting" : "ignored")
+        .put("reason", file.reason())
+        .put("since", Objects.toString(file.since(), null));
   }
 }

@@ -1,14 +1,13 @@
 package io.kelpline.cli.http;
 
-import java.util.Optional;
+import io.kelpline.core.Wait;
+import java.util.List;
 
 /** What the probes report. */
 public interface Health {
   /** False only when a restart would help. An outage elsewhere is no reason. */
   boolean isAlive();
 
-  /**
-   * What keeps files from loading now, as words that complete "waiting for". It may name a file.
-   */
-  Optional<String> waitingFor();
+  /** What keeps files from loading now. */
+  List<Wait> waitingFor();
 }

@@ -6,6 +6,8 @@ import static java.util.Comparator.reverseOrder;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -17,13 +19,27 @@ record Overview(ShownJob job, Timelines timelines) {
 
   private static final Comparator<Row> WORST_FIRST =
       comparing((Row row) -> row.state().kind())
-          .thenComparing(row -> row.failed() + row.sample().total("held_now"), reverseOrder())
+          .thenComparing(
+              row -> row.sample().total("failed_now") + row.sample().total("held_now"),
+              reverseOrder())
           .thenComparing(row -> doublings(row.sample().total("oldest_waiting")), reverseOrder())
-          .thenComparing(row -> doublings(row.p99().orElse(0f)), reverseOrder())
+          .thenComparing(row -> doublings(row.recentP99()), reverseOrder())
           .thenComparing(Row::name, String.CASE_INSENSITIVE_ORDER);
 
   private record Row(
-      String name, PipelineState state, int failed, Sample sample, Optional<Float> p99) {}
+      String name,
+      PipelineState state,
+      Sample sample,
+      Optional<Timeline.LastLatency> latency,
+      Instant now) {
+    /** One slow file must not keep a table at the top for good. */
+    double recentP99() {
+      return latency
+          .filter(last -> last.at().plus(Timeline.LENGTH).isAfter(now))
+          .map(Timeline.LastLatency::p99)
+          .orElse(0f);
+    }
+  }
 
   /** Times rank by powers of two, and those under 2 s alike, so that healthy rows keep still. */
   private static int doublings(double seconds) {
@@ -32,8 +48,8 @@ record Overview(ShownJob job, Timelines timelines) {
 
   ObjectNode json(boolean trusted) {
     List<? extends ShownPipeline> pipelines = job.pipelines();
+    Instant now = Instant.now();
     Map<String, Sample> samples = timelines.current();
-    int budget = Math.max(1, FileAnswers.RECORDS_A_REQUEST / Math.max(1, pipelines.size()));
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     ArrayNode rows = json.putArray("pipelines");
     pipelines.stream()
@@ -42,9 +58,9 @@ record Overview(ShownJob job, Timelines timelines) {
                 new Row(
                     pipeline.name(),
                     PipelineState.of(pipeline),
-                    countFailed(pipeline, budget),
                     samples.getOrDefault(pipeline.name(), new Sample()),
-                    timelines.of(pipeline.name()).newestP99()))
+                    timelines.of(pipeline.name()).lastLatency(),
+                    now))
         .sorted(WORST_FIRST)
         .forEach(row -> rows.add(json(row, trusted)));
     List<String> refused = job.refusedFolders();
@@ -54,18 +70,13 @@ record Overview(ShownJob job, Timelines timelines) {
   }
 
   private static ObjectNode json(Row row, boolean trusted) {
-    ObjectNode json = row.state().json(trusted).put("name", row.name()).put("failed", row.failed());
-    row.p99().ifPresent(seconds -> json.put("p99", seconds));
+    ObjectNode json = row.state().json(trusted).put("name", row.name());
+    row.latency()
+        .ifPresent(
+            last ->
+                json.put("p99", last.p99())
+                    .put("p99_age", Duration.between(last.at(), row.now()).toMillis() / 1000.0));
     row.sample().totals().forEach(json.putObject("totals")::put);
     return json;
-  }
-
-  private static int countFailed(ShownPipeline pipeline, int budget) {
-    try {
-      return pipeline.files().map(files -> files.countFailed(budget)).orElse(0);
-    } catch (RuntimeException ledgerClosedOrDamaged) {
-      // The pipeline is stopping, and will say why. The others are still to be shown.
-      return 0;
-    }
   }
 }

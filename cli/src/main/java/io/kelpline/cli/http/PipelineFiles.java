@@ -1,40 +1,52 @@
 package io.kelpline.cli.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.kelpline.engine.spec.PipelineSpec;
+import io.kelpline.engine.operate.Advice;
+import io.kelpline.engine.operate.History;
 import io.kelpline.ingest.Pipeline;
+import java.util.List;
 import java.util.Optional;
 
 /** Answers from a running job's own ledger. */
-public record PipelineFiles(PipelineSpec spec, Pipeline pipeline, FailedFiles failedFiles)
-    implements FileAnswers {
+public record PipelineFiles(Pipeline pipeline, Advice advice) implements FileAnswers {
+  private static final int MOST_LISTED = 100;
+  private static final int RECORDS_A_REQUEST = 50_000;
+
   @Override
   public String source() {
-    return spec.source().toString();
+    return pipeline.spec().source().toString();
   }
 
   @Override
   public String table() {
-    return spec.table().toString();
+    return pipeline.spec().table().toString();
   }
 
   @Override
-  public Optional<ObjectNode> failed() {
-    return pipeline.ledger().map(ledger -> failedFiles.json(ledger, RECORDS_A_REQUEST));
+  public Optional<ObjectNode> unresolved() {
+    return history().map(history -> new UnresolvedFiles(history, MOST_LISTED).json());
   }
 
   @Override
-  public int countFailed(int budget) {
-    return pipeline.ledger().map(ledger -> failedFiles.countFailed(ledger, budget)).orElse(0);
+  public Optional<ObjectNode> file(String text, List<String> also) {
+    return searchFor(text).map(search -> search.now(pipeline.pending(), also));
   }
 
   @Override
   public Optional<ObjectNode> search(String text, String after) {
-    return pipeline
-        .ledger()
-        .map(
-            ledger ->
-                new FileSearch(ledger, pipeline.store(), spec.filter(), RECORDS_A_REQUEST)
-                    .json(text, after));
+    return searchFor(text).map(search -> search.inHistory(after, RECORDS_A_REQUEST));
+  }
+
+  @Override
+  public Optional<ObjectNode> inStore(String text) {
+    return searchFor(text).map(search -> search.inStore(pipeline.store()));
+  }
+
+  private Optional<FileSearch> searchFor(String text) {
+    return history().map(history -> new FileSearch(pipeline.spec(), history, text));
+  }
+
+  private Optional<History> history() {
+    return pipeline.ledger().map(ledger -> new History(ledger, advice));
   }
 }

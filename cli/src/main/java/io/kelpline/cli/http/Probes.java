@@ -1,9 +1,12 @@
 package io.kelpline.cli.http;
 
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The health of a whole process. A pipeline counts against it only if all the others do too, since
@@ -20,17 +23,23 @@ record Probes(Health shared, Optional<ShownJob> job) implements Health {
   }
 
   @Override
-  public Optional<String> waitingFor() {
-    return allPipelinesWaitFor().or(shared::waitingFor);
+  public List<Wait> waitingFor() {
+    return Wait.merge(Stream.concat(allPipelinesWaitFor(), shared.waitingFor().stream()));
   }
 
-  private Optional<String> allPipelinesWaitFor() {
+  private Stream<Wait> allPipelinesWaitFor() {
     List<? extends ShownPipeline> all = pipelines();
-    List<Optional<String>> waits = running(all).stream().map(Health::waitingFor).toList();
-    if (all.isEmpty() || waits.contains(Optional.<String>empty())) {
-      return Optional.empty();
+    List<List<Wait>> waits = running(all).stream().map(Health::waitingFor).toList();
+    if (waits.isEmpty()) {
+      return all.stream()
+          .map(ShownPipeline::idleSince)
+          .max(Comparator.naturalOrder())
+          .map(since -> Wait.of("a pipeline that can run", since))
+          .stream();
     }
-    return waits.isEmpty() ? Optional.of("a pipeline that can run") : waits.get(0);
+    return waits.stream().anyMatch(List::isEmpty)
+        ? Stream.empty()
+        : waits.stream().flatMap(List::stream);
   }
 
   /** Those that are meant to run. */

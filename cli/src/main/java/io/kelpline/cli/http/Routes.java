@@ -1,26 +1,28 @@
 package io.kelpline.cli.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.Resources;
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
-import io.kelpline.core.options.ShellWord;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** What each path answers. */
 final class Routes {
-  /** Fewer than the server's threads, so that a store that hangs leaves some for the probes. */
+  /** Of each kind, so that a store that hangs leaves threads for the history and the probes. */
   static final int MOST_LOOKUPS = 4;
 
   private static final int LONGEST_QUERY = 4096;
+  private static final int MOST_PATHS = 150;
   private static final Reply NO_JOB =
       Reply.text(404, "A notifier has no file history. Ask the process that runs the job.");
   private static final Reply NO_SUCH_PIPELINE =
@@ -33,6 +35,18 @@ final class Routes {
    * @param trusted whether the client may see file names
    */
   record Query(String path, Map<String, String> parameters, boolean trusted) {
+    String parameter(String name) {
+      return parameters.getOrDefault(name, "");
+    }
+
+    /** Those of {@code path0}, {@code path1} and so on. */
+    List<String> paths() {
+      return IntStream.range(0, MOST_PATHS)
+          .mapToObj(i -> parameter("path" + i))
+          .filter(path -> !path.isEmpty())
+          .toList();
+    }
+
     /** The pipeline that it asks about. Without one, it asks about the whole process. */
     String pipeline() {
       return parameters.getOrDefault("pipeline", Metrics.LONE);
@@ -43,42 +57,55 @@ final class Routes {
   private final Probes probes;
   private final Timelines timelines;
   private final Access access;
+  private final Shown shown;
   private final Optional<ShownJob> job;
+  private final Semaphore storeLookups = new Semaphore(MOST_LOOKUPS);
   private final Semaphore lookups = new Semaphore(MOST_LOOKUPS);
   private final Semaphore overviews = new Semaphore(MOST_LOOKUPS);
 
-  Routes(
-      Metrics metrics, Probes probes, Timelines timelines, Access access, Optional<ShownJob> job) {
+  Routes(Metrics metrics, Health shared, Timelines timelines, Access access, Shown shown) {
     this.metrics = metrics;
-    this.probes = probes;
     this.timelines = timelines;
     this.access = access;
-    this.job = job;
+    this.shown = shown;
+    job = shown instanceof ShownJob loading ? Optional.of(loading) : Optional.empty();
+    probes = new Probes(shared, job);
   }
 
   Reply answer(Query query) throws IOException {
     return switch (query.path()) {
       case "/" -> asset("index.html", "text/html");
       case "/dashboard.css" -> asset("dashboard.css", "text/css");
-      case "/dashboard.js", "/chart.js", "/files.js", "/overview.js", "/page.js" ->
+      case "/dashboard.js",
+          "/access.js",
+          "/chart.js",
+          "/chart.umd.min.js",
+          "/files.js",
+          "/overview.js",
+          "/page.js",
+          "/search.js" ->
           asset(query.path().substring(1), "text/javascript");
       case "/icon.svg" -> asset("icon.svg", "image/svg+xml");
       case "/metrics" ->
           new Reply(200, PrometheusText.CONTENT_TYPE, PrometheusText.of(probes.gauges(), metrics));
       case "/healthz" -> probes.isAlive() ? Reply.text(200, "ok") : Reply.text(503, "stopped");
-      case "/readyz" ->
-          probes
-              .waitingFor()
-              .map(
-                  what ->
-                      Reply.text(503, "waiting for " + PipelineState.shown(what, query.trusted())))
-              .orElse(Reply.text(200, "ready"));
+      case "/readyz" -> readiness(query);
       case "/api/live" -> live(query);
       case "/api/pipelines" -> overview(query);
-      case "/api/failed" -> lookUp(query, FileAnswers::failed);
-      case "/api/search" -> search(query);
+      case "/api/failed" -> lookUp(query, lookups, FileAnswers::unresolved);
+      case "/api/file" -> search(query, lookups, (files, text) -> files.file(text, query.paths()));
+      case "/api/search" ->
+          search(query, lookups, (files, text) -> files.search(text, query.parameter("after")));
+      case "/api/store" -> search(query, storeLookups, FileAnswers::inStore);
       default -> Reply.text(404, "Try /, /metrics, /healthz or /readyz.");
     };
+  }
+
+  private Reply readiness(Query query) {
+    List<Wait> waits = probes.waitingFor();
+    return waits.isEmpty()
+        ? Reply.text(200, "ready")
+        : Reply.text(503, PipelineState.lines("waiting", waits, query.trusted()));
   }
 
   private static Reply asset(String name, String type) throws IOException {
@@ -90,7 +117,7 @@ final class Routes {
 
   private Optional<? extends ShownPipeline> find(Query query) {
     return job.stream()
-        .flatMap(shown -> shown.pipelines().stream())
+        .flatMap(loading -> loading.pipelines().stream())
         .filter(pipeline -> pipeline.name().equals(query.pipeline()))
         .findFirst();
   }
@@ -108,47 +135,49 @@ final class Routes {
             .put("view", view)
             .put("has_token", access.hasToken())
             .put("trusted", query.trusted());
-    Health process = named ? probes.shared() : probes;
-    json.set("process", PipelineState.ofRunning(process).json(query.trusted()));
-    if (named) {
-      json.set("own", PipelineState.of(pipeline.orElseThrow()).json(query.trusted()));
-    }
-    if (query.trusted()) {
-      pipeline.ifPresent(shown -> addNames(shown, json));
+    json.setAll(stateOf(pipeline.filter(any -> named)).json(query.trusted()));
+    if (query.trusted() && shown instanceof Shown.Announcing notifier) {
+      json.put("source", notifier.source())
+          .put("topic", notifier.topic())
+          .put("broker", notifier.broker());
+    } else if (query.trusted()) {
+      pipeline
+          .flatMap(ShownPipeline::files)
+          .ifPresent(files -> json.put("source", files.source()).put("table", files.table()));
     }
     return Reply.json(json);
   }
 
-  private static void addNames(ShownPipeline pipeline, ObjectNode json) {
-    Optional<FileAnswers> files = pipeline.files();
-    if (files.isPresent()) {
-      String table = files.get().table();
-      List<String> words = pipeline.arguments().isEmpty() ? List.of(table) : pipeline.arguments();
-      json.put("source", files.get().source())
-          .put("table", table)
-          .put("arguments", words.stream().map(ShellWord::of).collect(joining(" ")));
-    }
+  private PipelineState stateOf(Optional<? extends ShownPipeline> oneOfSeveral) {
+    Health shared = probes.shared();
+    return oneOfSeveral.isPresent() && shared.isAlive()
+        ? PipelineState.of(oneOfSeveral.get(), shared.waitingFor())
+        : PipelineState.ofProcess(probes);
   }
 
   private Reply overview(Query query) {
     return job.map(
-            shown ->
+            loading ->
                 limited(
                     overviews,
-                    () -> Reply.json(new Overview(shown, timelines).json(query.trusted()))))
+                    () -> Reply.json(new Overview(loading, timelines).json(query.trusted()))))
         .orElse(NO_JOB);
   }
 
-  private Reply search(Query query) {
-    String text = query.parameters().getOrDefault("q", "");
-    if (text.isEmpty() || text.length() > LONGEST_QUERY || text.contains("\0")) {
+  private Reply search(
+      Query query,
+      Semaphore permits,
+      BiFunction<FileAnswers, String, Optional<ObjectNode>> question) {
+    String text = query.parameter("q");
+    if (text.isBlank() || text.length() > LONGEST_QUERY || text.contains("\0")) {
       return Reply.text(
           400, "Give a path or a part of one, of at most %d characters.".formatted(LONGEST_QUERY));
     }
-    return lookUp(query, files -> files.search(text, query.parameters().getOrDefault("after", "")));
+    return lookUp(query, permits, files -> question.apply(files, text));
   }
 
-  private Reply lookUp(Query query, Function<FileAnswers, Optional<ObjectNode>> question) {
+  private Reply lookUp(
+      Query query, Semaphore permits, Function<FileAnswers, Optional<ObjectNode>> question) {
     if (!query.trusted()) {
       return Reply.text(
           401, "File names are shown only on loopback, or with the token of KELPLINE_HTTP_TOKEN.");
@@ -158,7 +187,7 @@ final class Routes {
       return job.isEmpty() ? NO_JOB : NO_SUCH_PIPELINE;
     }
     return limited(
-        lookups,
+        permits,
         () ->
             pipeline
                 .get()

@@ -26,11 +26,10 @@ final class Sample {
           shown("rescued_rows_total", "rescued_rows", Double::sum),
           shown("notifier_events_total", "events", Double::sum),
           shown("notices_total", "notices", Double::sum),
-          shown("backlog_notices", "backlog", Double::sum),
-          shown("notifier_waiting_files", "resting", Double::sum),
-          shown("unavailable_files", "unavailable", Double::sum),
-          shown("oldest_waiting_seconds", "oldest_waiting", Math::max),
-          shown("notifier_oldest_waiting_seconds", "oldest_resting", Math::max),
+          shown("failed_files", "failed_now", Double::sum),
+          shown("skipped_files", "skipped_now", Double::sum),
+          shown("waiting_files", "waiting", Double::sum),
+          shown("longest_total_wait_seconds", "oldest_waiting", Math::max),
           shown("since_last_file_seconds", "since_last_file", Math::min));
 
   private final Map<String, Double> totals = new HashMap<>();
@@ -67,10 +66,11 @@ final class Sample {
           metric instanceof Counter counter
               ? (double) counter.getCount()
               : (Double) ((Gauge<?>) metric).getValue();
+      String kind = series.label("status") + series.label("stage");
       for (Sample sample : samples) {
         sample.totals.merge(shown.name(), value, shown.combine());
-        if (shown.name().equals("files")) {
-          sample.totals.merge(series.label("status"), value, Double::sum);
+        if (!kind.isEmpty()) {
+          sample.totals.merge(kind, value, Double::sum);
         }
       }
       return;
@@ -91,7 +91,7 @@ final class Sample {
     }
   }
 
-  /** By the page's names. A metric that the process lacks is not among them. */
+  /** By the page's names. Each status and stage has a total of its own too. */
   Map<String, Double> totals() {
     return totals;
   }

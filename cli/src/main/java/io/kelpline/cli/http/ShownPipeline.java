@@ -1,7 +1,7 @@
 package io.kelpline.cli.http;
 
 import io.kelpline.core.metrics.Metrics;
-import java.util.List;
+import java.time.Instant;
 import java.util.Optional;
 
 /**
@@ -15,6 +15,9 @@ public interface ShownPipeline extends Health {
   /** Why it does not run, as a whole sentence with the way out. It may name a file. */
   Optional<String> problem();
 
+  /** While it has a problem: since when it has not run. */
+  Instant idleSince();
+
   /** Whether it was told not to run, which is no problem. */
   default boolean isSuspended() {
     return false;
@@ -22,7 +25,4 @@ public interface ShownPipeline extends Health {
 
   /** Empty while it does not run. */
   Optional<FileAnswers> files();
-
-  /** What picks it in a command, such as {@code -c FILE --pipeline NAME}. Empty for its TABLE. */
-  List<String> arguments();
 }

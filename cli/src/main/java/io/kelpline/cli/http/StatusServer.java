@@ -39,7 +39,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class StatusServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(StatusServer.class);
-  private static final int THREADS = 16;
+  private static final int THREADS = 20;
   private static final int MOST_CONNECTIONS = 500;
   private static final Duration IDLE_WHEN_FULL = Duration.ofMillis(500);
   private static final Map<String, String> HEADERS =
@@ -54,7 +54,10 @@ public final class StatusServer implements AutoCloseable {
           "Referrer-Policy",
           "no-referrer",
           "Cache-Control",
-          "no-store");
+          "no-store",
+          // By this the page tells Kelpline's own refusals from a proxy's.
+          "X-Kelpline",
+          "1");
 
   private final Server server;
   private final ServerConnector connector;
@@ -68,13 +71,12 @@ public final class StatusServer implements AutoCloseable {
    * Starts serving.
    *
    * @param shared the health of the process, apart from that of its pipelines
-   * @param job empty for a notifier
    */
-  public StatusServer(Endpoint endpoint, Metrics metrics, Health shared, Optional<ShownJob> job) {
+  public StatusServer(Endpoint endpoint, Metrics metrics, Health shared, Shown shown) {
     host = endpoint.host();
     access = new Access(endpoint.token());
     var timelines = new Timelines(metrics);
-    routes = new Routes(metrics, new Probes(shared, job), timelines, access, job);
+    routes = new Routes(metrics, shared, timelines, access, shown);
 
     var threads = new QueuedThreadPool(THREADS, 2);
     threads.setName("kelpline-http");

@@ -4,24 +4,30 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.EvictingQueue;
+import io.kelpline.core.options.Option;
+import io.kelpline.core.pending.PendingFile;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /** The last ten minutes of one page's charts, so that it is full when it opens. */
 final class Timeline {
   static final Duration STEP = Duration.ofSeconds(2);
   private static final int POINTS = 300;
+  static final Duration LENGTH = STEP.multipliedBy(POINTS);
 
   /** A point's rates and quantiles cover this many steps: one alone holds too few files. */
   private static final int WINDOW = 5;
 
   private static final List<String> RATES = List.of("files", "rows", "events", "notices");
-  private static final List<String> LEVELS = List.of("backlog", "resting", "unavailable");
+  private static final List<String> LEVELS =
+      Stream.of(PendingFile.Stage.values()).map(Option::spelling).toList();
   private static final List<String> STAGES = List.of("total", "notify", "queue", "read", "commit");
 
   private record Step(Instant at, Sample sample) {}
@@ -48,14 +54,26 @@ final class Timeline {
   private final Queue<Step> window = EvictingQueue.create(WINDOW);
   private final Queue<Point> points = EvictingQueue.create(POINTS);
 
+  /** The last step in which a file was timed, however long ago. */
+  private @Nullable Point lastTimed;
+
+  /** From file to table, in seconds. */
+  record LastLatency(Instant at, float p99) {}
+
   /** To be called once a step. */
   synchronized void add(Instant now, Sample sample) {
     Step before = window.peek();
     window.add(new Step(now, sample));
+    var point = new Point(now);
+    for (int i = 0; i < STAGES.size(); i++) {
+      addQuantiles(point, i);
+    }
+    if (!sample.micros("total").isEmpty()) {
+      lastTimed = point;
+    }
     if (before == null || !now.isAfter(before.at())) {
       return;
     }
-    var point = new Point(now);
     double seconds = Duration.between(before.at(), now).toNanos() / 1e9;
     for (int i = 0; i < RATES.size(); i++) {
       // A total falls when a pipeline is dropped.
@@ -64,9 +82,6 @@ final class Timeline {
     }
     for (int i = 0; i < LEVELS.size(); i++) {
       point.levels[i] = sample.totals().getOrDefault(LEVELS.get(i), Double.NaN).floatValue();
-    }
-    for (int i = 0; i < STAGES.size(); i++) {
-      addQuantiles(point, i);
     }
     points.add(point);
   }
@@ -87,25 +102,25 @@ final class Timeline {
     }
   }
 
-  /** The newest p99 from file to table, in seconds. Empty if no file has been timed lately. */
-  synchronized Optional<Float> newestP99() {
-    float newest = Float.NaN;
-    for (Point point : points) {
-      newest = Float.isNaN(point.p99[0]) ? newest : point.p99[0];
-    }
-    return Float.isNaN(newest) ? Optional.empty() : Optional.of(newest);
+  synchronized Optional<LastLatency> lastLatency() {
+    return Optional.ofNullable(lastTimed)
+        .map(point -> new LastLatency(Instant.ofEpochMilli(point.at), point.p99[0]));
   }
 
-  synchronized ArrayNode json() {
-    ArrayNode all = JsonNodeFactory.instance.arrayNode();
-    for (Point point : points) {
-      ObjectNode json = all.addObject().put("at", point.at);
-      put(json, RATES, point.rates);
-      put(json, LEVELS, point.levels);
-      put(json.putObject("p50"), STAGES, point.p50);
-      put(json.putObject("p99"), STAGES, point.p99);
-    }
-    return all;
+  synchronized ObjectNode json() {
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    ArrayNode all = json.putArray("points");
+    points.forEach(point -> all.add(json(point)));
+    return json.set("last_timed", lastTimed == null ? null : json(lastTimed));
+  }
+
+  private static ObjectNode json(Point point) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("at", point.at);
+    put(json, RATES, point.rates);
+    put(json, LEVELS, point.levels);
+    put(json.putObject("p50"), STAGES, point.p50);
+    put(json.putObject("p99"), STAGES, point.p99);
+    return json;
   }
 
   private static void put(ObjectNode json, List<String> names, float[] values) {

@@ -1,6 +1,5 @@
 package io.kelpline.cli.http;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kelpline.core.metrics.Metrics;
 import java.time.Instant;
@@ -36,8 +35,8 @@ final class Timelines {
   }
 
   ObjectNode json(String pipeline) {
-    ObjectNode json = JsonNodeFactory.instance.objectNode().put("now", System.currentTimeMillis());
+    ObjectNode json = of(pipeline).json().put("now", System.currentTimeMillis());
     current().getOrDefault(pipeline, new Sample()).totals().forEach(json.putObject("totals")::put);
-    return json.set("points", of(pipeline).json());
+    return json;
   }
 }

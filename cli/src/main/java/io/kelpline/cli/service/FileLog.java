@@ -1,12 +1,14 @@
 package io.kelpline.cli.service;
 
 import io.kelpline.checkpoint.FileRecord;
-import io.kelpline.checkpoint.Reason;
 import io.kelpline.cli.process.Terminal;
 import io.kelpline.core.options.Option;
+import io.kelpline.core.options.ShellWord;
 import io.kelpline.engine.Effect;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.identity.Landed;
+import io.kelpline.engine.operate.Advice;
+import io.kelpline.engine.operate.History;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
@@ -28,13 +30,15 @@ final class FileLog implements CommitListener {
   private record Seen(long count, FileRecord last) {}
 
   private final Level commitLevel;
+  private final Advice advice;
   private final Map<Effect, Seen> seen = new EnumMap<>(Effect.class);
   private Tally unlogged = new Tally();
   private int commits;
   private long tableVersion;
 
   /** The sums of commits are logged at this level. */
-  FileLog(Level commitLevel) {
+  FileLog(Level commitLevel, Advice advice) {
+    this.advice = advice;
     this.commitLevel = commitLevel;
   }
 
@@ -67,9 +71,9 @@ final class FileLog implements CommitListener {
     };
   }
 
-  private static String withReason(FileRecord record) {
-    Reason reason = record.reason();
-    return reason == null ? record.path() : record.path() + ": " + reason.text();
+  private String withReason(FileRecord record) {
+    String reason = History.reason(record, advice);
+    return reason == null ? record.path() : record.path() + ": " + reason;
   }
 
   private void logSum() {
@@ -86,9 +90,10 @@ final class FileLog implements CommitListener {
           if (files.count() > MOST_NAMED_A_PERIOD) {
             LOG.atLevel(levelOf(effect))
                 .log(
-                    "{} {}, which `kelpline files` lists. The last is {}",
+                    "{} {}, which `{}` lists. The last is {}",
                     Option.spelling(effect),
                     Terminal.count(files.count() - MOST_NAMED_A_PERIOD, "more file"),
+                    ShellWord.command("files", advice.table()),
                     withReason(files.last()));
           }
         });

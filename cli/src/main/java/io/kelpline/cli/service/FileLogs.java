@@ -3,7 +3,9 @@ package io.kelpline.cli.service;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kelpline.core.LogName;
 import io.kelpline.engine.commit.CommitListener;
+import io.kelpline.engine.operate.Advice;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -29,8 +31,9 @@ public final class FileLogs implements AutoCloseable {
             this::endPeriods, PERIOD.toMillis(), PERIOD.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  public CommitListener of(String pipeline) {
-    return byPipeline.computeIfAbsent(pipeline, name -> new FileLog(commitLevel));
+  public CommitListener of(String pipeline, List<String> arguments) {
+    return byPipeline.computeIfAbsent(
+        pipeline, name -> new FileLog(commitLevel, new Advice(arguments)));
   }
 
   private void endPeriods() {

@@ -7,6 +7,7 @@ import io.kelpline.cli.http.FileAnswers;
 import io.kelpline.cli.http.ShownPipeline;
 import io.kelpline.cli.process.Exit;
 import io.kelpline.core.Outages;
+import io.kelpline.core.Wait;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.schedule.OnDemandJob;
@@ -20,6 +21,7 @@ import io.kelpline.notifier.PathFilter;
 import io.kelpline.tables.catalog.Tables;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -71,6 +73,7 @@ final class FolderWatcher implements ShownPipeline {
   private volatile boolean hasStrayFiles;
   private volatile List<String> refusals = List.of();
   private volatile @Nullable String problem;
+  private volatile Instant idleSince = Instant.now();
 
   FolderWatcher(
       NamedPipeline whole, Roster.Terms terms, Starter starter, Consumer<Throwable> onFailure) {
@@ -121,6 +124,7 @@ final class FolderWatcher implements ShownPipeline {
       if (!sentence.equals(problem) && !Thread.currentThread().isInterrupted()) {
         LOG.error("{}", sentence);
       }
+      idleSince = problem == null ? Instant.now() : idleSince;
       problem = sentence;
       untilNext = backOff.next(BackOff.USUAL_LIMIT);
     }
@@ -135,7 +139,7 @@ final class FolderWatcher implements ShownPipeline {
 
   private FolderTables.Listing listThroughOutages() {
     return Outages.fatalAfter(spec.options().get(IngestOptions.OUTAGE_DEADLINE))
-        .get("look for folders in " + spec.source(), this::list);
+        .get("look for folders in", spec.source(), this::list);
   }
 
   private FolderTables.Listing list() throws IOException {
@@ -249,18 +253,18 @@ final class FolderWatcher implements ShownPipeline {
   }
 
   @Override
-  public List<String> arguments() {
-    return whole.arguments();
-  }
-
-  @Override
   public boolean isAlive() {
     return true;
   }
 
   @Override
-  public Optional<String> waitingFor() {
-    return Optional.of("the list of folders");
+  public Instant idleSince() {
+    return idleSince;
+  }
+
+  @Override
+  public List<Wait> waitingFor() {
+    return List.of(Wait.of("the list of folders", idleSince));
   }
 
   void close() throws InterruptedException {

@@ -4,16 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.kelpline.cli.config.Checkpoints;
 import io.kelpline.cli.config.NamedPipeline;
-import io.kelpline.cli.http.FailedFiles;
 import io.kelpline.cli.http.FileAnswers;
 import io.kelpline.cli.http.PipelineFiles;
 import io.kelpline.cli.http.ShownPipeline;
 import io.kelpline.cli.process.Exit;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.FolderTablesRecord;
+import io.kelpline.engine.operate.Advice;
 import io.kelpline.engine.reconcile.ScanProgress;
 import io.kelpline.engine.schedule.OnDemandJob;
 import io.kelpline.engine.schedule.Workers;
@@ -77,6 +78,7 @@ public final class HostedPipeline implements ShownPipeline {
   private volatile @Nullable Life life;
   private volatile @Nullable Pipeline lastStarted;
   private volatile @Nullable String problem;
+  private volatile Instant idleSince = Instant.now();
   private volatile boolean takenOver;
   private volatile boolean wanted = true;
   private volatile boolean closed;
@@ -98,7 +100,7 @@ public final class HostedPipeline implements ShownPipeline {
     this.terms = terms;
     this.neighbours = neighbours;
     ownEpoch = isNew ? OptionalInt.of(0) : OptionalInt.empty();
-    listener = tally.andThen(terms.listeners().apply(name));
+    listener = tally.andThen(terms.listeners().apply(name, named.arguments()));
     workers = new Workers(name, this::giveUp);
     supervisor = workers.onDemand("supervise", this::supervise);
   }
@@ -153,16 +155,15 @@ public final class HostedPipeline implements ShownPipeline {
   private void begin() {
     Pipeline next = null;
     try {
-      var failed = new FailedFiles();
       var around =
           new Pipeline.Surroundings(
-              name, existingBefore(), terms.metrics().ofPipeline(name), listener.andThen(failed));
+              name, existingBefore(), terms.metrics().ofPipeline(name), listener);
       next = new Pipeline(named.spec(), terms.mode(), around);
       boolean isFirstLook = ownEpoch.isEmpty();
       if (terms.isLone() || mayStart(next)) {
         // The claim may wait for Kafka, and a newer driver come meanwhile.
         OptionalInt after = isFirstLook ? OptionalInt.empty() : ownEpoch;
-        launch(next, after, new PipelineFiles(named.spec(), next, failed));
+        launch(next, after, new PipelineFiles(next, new Advice(named.arguments())));
       }
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       // Another table's file may have filled the heap.
@@ -245,6 +246,7 @@ public final class HostedPipeline implements ShownPipeline {
       // The process ends with it.
       return;
     }
+    idleSince = Instant.now();
     life = null;
     try {
       pipeline.close();
@@ -263,6 +265,7 @@ public final class HostedPipeline implements ShownPipeline {
   private Outcome outcomeOf(Pipeline done, List<String> stillChanging) {
     return new Outcome(
         name,
+        named.arguments(),
         Optional.empty(),
         tally,
         done.ledger().map(tally::recountHeld).orElse(0L),
@@ -360,20 +363,21 @@ public final class HostedPipeline implements ShownPipeline {
   }
 
   @Override
-  public List<String> arguments() {
-    return named.name().isEmpty() ? List.of() : named.arguments();
-  }
-
-  @Override
   public boolean isAlive() {
     return pipeline().filter(Pipeline::isStuck).isEmpty();
   }
 
   @Override
-  public Optional<String> waitingFor() {
+  public Instant idleSince() {
+    return idleSince;
+  }
+
+  @Override
+  public List<Wait> waitingFor() {
     return pipeline()
         .map(Pipeline::waitingFor)
-        .orElseGet(() -> Optional.of(Pipeline.OPENING).filter(any -> !outcome.isDone()));
+        .orElseGet(
+            () -> outcome.isDone() ? List.of() : List.of(Wait.of(Pipeline.OPENING, idleSince)));
   }
 
   /** Finishes the batches in progress, and stops for good. */

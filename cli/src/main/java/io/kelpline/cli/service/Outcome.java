@@ -8,12 +8,14 @@ import java.util.Optional;
 /**
  * What one pipeline's {@code --once} came to.
  *
+ * @param arguments the words that pick its table in a command
  * @param problem why it did not get to its end
  * @param allHeld the files that are held now, also by earlier runs
  * @param unlistable the folders that could not be listed, with the cause
  */
 public record Outcome(
     String pipeline,
+    List<String> arguments,
     Optional<String> problem,
     Tally tally,
     long allHeld,
@@ -22,7 +24,8 @@ public record Outcome(
     List<IoCounters> io) {
 
   public static Outcome failed(String pipeline, String problem, Tally tally) {
-    return new Outcome(pipeline, Optional.of(problem), tally, 0, List.of(), Map.of(), List.of());
+    return new Outcome(
+        pipeline, List.of(), Optional.of(problem), tally, 0, List.of(), Map.of(), List.of());
   }
 
   public boolean needsALook() {

@@ -16,7 +16,7 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ public final class Roster implements ShownJob, AutoCloseable {
    *
    * @param isLone there is one table, which has no name and whose failure is the process's
    * @param mostFolders how many tables one {@code tablePerFolder} may have
-   * @param listeners gives the listener of the pipeline with a name
+   * @param listeners gives the listener of the pipeline with a name and arguments
    */
   record Terms(
       Pipeline.Mode mode,
@@ -35,7 +35,7 @@ public final class Roster implements ShownJob, AutoCloseable {
       Instant startedAt,
       int mostFolders,
       Metrics metrics,
-      Function<String, CommitListener> listeners) {}
+      BiFunction<String, List<String>, CommitListener> listeners) {}
 
   private interface Closing {
     void close() throws InterruptedException;

@@ -2,6 +2,7 @@ package io.kelpline.cli.service;
 
 import com.google.common.io.Closer;
 import com.google.common.primitives.Ints;
+import io.kelpline.cli.config.CheckpointFlag;
 import io.kelpline.cli.config.Checkpoints;
 import io.kelpline.cli.config.NamedPipeline;
 import io.kelpline.cli.config.Pipelines;
@@ -9,6 +10,7 @@ import io.kelpline.cli.http.Endpoint;
 import io.kelpline.cli.http.Health;
 import io.kelpline.cli.http.StatusServer;
 import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.FileStore;
@@ -30,8 +32,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -63,27 +68,30 @@ public final class Service implements Health, AutoCloseable {
   private final Roster roster;
   private volatile @Nullable Host host;
   private volatile @Nullable Notifier notifier;
+  private volatile @Nullable Lookout lookout;
+  private final AtomicReference<Instant> withoutExecutorsSince = new AtomicReference<>();
 
   /** For one table. */
   public Service(PipelineSpec spec, Parts parts, CommitListener listener) {
     this(
-        Pipelines.of(NamedPipeline.lone(spec, List.of())),
+        Pipelines.of(
+            NamedPipeline.lone(spec, CheckpointFlag.words(spec.table(), spec.checkpoint()))),
         /* isLone= */ true,
         parts,
-        name -> listener);
+        (name, words) -> listener);
   }
 
   /**
    * Starts nothing yet.
    *
    * @param isLone it is for one table, whose failure is then the process's
-   * @param listeners gives the listener of the pipeline with a name
+   * @param listeners gives the listener of the pipeline with a name and arguments
    */
   public Service(
       Pipelines pipelines,
       boolean isLone,
       Parts parts,
-      Function<String, CommitListener> listeners) {
+      BiFunction<String, List<String>, CommitListener> listeners) {
     this.pipelines = pipelines;
     this.isLone = isLone;
     this.parts = parts;
@@ -106,7 +114,7 @@ public final class Service implements Health, AutoCloseable {
 
   /** Starts the HTTP endpoint, and returns its address. */
   public String serve(Endpoint endpoint) {
-    var server = new StatusServer(endpoint, metrics, this, Optional.of(roster));
+    var server = new StatusServer(endpoint, metrics, this, roster);
     closer.register(server::close);
     return server.url();
   }
@@ -160,6 +168,8 @@ public final class Service implements Health, AutoCloseable {
         startNotifier(store, topic);
       }
       shared = new Host(tenancy, topic, session, scratch, metrics);
+      Optional.ofNullable(notifier).ifPresent(shared::runsBeside);
+      lookout = closer.register(new Lookout(store, topic, metrics));
     }
     closer.register(shared::close);
     host = shared;
@@ -230,14 +240,26 @@ public final class Service implements Health, AutoCloseable {
   }
 
   @Override
-  public Optional<String> waitingFor() {
-    return Optional.ofNullable(host)
-        .map(Host::waitingFor)
-        .orElse(Optional.of("Spark to start"))
-        .or(() -> Optional.ofNullable(notifier).flatMap(Notifier::waitingFor))
-        .or(
-            () ->
-                startedSpark().filter(Service::lacksExecutors).map(context -> "a Spark executor"));
+  public List<Wait> waitingFor() {
+    return Wait.merge(
+        Stream.of(
+                Optional.ofNullable(host)
+                    .map(Host::waitingFor)
+                    .orElse(List.of(Wait.of(Host.SPARK_TO_START, startedAt))),
+                Optional.ofNullable(lookout).map(Lookout::waitingFor).orElse(List.of()),
+                Optional.ofNullable(notifier).map(Notifier::waitingFor).orElse(List.of()),
+                executorsAwaited())
+            .flatMap(List::stream));
+  }
+
+  private List<Wait> executorsAwaited() {
+    if (startedSpark().filter(Service::lacksExecutors).isEmpty()) {
+      withoutExecutorsSince.set(null);
+      return List.of();
+    }
+    Instant since =
+        withoutExecutorsSince.updateAndGet(known -> known == null ? Instant.now() : known);
+    return List.of(Wait.of("a Spark executor", since));
   }
 
   @Override

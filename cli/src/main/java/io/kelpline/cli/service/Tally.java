@@ -45,16 +45,15 @@ public final class Tally implements CommitListener {
    * @return how many files the ledger holds, also from earlier runs
    */
   public synchronized long recountHeld(LedgerView ledger) {
-    long all = 0;
     files.remove(Effect.HELD);
     try (var held = ledger.held()) {
-      for (; held.hasNext(); all++) {
+      while (held.hasNext()) {
         if (held.next().tableVersion() >= firstHeldIn) {
           files.merge(Effect.HELD, 1L, Long::sum);
         }
       }
     }
-    return all;
+    return ledger.unresolved().held();
   }
 
   public synchronized long files(Effect effect) {

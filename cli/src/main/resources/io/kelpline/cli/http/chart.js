@@ -1,87 +1,131 @@
-// A line chart in SVG. Its legend gives the values under the pointer, or else the newest.
-import { clock, element } from './page.js';
+// A line chart, drawn by Chart.js. Its legend reads out one point, which the pointer or the keys choose.
+import { clock, element, moment, update } from './page.js';
 
-const MARGIN = { left: 52, right: 8, top: 8, bottom: 20 };
 const SHORTEST_SPAN = 60_000;
+const KEYS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -15, PageUp: 15, Home: -Infinity };
 
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
-  Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, value));
-  made.append(...children);
-  return made;
-}
-
-/** A scale has ticks, and places a value between 0 and 1. This one is for whole numbers. */
-export function linear(values) {
-  const half = Math.max(2, ...values) / 2;
-  const power = 10 ** Math.floor(Math.log10(half));
-  const step = [1, 2, 3, 5, 10].map((n) => n * power).find((n) => n >= half);
-  return { ticks: [0, step, 2 * step], place: (value) => value / (2 * step) };
-}
+export const linear = { axis: { type: 'linear', min: 0, suggestedMax: 2 }, place: (value) => value };
 
 /** For lines that lie far apart. Values below the floor are drawn on it. */
-export const logarithmic = (floor) => (values) => {
-  const power = (value) => Math.log10(Math.max(floor, value));
-  const low = values.length ? Math.floor(power(Math.min(...values))) : power(floor);
-  const high = Math.max(low + 2, Math.ceil(power(Math.max(...values))));
-  const stride = Math.ceil((high - low) / 5);
-  const ticks = [];
-  for (let exponent = low; exponent <= high; exponent += stride) ticks.push(10 ** exponent);
-  return { ticks, place: (value) => (power(value) - low) / (high - low) };
-};
+export const logarithmic = (floor) => ({
+  axis: {
+    type: 'logarithmic',
+    min: floor,
+    suggestedMax: 100 * floor,
+    afterDataLimits: (axis) => (axis.max = 10 ** Math.ceil(Math.log10(axis.max))),
+    afterBuildTicks: (axis) => (axis.ticks = axis.ticks.filter((tick) => tick.major)),
+  },
+  place: (value) => Math.max(floor, value),
+});
 
-/** Each line has a name, a style, and a function from a point to its value, if it has one. */
-export function drawChart(box, { points, now, lines, scale, format, whenEmpty }) {
-  const svg = box.querySelector('svg') ?? box.appendChild(shape('svg', { role: 'img' }));
-  const legend = box.querySelector('ul') ?? box.appendChild(element('ul', ''));
-  const { width, height } = svg.getBoundingClientRect();
-  const [left, right, top, bottom] = [MARGIN.left, width - MARGIN.right, MARGIN.top, height - MARGIN.bottom];
-  const end = points.at(-1)?.at ?? now;
-  const start = Math.min(points[0]?.at ?? end, end - SHORTEST_SPAN);
-  const values = lines.flatMap((line) => points.map(line.value)).filter((value) => value !== undefined);
-  const { ticks, place } = scale(values);
-  const x = (at) => left + ((right - left) * (at - start)) / (end - start);
-  const y = (value) => bottom - (bottom - top) * place(value);
-  const label = (atX, atY, anchor, text) => shape('text', { x: atX, y: atY, 'text-anchor': anchor }, text);
+const colour = (name) => () => getComputedStyle(document.body).getPropertyValue(name);
 
-  // A point without a value breaks the line; "h0" leaves a dot where one stands alone.
-  const trace = (line) =>
-    points
-      .map((point, i) => {
-        if (line.value(point) === undefined) return '';
-        const position = `${x(point.at).toFixed(1)} ${y(line.value(point)).toFixed(1)}`;
-        return i > 0 && line.value(points[i - 1]) !== undefined ? `L${position}` : `M${position}h0`;
-      })
-      .join('');
+export class LineChart {
+  #box;
+  #format;
+  #scale;
+  #chart;
+  #when = element('p', 'quiet');
+  #legend = element('ul', '');
+  #shown = { points: [], lines: [] };
+  #chosenAt;
 
-  const pointer = shape('line', { class: 'pointer', y1: top, y2: bottom });
-  svg.setAttribute('aria-label', `${lines.map((line) => line.name).join(', ')} over time`);
-  svg.replaceChildren(
-    ...ticks.flatMap((tick) => [
-      shape('line', { x1: left, x2: right, y1: y(tick), y2: y(tick) }),
-      label(left - 8, y(tick) + 4, 'end', format(tick)),
-    ]),
-    ...['start', 'middle', 'end'].map((anchor, i) => {
-      const at = start + ((end - start) * i) / 2;
-      return label(x(at), height - 4, anchor, clock(at));
-    }),
-    ...lines.map((line) => shape('path', { class: line.style, d: trace(line) })).reverse(),
-    label((left + right) / 2, top + (bottom - top) / 3, 'middle', values.length ? '' : (whenEmpty ?? '')),
-    pointer,
-  );
+  constructor(box, scale, format) {
+    this.#box = box;
+    this.#scale = scale;
+    this.#format = format;
+    const canvas = element('canvas', '');
+    box.append(element('div', 'plot', canvas), this.#when, this.#legend);
+    box.tabIndex = 0;
+    box.role = 'slider';
+    box.ariaLabel = `${box.previousElementSibling.textContent}. The arrow keys go through its past.`;
+    box.ariaValueMin = 0;
+    box.onkeydown = (event) => this.#step(event);
+    box.onblur = canvas.onpointerleave = () => this.#choose(undefined);
+    canvas.onpointermove = (event) => this.#choose(this.#chart.scales.x.getValueForPixel(event.offsetX));
+    const axis = (ticks) => ({ ticks: { color: colour('--quiet'), ...ticks }, grid: { color: colour('--line') } });
+    this.#chart = new Chart(canvas, {
+      type: 'line',
+      options: {
+        animation: false,
+        events: [],
+        maintainAspectRatio: false,
+        elements: { point: { radius: 1, borderWidth: 0 }, line: { borderWidth: 2 } },
+        plugins: { legend: { display: false } },
+        scales: {
+          x: { type: 'linear', ...axis({ callback: clock, count: 3, align: 'inner', maxRotation: 0 }) },
+          y: { ...scale.axis, ...axis({ callback: format, maxTicksLimit: 6, precision: 0 }) },
+        },
+      },
+      plugins: [{ id: 'cursor', afterDraw: (chart) => this.#drawCursor(chart) }],
+    });
+  }
 
-  const showValues = () => {
-    const pointing = box.pointerX !== undefined && points.length > 0;
-    const point = (pointing && points.find(({ at }) => x(at) >= box.pointerX)) || points.at(-1);
-    pointer.setAttribute('visibility', pointing ? 'visible' : 'hidden');
-    pointer.setAttribute('transform', `translate(${pointing ? x(point.at) : 0})`);
-    legend.replaceChildren(
-      ...lines.map((line) => element('li', line.style, line.name, element('b', '', format(point && line.value(point))))),
-    );
-  };
-  svg.onpointermove = svg.onpointerleave = (event) => {
-    box.pointerX = event.type === 'pointermove' ? event.clientX - svg.getBoundingClientRect().left : undefined;
-    showValues();
-  };
-  showValues();
+  /**
+   * Each line has a name, a style, and a function from a point to its value, if it has one. Until the
+   * reader chooses a point, the legend has `latest`, or without one says `whenEmpty`.
+   */
+  show(shown) {
+    this.#shown = shown;
+    const { points, lines, now } = shown;
+    this.#readOut();
+    const end = points.at(-1)?.at ?? now;
+    Object.assign(this.#chart.options.scales.x, { min: Math.min(points[0]?.at ?? end, end - SHORTEST_SPAN), max: end });
+    lines.forEach((line, i) => {
+      const place = (value) => (value === undefined || (line.omitsZero && !value) ? null : this.#scale.place(value));
+      const { color } = getComputedStyle(this.#legend.children[i]);
+      Object.assign((this.#chart.data.datasets[i] ??= {}), {
+        data: points.map((point) => ({ x: point.at, y: place(line.value(point)) })),
+        borderColor: color,
+        backgroundColor: color,
+      });
+    });
+    this.#chart.update();
+  }
+
+  #chosenIndex() {
+    const { points } = this.#shown;
+    const index = points.findIndex(({ at }) => at >= this.#chosenAt);
+    return index < 0 ? points.length - 1 : index;
+  }
+
+  #step(event) {
+    const { points } = this.#shown;
+    if (event.key === 'End') {
+      this.#choose(undefined);
+    } else if (event.key in KEYS) {
+      this.#choose(points[Math.max(0, this.#chosenIndex() + KEYS[event.key])]?.at);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  }
+
+  #choose(at) {
+    this.#chosenAt = at;
+    this.#readOut();
+    this.#chart.draw();
+  }
+
+  #chosen() {
+    return this.#chosenAt === undefined ? undefined : this.#shown.points[this.#chosenIndex()];
+  }
+
+  #readOut() {
+    const { points, lines, latest, whenEmpty = '' } = this.#shown;
+    const point = this.#chosen() ?? latest;
+    const when = point ? `${this.#chosen() ? 'At' : 'Latest, at'} ${moment(point.at)}` : whenEmpty;
+    const values = lines.map((line) => this.#format(point && line.value(point)));
+    update(this.#when, when, 'quiet');
+    this.#legend.replaceChildren(...lines.map((line, i) => element('li', line.style, line.name, element('b', '', values[i]))));
+    this.#box.ariaValueMax = Math.max(0, points.length - 1);
+    this.#box.ariaValueNow = Math.max(0, this.#chosenIndex());
+    this.#box.ariaValueText = [when, ...lines.map((line, i) => `${line.name} ${values[i]}`)].join(', ');
+  }
+
+  #drawCursor({ ctx, scales, chartArea }) {
+    if (!this.#chosen()) return;
+    ctx.fillStyle = colour('--quiet')();
+    ctx.fillRect(scales.x.getPixelForValue(this.#chosen().at), chartArea.top, 1, chartArea.height);
+  }
 }

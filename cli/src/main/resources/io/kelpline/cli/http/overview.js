@@ -1,24 +1,22 @@
 // The list of all tables, in the server's order, and the folders that have none.
-import { byId, count, duration, element, get, STATES, trouble, update } from './page.js';
+import { byId, count, duration, element, get, STATES, update } from './page.js';
 
-const MOST_FAILED = 100;
-const COLUMNS = ['Failed', 'Held', 'Waiting', 'Oldest waiting', 'Latency, p99', 'Files loaded', 'Last file'];
+const COLUMNS = ['Failed', 'Held', 'Waiting', 'Oldest waiting', 'Last latency, p99', 'Files loaded', 'Last file'];
 
 const rows = new Map();
 let latest;
 
-const needsALook = ({ state, failed, totals }) => !['running', 'suspended'].includes(state) || failed > 0 || totals.held_now > 0;
+const needsALook = ({ state, totals }) => !['running', 'suspended'].includes(state) || totals.failed_now > 0 || totals.held_now > 0;
 
 /** A text and a style for each of COLUMNS. */
-function figures({ failed, p99, totals }) {
-  const waiting = (totals.backlog ?? 0) + (totals.unavailable ?? 0);
+function figures({ p99, p99_age: age, totals }) {
   const ifAny = (value, text, style = '') => (value ? [text, style] : ['–', 'none']);
   return [
-    ifAny(failed, failed > MOST_FAILED ? `${MOST_FAILED}+` : count(failed), 'failed'),
+    ifAny(totals.failed_now, count(totals.failed_now), 'failed'),
     ifAny(totals.held_now, count(totals.held_now), 'held'),
-    ifAny(waiting, count(waiting)),
+    ifAny(totals.waiting, count(totals.waiting)),
     ifAny(totals.oldest_waiting, duration(totals.oldest_waiting)),
-    ifAny(p99, duration(p99)),
+    ifAny(p99, `${duration(p99)}, ${duration(Math.max(1, age))} ago`),
     ifAny(totals.loaded, count(totals.loaded)),
     ifAny(totals.files, `${duration(totals.since_last_file)} ago`),
   ];
@@ -43,7 +41,7 @@ function rowOf(pipeline) {
   const [, state, ...cells] = row.children;
   const { word, style } = STATES[pipeline.state];
   update(state.firstChild, word, `badge ${style}`);
-  update(state.lastChild, pipeline.state === 'waiting' ? `for ${pipeline.why}` : trouble(pipeline), 'why');
+  update(state.lastChild, pipeline.why, 'why');
   figures(pipeline).forEach(([text, style], i) => update(cells[i], text, `figure ${style}`));
   return row;
 }
@@ -85,7 +83,7 @@ export async function refreshOverview() {
   try {
     latest = await get('api/pipelines');
   } catch (error) {
-    update(byId('tables-note'), `This list is out of date. ${error.message}`, 'bad');
+    update(byId('tables-note'), `${error.message} This list may be out of date.`, 'bad');
     return;
   }
   showRefused(latest);

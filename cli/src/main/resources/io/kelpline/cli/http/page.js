@@ -20,15 +20,33 @@ export const pause = (millis) => new Promise((resolve) => setTimeout(resolve, mi
 /** The pipeline that this page is about. Without one, it is about the whole process. */
 export const PIPELINE = new URLSearchParams(location.search).get('pipeline') ?? '';
 
-/** Paths are relative, so that the page also works below a proxy's prefix. */
-export async function get(path, parameters = {}) {
-  const token = sessionStorage.getItem('token');
-  const response = await fetch(`${path}?${new URLSearchParams({ pipeline: PIPELINE, ...parameters })}`, {
-    headers: token ? { Authorization: `Bearer ${token}` } : {},
-    signal: AbortSignal.timeout(60_000),
-  });
-  if (!response.ok) throw new Error((await response.text()).trim(), { cause: response.status });
-  return response.json();
+export const REFRESH_MILLIS = 2000;
+
+// With the pause before it, a process that has frozen is noticed within 7 seconds.
+const PATIENCE_MILLIS = 5000;
+const NO_ANSWER = 'Kelpline does not answer.';
+
+export const token = () => sessionStorage.getItem('token');
+
+/**
+ * Paths are relative, so that the page also works below a proxy's prefix. An error has a sentence for
+ * the reader, never a browser's or a proxy's words, and as its cause the status, if there was one.
+ */
+export async function get(path, parameters = {}, bearer = token()) {
+  let response;
+  let refusal;
+  try {
+    response = await fetch(`${path}?${new URLSearchParams({ pipeline: PIPELINE, ...parameters })}`, {
+      headers: bearer ? { Authorization: `Bearer ${bearer}` } : {},
+      signal: AbortSignal.timeout(PATIENCE_MILLIS),
+    });
+    if (response.ok) return await response.json();
+    if (response.headers.has('X-Kelpline')) refusal = (await response.text()).trim();
+  } catch {
+    throw new Error(NO_ANSWER);
+  }
+  const message = refusal ?? `${NO_ANSWER} A server on the way to it gave the status ${response.status}.`;
+  throw Object.assign(new Error(message, { cause: response.status }), { isKelplines: Boolean(refusal) });
 }
 
 export const STATES = {
@@ -38,13 +56,6 @@ export const STATES = {
   running: { word: 'Running', style: 'good' },
   suspended: { word: 'Suspended', style: 'quiet' },
 };
-
-/** What is wrong with a pipeline, if anything. */
-export function trouble({ state, why }) {
-  if (state === 'stopped') return why || 'The reason may name files, so it is hidden: see the end of this page, or the log.';
-  if (state === 'stuck') return 'It has long been unable to admit or commit files. Restart the process; nothing is lost.';
-  return why && `Waiting for ${why}`;
-}
 
 const NONE = '–';
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
@@ -60,4 +71,9 @@ export function duration(seconds) {
   return `${Number((seconds / size).toPrecision(3))} ${unit}`;
 }
 
-export const clock = (time) => new Date(time).toLocaleTimeString('en-GB');
+// Always UTC, as in Kelpline's own sentences and commands, wherever the reader is.
+const iso = (time) => new Date(time).toISOString();
+
+export const clock = (time) => `${iso(time).slice(11, 19)} UTC`;
+
+export const moment = (time) => `${iso(time).slice(0, 10)} ${clock(time)}`;

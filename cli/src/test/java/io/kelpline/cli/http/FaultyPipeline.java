@@ -1,15 +1,19 @@
 package io.kelpline.cli.http;
 
+import io.kelpline.core.Wait;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline whose troubles a test sets. */
 final class FaultyPipeline implements ShownPipeline {
+  static final Instant SINCE = Instant.parse("2026-05-01T08:00:00Z");
+
   volatile boolean stuck;
   volatile boolean suspended;
   volatile Optional<String> problem = Optional.empty();
-  volatile Optional<String> waitingFor = Optional.empty();
+  volatile List<Wait> waitingFor = List.of();
 
   private final String name;
   private final @Nullable FileAnswers files;
@@ -17,6 +21,10 @@ final class FaultyPipeline implements ShownPipeline {
   FaultyPipeline(String name, @Nullable FileAnswers files) {
     this.name = name;
     this.files = files;
+  }
+
+  static List<Wait> waiting(String what) {
+    return List.of(Wait.of(what, SINCE));
   }
 
   static ShownJob job(List<? extends ShownPipeline> pipelines, String... refusedFolders) {
@@ -54,8 +62,8 @@ final class FaultyPipeline implements ShownPipeline {
   }
 
   @Override
-  public List<String> arguments() {
-    return List.of();
+  public Instant idleSince() {
+    return SINCE;
   }
 
   @Override
@@ -64,7 +72,7 @@ final class FaultyPipeline implements ShownPipeline {
   }
 
   @Override
-  public Optional<String> waitingFor() {
+  public List<Wait> waitingFor() {
     return waitingFor;
   }
 }

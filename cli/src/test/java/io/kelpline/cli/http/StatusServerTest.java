@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.kelpline.core.Dependency;
+import io.kelpline.core.DownException;
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import java.io.IOException;
 import java.net.Socket;
@@ -17,8 +20,6 @@ import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** The endpoint of a job in trouble: its store hangs, and its ledger throws. */
 class StatusServerTest {
@@ -33,12 +34,12 @@ class StatusServerTest {
           new Endpoint("127.0.0.1", 0, Optional.of("token")),
           new Metrics(),
           job,
-          Optional.of(FaultyPipeline.job(List.of(new FaultyPipeline(Metrics.LONE, job)))));
+          FaultyPipeline.job(List.of(new FaultyPipeline(Metrics.LONE, job))));
   private final String url = server.url();
 
   private final class TroubledJob implements Health, FileAnswers {
     volatile boolean alive = true;
-    volatile Optional<String> waitingFor = Optional.empty();
+    volatile List<Wait> waitingFor = List.of();
 
     @Override
     public boolean isAlive() {
@@ -46,7 +47,7 @@ class StatusServerTest {
     }
 
     @Override
-    public Optional<String> waitingFor() {
+    public List<Wait> waitingFor() {
       return waitingFor;
     }
 
@@ -61,17 +62,22 @@ class StatusServerTest {
     }
 
     @Override
-    public Optional<ObjectNode> failed() {
+    public Optional<ObjectNode> unresolved() {
       throw new IllegalStateException("/private/in/a.csv");
     }
 
     @Override
-    public int countFailed(int budget) {
-      throw new IllegalStateException("/private/in/a.csv");
+    public Optional<ObjectNode> file(String text, List<String> also) {
+      return Optional.of(Web.JSON.createObjectNode());
     }
 
     @Override
     public Optional<ObjectNode> search(String text, String after) {
+      return file(text, List.of());
+    }
+
+    @Override
+    public Optional<ObjectNode> inStore(String text) {
       hanging.countDown();
       Uninterruptibles.awaitUninterruptibly(released);
       return Optional.empty();
@@ -90,7 +96,7 @@ class StatusServerTest {
     assertThat(get(url + "readyz").statusCode()).isEqualTo(200);
     assertThat(get(url + "metrics").body()).contains("kelpline_ready 1.0");
 
-    job.waitingFor = Optional.of("Kafka");
+    job.waitingFor = FaultyPipeline.waiting("Kafka");
     assertThat(get(url + "readyz").statusCode()).isEqualTo(503);
     assertThat(get(url + "metrics").body()).contains("kelpline_ready 0.0");
     assertThat(get(url + "healthz").statusCode()).isEqualTo(200);
@@ -99,24 +105,41 @@ class StatusServerTest {
     assertThat(get(url + "healthz").statusCode()).isEqualTo(503);
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "a way to read every file (private.csv: no volume), a way to read every file ...",
-    "a way to list /in/my private (timeout), a way to list ...",
-    "the events of seaweedfs://filer:8888/private (refused), the events of ...",
-    "Spark to start, Spark to start"
-  })
-  void aStrangerLearnsWhatItWaitsForButNoName(String whole, String shown) throws Exception {
-    job.waitingFor = Optional.of(whole);
+  @Test
+  void aStrangerLearnsWhatItWaitsForAndSinceWhenButNoName() throws Exception {
+    var down = new DownException(Dependency.FILER, "private:8888 is silent", null);
+    job.waitingFor =
+        List.of(
+            Wait.after(down, "list the folder", "/private", FaultyPipeline.SINCE),
+            Wait.after(
+                new IOException("disk full"),
+                "commit to the table",
+                "/private",
+                FaultyPipeline.SINCE.plusSeconds(1)),
+            Wait.after(down, "load files", "", FaultyPipeline.SINCE.plusSeconds(2)));
+    String filer =
+        "waiting for the filer, which has been unreachable since 2026-05-01 08:00:00 UTC.";
+    String table = "waiting for a way to commit to the table since 2026-05-01 08:00:01 UTC.";
 
-    assertThat(get(url + "readyz").body()).isEqualTo("waiting for " + whole + "\n");
-    assertThat(get(url + "readyz", PROXIED).body()).isEqualTo("waiting for " + shown + "\n");
-    assertThat(get(url + "api/live", PROXIED).body()).contains(shown).doesNotContain("private");
+    assertThat(get(url + "readyz").body().lines())
+        .containsExactly(
+            filer + " Cannot list the folder /private: private:8888 is silent.",
+            table + " Cannot commit to the table /private: disk full.");
+    assertThat(get(url + "readyz", PROXIED).body().lines()).containsExactly(filer, table);
+    assertThat(get(url + "api/live", PROXIED).body())
+        .contains("the filer")
+        .doesNotContain("private");
   }
 
   @Test
   void theTokenCountsOnlyInTheHeader() throws Exception {
-    for (String path : List.of("api/failed", "api/search?q=a", "api/failed?token=token")) {
+    for (String path :
+        List.of(
+            "api/failed",
+            "api/search?q=a",
+            "api/file?q=a",
+            "api/store?q=a",
+            "api/failed?token=token")) {
       assertThat(get(url + path, PROXIED).statusCode()).isEqualTo(401);
     }
     assertThat(get(url + "api/live", "Via", "1.1 proxy", "Authorization", "Bearer token").body())
@@ -140,9 +163,9 @@ class StatusServerTest {
   /** The limit is below the 30 seconds after which Jetty drops an idle connection anyway. */
   @Test
   @Timeout(25)
-  void slowClientsAndAHangingStoreLeaveTheProbesAnswered() throws Exception {
+  void slowClientsAndAHangingStoreLeaveTheProbesAndTheHistoryAnswered() throws Exception {
     for (int i = 0; i < Routes.MOST_LOOKUPS; i++) {
-      open("GET /api/search?q=a HTTP/1.1\r\nHost: localhost\r\n\r\n");
+      open("GET /api/store?q=a HTTP/1.1\r\nHost: localhost\r\n\r\n");
     }
     hanging.await();
     for (int i = 0; i < 20; i++) {
@@ -154,7 +177,8 @@ class StatusServerTest {
 
     assertThat(get(url + "healthz").body()).isEqualTo("ok\n");
     assertThat(get(url + "readyz").body()).isEqualTo("ready\n");
-    assertThat(get(url + "api/search?q=a").statusCode()).isEqualTo(429);
+    assertThat(get(url + "api/search?q=a").statusCode()).isEqualTo(200);
+    assertThat(get(url + "api/store?q=a").statusCode()).isEqualTo(429);
   }
 
   /** Sends this much, and never reads. */

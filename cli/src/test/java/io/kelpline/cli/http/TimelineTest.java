@@ -38,10 +38,15 @@ class TimelineTest {
   }
 
   @Test
-  void itKeepsTenMinutes() {
+  void itKeepsTenMinutesAndTheLastLatencyForGood() {
+    load(Metrics.LONE, 1, Duration.ofSeconds(4));
+
     step(1_000);
 
-    assertThat(timelines.json(Metrics.LONE).get("points")).hasSize(300);
+    JsonNode json = timelines.json(Metrics.LONE);
+    assertThat(json.get("points")).hasSize(300);
+    assertThat(json.at("/last_timed/p99/total").asDouble()).isBetween(4.0, 4.04);
+    assertThat(json.at("/last_timed/at").asLong()).isEqualTo(Timeline.STEP.toMillis());
   }
 
   @Test
@@ -77,7 +82,7 @@ class TimelineTest {
   private void load(String pipeline, int files, Duration each) {
     Metrics own = metrics.ofPipeline(pipeline);
     own.counter(Series.named("files_total", "").with("status", "loaded")).inc(files);
-    own.gauge(Series.named("oldest_waiting_seconds", ""), () -> each.toMillis() / 1e3);
+    own.gauge(Series.named("longest_total_wait_seconds", ""), () -> each.toMillis() / 1e3);
     for (int i = 0; i < files; i++) {
       own.latency(Series.named("latency_seconds", "").with("found_by", "event")).record(each);
     }

@@ -1,24 +1,24 @@
 package io.kelpline.cli.http;
 
-import static io.kelpline.cli.http.Web.eventually;
 import static io.kelpline.cli.http.Web.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kelpline.core.Wait;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The endpoint of a process with several pipelines, some of them in trouble. */
 class TroubledPipelinesTest {
   private static final String[] PROXIED = {"X-Forwarded-For", "192.0.2.7"};
+
+  private static final String SINCE = " since 2026-05-01 08:00:00 UTC.\n";
 
   private final Metrics metrics = new Metrics();
   private final FaultyPipeline shared = new FaultyPipeline(Metrics.LONE, null);
@@ -28,7 +28,7 @@ class TroubledPipelinesTest {
           new Endpoint("127.0.0.1", 0, Optional.empty()),
           metrics,
           shared,
-          Optional.of(FaultyPipeline.job(pipelines, "The folder 'private one' has no table.")));
+          FaultyPipeline.job(pipelines, "The folder 'private one' has no table."));
   private final String url = server.url();
 
   @AfterEach
@@ -42,34 +42,35 @@ class TroubledPipelinesTest {
     FaultyPipeline last = add("last");
     FaultyPipeline stuck = add("stuck");
     stuck.stuck = true;
-    stuck.waitingFor = Optional.of("its table");
+    stuck.waitingFor = FaultyPipeline.waiting("its table");
     add("broken").problem = Optional.of("It has no table.");
     add("suspended").suspended = true;
     assertThat(probes()).isEqualTo("ok\nready\n");
 
-    last.waitingFor = Optional.of("the store");
-    assertThat(probes()).isEqualTo("ok\nwaiting for the store\n");
+    last.waitingFor = FaultyPipeline.waiting("the store");
+    assertThat(probes())
+        .isEqualTo("ok\nwaiting for the store" + SINCE + "waiting for its table" + SINCE);
 
     last.stuck = true;
     assertThat(probes()).startsWith("stopped\n");
 
     pipelines.removeAll(List.of(last, stuck));
-    assertThat(probes()).isEqualTo("ok\nwaiting for a pipeline that can run\n");
+    assertThat(probes()).isEqualTo("ok\nwaiting for a pipeline that can run" + SINCE);
   }
 
   @Test
   void aSharedPartFailsTheProbesOfHealthyPipelines() throws Exception {
     add("fine");
     shared.stuck = true;
-    shared.waitingFor = Optional.of("Spark to start");
+    shared.waitingFor = FaultyPipeline.waiting("Spark to start");
 
-    assertThat(probes()).isEqualTo("stopped\nwaiting for Spark to start\n");
+    assertThat(probes()).isEqualTo("stopped\nwaiting for Spark to start" + SINCE);
   }
 
   @Test
   void eachPipelineHasItsGaugesUnderAnyNameUntilItGoes() throws Exception {
     FaultyPipeline odd = add("a\"b\\c\nø");
-    odd.waitingFor = Optional.of("the store");
+    odd.waitingFor = FaultyPipeline.waiting("the store");
     add("stuck").stuck = true;
     add("suspended").suspended = true;
     String text = get(url + "metrics").body();
@@ -93,12 +94,12 @@ class TroubledPipelinesTest {
   @Test
   void theOverviewIsWorstFirstAndHealthyTablesKeepTheirPlaces() throws Exception {
     add("a-suspended").suspended = true;
-    gauge(add("c-prompt"), "oldest_waiting_seconds", 1.9);
+    gauge(add("c-prompt"), "longest_total_wait_seconds", 1.9);
     add("B-idle");
-    gauge(add("d-behind"), "oldest_waiting_seconds", 5);
-    gauge(add("e-far-behind"), "oldest_waiting_seconds", 500);
+    gauge(add("d-behind"), "longest_total_wait_seconds", 5);
+    gauge(add("e-far-behind"), "longest_total_wait_seconds", 500);
     gauge(add("f-held"), "held_files", 1);
-    add("g-waiting").waitingFor = Optional.of("the store");
+    add("g-waiting").waitingFor = FaultyPipeline.waiting("the store");
     add("h-stuck").stuck = true;
     add("i-broken").problem = Optional.of("It has no table.");
 
@@ -118,7 +119,8 @@ class TroubledPipelinesTest {
   @Test
   void aStrangerSeesTheStatesButNoReasonOrFolder() throws Exception {
     add("broken").problem = Optional.of("The column private is missing.");
-    add("waiting").waitingFor = Optional.of("a way to list /in/private (timeout)");
+    add("waiting").waitingFor =
+        List.of(new Wait("a way to list the folder", FaultyPipeline.SINCE, "It is /in/private."));
 
     for (String path :
         List.of("api/pipelines", "api/live?pipeline=broken", "api/live?pipeline=waiting")) {
@@ -126,12 +128,12 @@ class TroubledPipelinesTest {
       assertThat(get(url + path, PROXIED).body()).contains("\"state\"").doesNotContain("private");
     }
     assertThat(get(url + "api/pipelines", PROXIED).body())
-        .contains("stopped", "a way to list ...", "\"refused_count\":1");
+        .contains("stopped", "a way to list the folder since", "\"refused_count\":1");
     assertThat(get(url + "api/failed?pipeline=waiting", PROXIED).statusCode()).isEqualTo(401);
   }
 
   @Test
-  void aBrowserListsAHundredTablesWorstFirstAndFollowsThem(@TempDir Path folder) throws Exception {
+  void aBrowserListsAHundredTablesWorstFirstAndFollowsThem() throws Exception {
     String likeHtml = "<img src=x> & #1";
     IntStream.range(0, 97).forEach(number -> add("table-%02d".formatted(number)));
     add("resting").suspended = true;
@@ -139,32 +141,41 @@ class TroubledPipelinesTest {
     FaultyPipeline broken = add(likeHtml);
     broken.problem = Optional.of("The column <b>id</b> is missing.");
 
-    try (var browser = new Browser(folder)) {
-      browser.open(url);
-      eventually(
-          () ->
+    try (var page = Page.at(url)) {
+      page.eventually(
+          browser ->
               assertThat(browser.text("#tables .name").lines())
                   .hasSize(100)
                   .startsWith(likeHtml, "with-held", "table-00")
                   .endsWith("resting"));
-      assertThat(browser.text("#tables .state")).contains(broken.problem.orElseThrow());
-      assertThat(browser.text("#tables .held")).isEqualTo("7");
-      assertThat(browser.text("#tiles dd").lines()).as("tables, troubled").startsWith("100", "3");
-      assertThat(browser.text("#refused")).contains("private one");
+      page.shows("#tables .state", broken.problem.orElseThrow());
+      page.showsJust("#tables .held", "7");
+      page.showsTile("Tables", "100");
+      page.showsTile("Need a look", "3");
+      page.shows("#refused", "private one");
 
       pipelines.get(59).stuck = true;
-      browser.submit("#filter", "Table-5");
-      eventually(
-          () ->
+      page.submit("#filter", "Table-5");
+      page.eventually(
+          browser ->
               assertThat(browser.text("#tables .name").lines()).hasSize(10).startsWith("table-59"));
 
-      browser.submit("#filter", "img");
-      browser.open(browser.evaluate("document.querySelector('#tables .name a').href").asText());
-      eventually(() -> assertThat(browser.text("#problem")).contains("<b>id</b>"));
-      assertThat(browser.text("#name, #state, #tables, #tiles"))
-          .isEqualTo(likeHtml + "\nNot running");
-      assertThat(browser.complaints()).isEmpty();
+      page.submit("#filter", "img");
+      page.fitsAPhone();
+      page.each(browser -> browser.click("#tables .name a"));
+      page.shows("#problem", "<b>id</b>", "Not running since 2026-05-01 08:00:00 UTC");
+      page.showsJust("#name, #state, #tables, #tiles", likeHtml + "\nNot running");
+      page.hasNoComplaint();
     }
+  }
+
+  @Test
+  void aTablesOwnPageAlsoSaysWhatTheSharedPartsWaitFor() throws Exception {
+    add("fine");
+    shared.waitingFor = FaultyPipeline.waiting("Spark to start");
+
+    assertThat(Web.json(url + "api/live?pipeline=fine").get("why").asText() + "\n")
+        .isEqualTo("Waiting for Spark to start" + SINCE);
   }
 
   private FaultyPipeline add(String name) {

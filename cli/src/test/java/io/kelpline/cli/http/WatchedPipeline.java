@@ -3,8 +3,13 @@ package io.kelpline.cli.http;
 import static io.kelpline.cli.http.Web.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.cli.Cli;
+import io.kelpline.cli.config.CheckpointFlag;
 import io.kelpline.cli.service.Service;
 import io.kelpline.core.options.Options;
+import io.kelpline.core.options.ShellWord;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.ingest.Pipeline;
@@ -16,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** A pipeline in its second life, with its endpoint. Three files failed in its first. */
 final class WatchedPipeline implements AutoCloseable {
@@ -30,22 +36,40 @@ final class WatchedPipeline implements AutoCloseable {
   private int files;
 
   WatchedPipeline(Path folder) throws IOException {
-    zone = LandingZone.folder(folder.resolve("in"));
-    Location table = Location.parse("TABLE", folder.resolve("table").toString());
-    Options options = Options.of(Map.of("quietPeriod", "0", "minCommitInterval", "0"));
-    spec = new PipelineSpec(zone.source(), table, PipelineSpec.defaultCheckpoint(table), options);
+    this(folder, LandingZone.folder(folder.resolve("in")), Map.of("quietPeriod", "0"), zone -> {});
+  }
+
+  /**
+   * Its first life has no quiet period. The checkpoint is where no command would look by itself.
+   */
+  WatchedPipeline(
+      Path folder,
+      LandingZone zone,
+      Map<String, String> settings,
+      Consumer<LandingZone> whileStopped)
+      throws IOException {
+    this.zone = zone;
+    Location table = Location.parse("TABLE", folder.resolve("Bob's table").toString());
+    Location checkpoint = Location.parse("The checkpoint", folder.resolve("state").toString());
+    Options options = Options.of(settings).with("minCommitInterval", "0");
+    spec = new PipelineSpec(zone.source(), table, checkpoint, options);
     zone.put("early/Orders.json", "{\"id\":1}\n{\"id\":2}\n");
     zone.put("early/notes.json.tmp", "{}");
     List.of(LIKE_HTML, "early/cut-1.json", "early/cut-2.json")
         .forEach(name -> zone.put(name, BROKEN));
-    try (var first = new Service(spec, Service.Parts.JOB_ONCE, (landed, at) -> {})) {
+    try (var first =
+        new Service(
+            spec.with(options.with("quietPeriod", "0")),
+            Service.Parts.JOB_ONCE,
+            (landed, at) -> {})) {
       start(first).join();
     }
+    whileStopped.accept(zone);
     service = new Service(spec, Service.Parts.JOB_AND_NOTIFIER, (landed, at) -> {});
     url = service.serve(new Endpoint("127.0.0.1", 0, Optional.of(TOKEN)));
     var unused = start(service);
     eventually(() -> assertThat(metric("kelpline_ready")).isOne());
-    eventually(() -> assertThat(metric("kelpline_scans_total")).isPositive());
+    eventually(() -> assertThat(running().scanProgress().orElseThrow().listingDone()).isTrue());
   }
 
   private CompletableFuture<?> start(Service life) throws IOException {
@@ -57,6 +81,26 @@ final class WatchedPipeline implements AutoCloseable {
     double before = metric("kelpline_rows_total");
     zone.put("live-%d.json".formatted(++files), "{\"id\":3}\n");
     eventually(() -> assertThat(metric("kelpline_rows_total")).isGreaterThan(before));
+  }
+
+  /** Runs a command on its table. */
+  Cli.Result command(String name, String... more) throws IOException, InterruptedException {
+    return Cli.paste(
+        ShellWord.command(name, CheckpointFlag.words(spec.table(), spec.checkpoint()), more));
+  }
+
+  LedgerView ledger() {
+    return running().ledger().orElseThrow();
+  }
+
+  /** Writes a file, and waits until the history has one more version of it. */
+  FileRecord record(String name, String content) {
+    long next = ledger().latest(zone.path(name)).map(latest -> latest.sequence() + 1).orElse(0L);
+    zone.put(name, content);
+    eventually(
+        () ->
+            assertThat(ledger().latest(zone.path(name)).map(FileRecord::sequence)).contains(next));
+    return ledger().latest(zone.path(name)).orElseThrow();
   }
 
   Pipeline running() {

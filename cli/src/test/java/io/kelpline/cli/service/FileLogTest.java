@@ -15,6 +15,7 @@ import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.IngestMetrics;
 import io.kelpline.engine.identity.Landed;
 import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.operate.Advice;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,7 +31,7 @@ class FileLogTest {
   private static final String VERSION = "0123456789abcdef";
 
   private final LogLines lines = new LogLines();
-  private final FileLog log = new FileLog(Level.INFO);
+  private final FileLog log = new FileLog(Level.INFO, new Advice(List.of("/table")));
 
   @AfterEach
   void close() {
@@ -97,7 +98,7 @@ class FileLogTest {
         .hasSize(10 + 5 + 3)
         .endsWith(
             "WARN held /c.csv: its reason",
-            "WARN failed 9,990 more files, which `kelpline files` lists. The last is /b.csv: its reason",
+            "WARN failed 9,990 more files, which `kelpline files /table` lists. The last is /b.csv: its reason",
             "INFO Loaded 85,500 files with 85,500 rows; 1 held; 9,500 failed. The table is at version 7.");
 
     log.committed(List.of(file("/d.csv", Status.LOADED, 1, null)), AT);

@@ -160,7 +160,7 @@ final class ManyTables {
                   Instant.now(),
                   mostFolders,
                   metrics,
-                  listeners));
+                  (name, words) -> listeners.apply(name)));
       ended = roster.start(host);
     }
 

@@ -8,6 +8,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import io.kelpline.core.Dependency;
+import io.kelpline.core.DownException;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
@@ -74,8 +76,10 @@ public final class LocalStore implements FileStore {
 
   private void requireRoot() throws IOException {
     if (!Files.isDirectory(root)) {
-      throw new IOException(
-          "the folder %s is gone, or its volume is not mounted".formatted(source));
+      throw new DownException(
+          Dependency.FOLDER,
+          "the folder %s is gone, or its volume is not mounted".formatted(source),
+          null);
     }
   }
 
@@ -86,6 +90,29 @@ public final class LocalStore implements FileStore {
     }
     requireRoot();
     return Optional.empty();
+  }
+
+  @Override
+  public Optional<NoFile> insteadOfFile(String path) throws IOException {
+    if (!source.contains(path)) {
+      return Optional.empty();
+    }
+    int slash = path.indexOf('/', source.prefix().length());
+    for (; slash >= 0; slash = path.indexOf('/', slash + 1)) {
+      if (Files.isSymbolicLink(Names.resolve(path.substring(0, slash)))) {
+        return Optional.of(NoFile.BELOW_A_LINK);
+      }
+    }
+    Path at = Names.resolve(path);
+    if (Files.isSymbolicLink(at)) {
+      return Optional.of(NoFile.LINK);
+    }
+    if (Files.isDirectory(at)) {
+      return Optional.of(NoFile.FOLDER);
+    }
+    return Files.exists(at) && !Files.isRegularFile(at)
+        ? Optional.of(NoFile.SPECIAL)
+        : Optional.empty();
   }
 
   /** What is at a path below the root, if the way to it holds no link. */

@@ -62,6 +62,11 @@ public final class Glob {
     return path -> glob.matchesEndOf(path) || path.equals(text) || path.endsWith("/" + text);
   }
 
+  /** The glob that matches just this text. */
+  public static String escape(String text) {
+    return text.replaceAll("[*?\\[{\\\\]", "\\\\$0");
+  }
+
   /** Whether it matches the whole text. */
   public boolean matches(String text) {
     return pattern.matcher(text).matches();

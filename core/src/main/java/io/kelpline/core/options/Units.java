@@ -10,6 +10,7 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,7 +20,16 @@ public final class Units {
   private static final Pattern AMOUNT = Pattern.compile("(\\d+(?:\\.\\d+)?) ?([a-z]*)");
   private static final long CENTURY_MILLIS = Duration.ofDays(36_500).toMillis();
 
+  private static final DateTimeFormatter IN_UTC =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
   private Units() {}
+
+  /** A time in a sentence. */
+  public static String inUtc(Instant time) {
+    return IN_UTC.format(time);
+  }
 
   static boolean flag(String text) {
     checkArgument(text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"));

@@ -21,6 +21,15 @@ public interface FileStore extends Closeable {
     PREFIX
   }
 
+  /** What may be at a path and is no file. */
+  enum NoFile {
+    FOLDER,
+    LINK,
+    BELOW_A_LINK,
+    /** A pipe, a socket or a device. */
+    SPECIAL
+  }
+
   /** The entries of one folder, fetched in pages, in no promised order. It is no snapshot. */
   interface Listing extends Closeable {
     /** The next entry, or null at the end. */
@@ -40,6 +49,11 @@ public interface FileStore extends Closeable {
   /** The current version at a path, by direct lookup; empty if no file is there. */
   Optional<StoredFile> stat(String path) throws IOException;
 
+  /** For a path at which {@link #stat} finds nothing. */
+  default Optional<NoFile> insteadOfFile(String path) throws IOException {
+    return Optional.empty();
+  }
+
   /**
    * A folder that does not exist is empty. If one cannot be listed, wholly or in part, this or
    * {@link Listing#next} throws after the entries that can be had, and names the folder and the
@@ -49,7 +63,8 @@ public interface FileStore extends Closeable {
 
   /**
    * Reports changes below the root on the calling thread, so a slow listener pushes back. It never
-   * returns normally.
+   * returns normally. A listener that watches again is spared the events that it has had, as far as
+   * the store remembers them.
    *
    * @param since where to resume, if the store keeps a log; empty for "from now"
    * @throws IOException when the stream breaks, ends or stalls: call again

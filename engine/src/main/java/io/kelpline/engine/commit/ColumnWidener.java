@@ -67,7 +67,8 @@ final class ColumnWidener {
   }
 
   private Set<Widening> waysToWiden(TableState base, WiderTypes wanted) {
-    return outages.get("read " + table.location(), () -> table.waysToWiden(base, wanted.granted()));
+    return outages.get(
+        "read the table", table.location(), () -> table.waysToWiden(base, wanted.granted()));
   }
 
   private boolean tryRewrite(List<Work> group, WiderTypes wanted) throws InterruptedException {

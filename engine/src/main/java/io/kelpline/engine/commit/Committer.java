@@ -123,7 +123,8 @@ public final class Committer implements AutoCloseable {
     outcomeUnknown = true;
     CommitResult result =
         outages.get(
-            "commit to " + table.location(),
+            "commit to the table",
+            table.location(),
             () -> {
               CommitResult tried = table.commit(change, id, attempt);
               if (tried instanceof CommitResult.Unknown unknown) {

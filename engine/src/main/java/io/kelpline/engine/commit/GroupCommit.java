@@ -156,7 +156,8 @@ public final class GroupCommit {
     try {
       rewrite =
           outages.get(
-              "remove rows from " + table.location(),
+              "remove rows from the table",
+              table.location(),
               () ->
                   VanishedFileException.endingIt(
                       () -> rewrites.prepare(checked.valid, base, checked.layout)));

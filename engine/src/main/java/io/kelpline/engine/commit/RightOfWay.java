@@ -80,7 +80,7 @@ public final class RightOfWay {
       long began = System.nanoTime();
       while (System.nanoTime() - began < longestPause.toNanos()) {
         Thread.sleep(BETWEEN_LOOKS.toMillis());
-        outages.run("read " + committer.table().location(), committer.table()::refresh);
+        outages.run("read the table", committer.table().location(), committer.table()::refresh);
       }
     } finally {
       committer.lock().unlock();

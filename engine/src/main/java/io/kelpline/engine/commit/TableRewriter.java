@@ -198,7 +198,7 @@ public final class TableRewriter {
     }
 
     private TableState refresh() {
-      return outages.get("read " + table.location(), table::refresh);
+      return outages.get("read the table", table.location(), table::refresh);
     }
 
     /** Empty if nothing is wanted. Gives up the work that others' commits have outdated. */
@@ -208,7 +208,8 @@ public final class TableRewriter {
           .computeIfAbsent(base.layout(), layout -> target(table, layout, wanted))
           .map(
               target -> {
-                Set<LiveFile> files = outages.get("read " + table.location(), () -> filesOf(base));
+                Set<LiveFile> files =
+                    outages.get("read the table", table.location(), () -> filesOf(base));
                 if (!files.isEmpty()) {
                   requireRowsRemovable(table, base.layout());
                 }
@@ -227,7 +228,7 @@ public final class TableRewriter {
     }
 
     private void catchUp(Backlog backlog) {
-      done.addAll(outages.get("rewrite " + table.location(), () -> rewritten(backlog)));
+      done.addAll(outages.get("rewrite the table", table.location(), () -> rewritten(backlog)));
       DecimalMarks marks = DecimalMarks.NONE;
       for (Retyped part : done) {
         refuseFor(part.problem());

@@ -121,7 +121,7 @@ public final class Takeover {
 
   private Optional<Committer> claimIf(
       IntPredicate mayFence, Path scratch, Outages outages, Metrics metrics) {
-    return outages.get("open the table " + spec.table(), () -> fenceIf(mayFence))
+    return outages.get("open the table", spec.table(), () -> fenceIf(mayFence))
         ? Optional.of(restore(scratch, outages, metrics))
         : Optional.empty();
   }
@@ -140,14 +140,15 @@ public final class Takeover {
     try {
       Ledger ledger =
           outages.get(
-              "read the checkpoint " + spec.checkpoint(),
+              "read the checkpoint",
+              spec.checkpoint(),
               () ->
                   Ledger.open(
                       storage, scratch, sink.current().lastRecord(), spec.options(), metrics));
       return new Committer(sink, journal, ledger, outages, partitioning);
     } catch (DamagedCheckpointException e) {
       // While this driver was frozen, a successor may have pruned what it was about to read.
-      outages.run("open the table " + spec.table(), sink::refresh);
+      outages.run("open the table", spec.table(), sink::refresh);
       throw damaged(spec.checkpoint(), sink, e);
     }
   }

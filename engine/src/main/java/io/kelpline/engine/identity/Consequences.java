@@ -26,12 +26,12 @@ public final class Consequences {
       new Reason(Cause.REPLACED, "its rows replaced those of an earlier delivery");
 
   private static final String HOW_TO_RESTORE =
-      "it was unloaded. To load it, name it in `kelpline retry --path`.";
+      "it was unloaded. To load it, run `kelpline retry --path`.";
   private static final Reason UNLOADED = new Reason(Cause.UNLOADED, HOW_TO_RESTORE);
   private static final Reason UNLOADED_IN_PART =
       new Reason(
           Cause.UNLOADED,
-          "its latest rows were unloaded. To load it whole, name it in `kelpline retry --path`.");
+          "its latest rows were unloaded. To load it whole, run `kelpline retry --path`.");
   private static final Reason UNLOADED_UNSEEN = new Reason(Cause.LEFT_OUT, HOW_TO_RESTORE);
 
   private Consequences() {}

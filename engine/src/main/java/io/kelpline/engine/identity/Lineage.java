@@ -1,9 +1,13 @@
 package io.kelpline.engine.identity;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.RowSet;
+import io.kelpline.checkpoint.Status;
 import io.kelpline.core.store.StoredFile;
 import java.util.List;
 import java.util.Optional;
@@ -119,6 +123,28 @@ public record Lineage(
                               .collect(Collectors.toSet()))
                   .containsAll(path.getValue());
             });
+  }
+
+  /** The table version that last wrote rows under a path and version. A rename writes none. */
+  public static Optional<Long> lastWritten(LedgerView ledger, RowSet set) {
+    List<FileRecord> newestFirst;
+    try (var history = ledger.history(set.path())) {
+      newestFirst =
+          Streams.stream(history).filter(record -> record.version().equals(set.version())).toList();
+    }
+    Long written = null;
+    boolean wasAway = false;
+    for (FileRecord record : Lists.reverse(newestFirst)) {
+      // A record that was renamed away no longer says how it came: by a load, or back from there.
+      boolean left = RecordRules.hasCause(record, Cause.RENAMED_TO);
+      boolean loaded =
+          record.status() == Status.LOADED && !RecordRules.hasCause(record, Cause.RENAMED_FROM);
+      if (loaded || (left && !wasAway)) {
+        written = record.tableVersion();
+      }
+      wasAway = left;
+    }
+    return Optional.ofNullable(written);
   }
 
   public static <T> T inHistory(

@@ -60,12 +60,6 @@ public final class RecordRules {
     return hold != null && (hold.copyOf() != null || hasCause(record, Cause.COPY));
   }
 
-  public static boolean isLeftOutOnPurpose(FileRecord record) {
-    return hasCause(record, Cause.LEFT_OUT)
-        || hasCause(record, Cause.UNLOADED)
-        || isKeptOut(record);
-  }
-
   /** Whether it had rows that another transform might keep. */
   public static boolean isFilteredOut(FileRecord record) {
     return record.status() == Status.EMPTY && hasCause(record, Cause.ROW_LEFT_OUT);

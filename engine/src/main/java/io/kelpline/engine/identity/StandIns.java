@@ -18,7 +18,7 @@ final class StandIns {
   static Reason inDoubt(FileRecord last) {
     return new Reason(
         Cause.UNEXPLAINED,
-        "it now gives another number of rows than the table has of it, so the rebuilt ledger cannot tell whether it grew from earlier versions of %s. If it did, `kelpline unload` that path, with the _ingested_at of its first rows as --since. In either case, then name it in `kelpline retry --path`."
+        "it now gives another number of rows than the table has of it, so the rebuilt ledger cannot tell whether it grew from earlier versions of %s. If it did, first unload that path, with the _ingested_at of its first rows as --since. In either case, then run `kelpline retry --path`."
             .formatted(last.path()));
   }
 

@@ -114,7 +114,7 @@ public sealed interface Verdict {
     return new Skipped(
         new Reason(
             Cause.UNEXPLAINED,
-            "the table has rows of %s, and the rebuilt ledger cannot tell whether this is that file, moved or copied. If it is not, name it in `kelpline retry --path`."
+            "the table has rows of %s, and the rebuilt ledger cannot tell whether this is that file, moved or copied. If it is not, run `kelpline retry --path`."
                 .formatted(standIn.path())));
   }
 
@@ -123,7 +123,7 @@ public sealed interface Verdict {
     return new Skipped(
         new Reason(
             Cause.UNEXPLAINED,
-            "it has no row in the table and is older than ledgerRetention, so the rebuilt ledger cannot tell whether it was merged. Merging it again could bring deleted keys back. If it never was, name it in `kelpline retry --path`."));
+            "it has no row in the table and is older than ledgerRetention, so the rebuilt ledger cannot tell whether it was merged. Merging it again could bring deleted keys back. If it never was, run `kelpline retry --path`."));
   }
 
   private static boolean isRepeated(StoredFile file, Lineage lineage, Occasion occasion) {

@@ -5,6 +5,7 @@ import io.kelpline.engine.identity.Load;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.Schemas;
+import io.kelpline.formats.row.RescueCause;
 import io.kelpline.tables.RowKeys;
 import io.kelpline.tables.RowRefusedException;
 import java.time.Instant;
@@ -113,7 +114,8 @@ public final class KeyRules {
       return ", or set timestampFormat, dateFormat or timeZone if it is written in another way";
     }
     return type instanceof IntegralType && column.option.equals("mergeKeys")
-        ? ", or `kelpline retype` the column to STRING if the value is of another type"
+        ? ", or if the value is of another type, widen the column with "
+            + RescueCause.retypeToText(column.name)
         : "";
   }
 

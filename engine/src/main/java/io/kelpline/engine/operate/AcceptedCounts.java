@@ -1,16 +1,11 @@
 package io.kelpline.engine.operate;
 
-import com.google.common.collect.Lists;
-import com.google.common.collect.Streams;
-import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.DamagedCheckpointException;
-import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.RowSet;
-import io.kelpline.checkpoint.Status;
 import io.kelpline.engine.commit.StoredJson;
-import io.kelpline.engine.identity.RecordRules;
+import io.kelpline.engine.identity.Lineage;
 import java.io.IOException;
 import java.util.List;
 import org.slf4j.LoggerFactory;
@@ -50,34 +45,15 @@ public record AcceptedCounts(int format, long tableVersion, List<Count> counts) 
           .flatMap(
               all ->
                   all.counts.stream()
-                      .filter(count -> lastWritten(ledger, count.rowSet()) <= all.tableVersion))
+                      .filter(
+                          count ->
+                              Lineage.lastWritten(ledger, count.rowSet()).orElse(0L)
+                                  <= all.tableVersion))
           .toList();
     } catch (DamagedCheckpointException e) {
       LoggerFactory.getLogger(AcceptedCounts.class)
           .warn("Ignoring the accepted row counts: {}. Accept them again.", e.getMessage());
       return List.of();
     }
-  }
-
-  /** The table version that last wrote rows under a path and version. A rename writes none. */
-  private static long lastWritten(LedgerView ledger, RowSet set) {
-    List<FileRecord> newestFirst;
-    try (var history = ledger.history(set.path())) {
-      newestFirst =
-          Streams.stream(history).filter(record -> record.version().equals(set.version())).toList();
-    }
-    long written = 0;
-    boolean wasAway = false;
-    for (FileRecord record : Lists.reverse(newestFirst)) {
-      // A record that was renamed away no longer says how it came: by a load, or back from there.
-      boolean left = RecordRules.hasCause(record, Cause.RENAMED_TO);
-      boolean loaded =
-          record.status() == Status.LOADED && !RecordRules.hasCause(record, Cause.RENAMED_FROM);
-      if (loaded || (left && !wasAway)) {
-        written = record.tableVersion();
-      }
-      wasAway = left;
-    }
-    return written;
   }
 }

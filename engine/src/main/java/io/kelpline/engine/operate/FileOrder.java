@@ -58,12 +58,6 @@ public record FileOrder(
     void accept(FileRecord record, Occasion occasion, @Nullable Notice notice) throws IOException;
   }
 
-  /** Whether a file failed, or was skipped without the user's asking. */
-  public static boolean isWorthARetry(FileRecord latest) {
-    return latest.status() == Status.FAILED
-        || (latest.status() == Status.SKIPPED && !RecordRules.isLeftOutOnPurpose(latest));
-  }
-
   public void forEach(LedgerView ledger, FileStore store, Visitor visitor) throws IOException {
     find(ledger, store, (record, occasion, notice) -> visitor.visit(record, notice != null));
   }
@@ -171,12 +165,11 @@ public record FileOrder(
           || Lineage.contentAt(ledger, latest)
               .filter(
                   loaded ->
-                      !RecordRules.isLeftOutOnPurpose(loaded)
-                          && loaded.version().equals(latest.version()))
+                      !loaded.isLeftOutOnPurpose() && loaded.version().equals(latest.version()))
               .isPresent();
     }
     // Files that were left out on purpose are taken only by name, and none whose copy has its rows.
-    return isWorthARetry(latest)
+    return latest.awaitsRetry()
         || (path != null
             && latest.status() == Status.SKIPPED
             && !RecordRules.hasCause(latest, Cause.DISPLACED));

@@ -3,73 +3,94 @@ package io.kelpline.engine.operate;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
+import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.RowSet;
+import io.kelpline.checkpoint.Status;
 import io.kelpline.checkpoint.Times;
 import io.kelpline.core.options.Option;
-import io.kelpline.core.store.FileStore;
-import io.kelpline.core.store.Location;
-import io.kelpline.core.store.StoredFile;
-import io.kelpline.notifier.PathFilter;
-import java.io.IOException;
-import java.time.temporal.ChronoUnit;
+import io.kelpline.engine.identity.Lineage;
+import io.kelpline.engine.identity.RecordRules;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The file history as users see it: in {@code kelpline files}, in SQL and on the dashboard. */
-public final class History {
+public record History(LedgerView ledger, Advice advice) {
   public static final String SCHEMA =
       "path STRING, status STRING, rows BIGINT, rescued_rows BIGINT, reason STRING, size BIGINT,"
           + " version STRING, table_version BIGINT, completed_at TIMESTAMP, published_at TIMESTAMP,"
-          + " admitted_at TIMESTAMP, read_at TIMESTAMP, committed_at TIMESTAMP, gone_at TIMESTAMP";
+          + " admitted_at TIMESTAMP, read_at TIMESTAMP, committed_at TIMESTAMP, gone_at TIMESTAMP,"
+          + " rows_path STRING";
   public static final List<String> COLUMNS =
       Splitter.on(", ").splitToList(SCHEMA.replaceAll(" [A-Z]+", ""));
 
-  private History() {}
+  /** Where a version's rows came into the table. Either is null if that is no longer known. */
+  private record Rows(@Nullable String path, @Nullable Long tableVersion) {}
 
-  public static ObjectNode json(FileRecord record) {
+  public ObjectNode json(FileRecord record) {
     Times times = record.times();
+    Rows rows = rowsOf(record);
     return JsonNodeFactory.instance
         .objectNode()
         .put("path", record.path())
         .put("status", Option.spelling(record.status()))
         .put("rows", record.rows())
         .put("rescued_rows", record.rescuedRows())
-        .put("reason", record.reason() == null ? null : record.reason().text())
+        .put("reason", reason(record, advice, rows))
         .put("size", record.size())
         .put("version", record.version())
-        .put("table_version", record.tableVersion())
+        .put("table_version", rows.tableVersion())
         .put("completed_at", times.completedAt().toString())
         .put("published_at", times.publishedAt().toString())
         .put("admitted_at", times.admittedAt().toString())
         .put("read_at", times.readAt().toString())
         .put("committed_at", times.committedAt().toString())
-        .put("gone_at", Objects.toString(record.goneAt(), null));
+        .put("gone_at", Objects.toString(record.goneAt(), null))
+        .put("rows_path", rows.path());
   }
 
-  /** Why the history has nothing of a path, as far as the store can tell. */
-  public static String whyAbsent(String name, FileStore store, PathFilter filter)
-      throws IOException {
-    Location source = store.source();
-    String path = name.startsWith("/") ? name : source.prefix() + name;
-    if (!source.contains(path)) {
-      return "%s is outside SOURCE, which is %s.".formatted(path, source);
+  private static @Nullable String reason(FileRecord record, Advice advice, Rows rows) {
+    String reason = reason(record, advice);
+    return rows.path() == null || rows.path().equals(record.path())
+        ? reason
+        : "%s; its rows have the _file_path %s".formatted(reason, rows.path());
+  }
+
+  /** Null only for a plain load. */
+  public static @Nullable String reason(FileRecord record, Advice advice) {
+    if (record.reason() != null) {
+      return advice.complete(record.reason().text(), record.path());
     }
-    Optional<StoredFile> file = store.stat(path);
-    if (file.isEmpty()) {
-      return "There is no file at %s, and none that the history remembers.".formatted(path);
+    if (record.status() == Status.EMPTY) {
+      return record.size() == 0 ? "it has 0 bytes" : "it was read whole, and holds no row";
     }
-    if (!filter.accepts(path)) {
-      return "%s never loads: it has a staging name (a part that starts with . or _, or an ending such as .tmp), or pathGlobFilter or exclude leaves it out."
-          .formatted(path);
+    return null;
+  }
+
+  private Rows rowsOf(FileRecord record) {
+    if (record.status() != Status.LOADED) {
+      return new Rows(null, record.tableVersion());
     }
-    if (!filter.accepts(file.get())) {
-      return "%s is older than modifiedAfter.".formatted(path);
+    if (!RecordRules.hasCause(record, Cause.RENAMED_FROM)) {
+      return new Rows(record.path(), record.tableVersion());
     }
-    if (file.get().completeness() == StoredFile.Completeness.PARTIAL) {
-      return "%s has holes, and loads once they are written.".formatted(path);
+    return rowsOfRenamed(record)
+        .map(rows -> new Rows(rows.path(), Lineage.lastWritten(ledger, rows).orElse(null)))
+        .orElse(new Rows(null, null));
+  }
+
+  /** Once it has been touched or has grown, a later record of its name stands for them. */
+  private Optional<RowSet> rowsOfRenamed(FileRecord record) {
+    if (RecordRules.hasRows(record)) {
+      return Optional.of(Iterables.getLast(RecordRules.rowSets(record)));
     }
-    return "%s is waiting. It last changed at %s, and loads when it is complete (see completion and quietPeriod) and a pipeline is running."
-        .formatted(path, file.get().changedAt().truncatedTo(ChronoUnit.SECONDS));
+    return Lineage.holdersAt(ledger, record.path()).stream()
+        .flatMap(holder -> RecordRules.rowSets(holder).stream())
+        .filter(rows -> rows.version().equals(record.version()))
+        .findFirst();
   }
 }

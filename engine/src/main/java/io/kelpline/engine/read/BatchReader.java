@@ -248,9 +248,7 @@ public final class BatchReader {
       pending = new ArrayList<>();
       List<ReadTask> tasks = groups.stream().map(group -> task(group, count)).toList();
       collect(
-          tasks,
-          slots.run(
-              "load files from " + source, tasks, placement, (task, e) -> task.crashed(e.crash())));
+          tasks, slots.run("load files", tasks, placement, (task, e) -> task.crashed(e.crash())));
     }
 
     private ReadTask task(List<Piece> pieces, int slotCount) {

@@ -108,7 +108,8 @@ public final class DeliveryComparer {
     Map<RowSet, Integer> loaded = numbered(deliveries, Delivery::loaded);
     CompareTask.Side inTable =
         outages.get(
-            "read " + table.location(),
+            "read the table",
+            table.location(),
             () -> VanishedFileException.endingIt(() -> inTable(loaded)));
     CompareTask.Result first = run(batch, deliveries.size(), fresh, inTable, Set.of());
     List<Comparison> comparisons =
@@ -206,7 +207,7 @@ public final class DeliveryComparer {
             Screen.NONE);
     Written rows =
         outages
-            .get("read held files in " + table.location(), () -> reader.readWhole(reading))
+            .get("read held files in the table", table.location(), () -> reader.readWhole(reading))
             .appended();
     try {
       var side = CompareTask.Side.of(rows, numbered(held, DeliveryComparer::rowSets));
@@ -267,7 +268,7 @@ public final class DeliveryComparer {
             : TaskSlots.Placement.DRIVER;
     return slots
         .run(
-            "compare rows in " + table.location(),
+            "compare rows in the table",
             List.of(new Guarded<>(task)),
             placement,
             (Guarded<R> crashed, TaskCrashedException crash) -> {

@@ -79,7 +79,7 @@ public final class TaskSlots implements AutoCloseable {
   /**
    * Runs tasks, each through any outage, and gives their results in order.
    *
-   * @param what completes "Cannot ..."
+   * @param what completes "Cannot ...", and names no path
    * @param ifCrashed stands in for the result of a task that crashed
    */
   <R extends Task.Result, T extends Task<R>> List<R> run(
@@ -138,7 +138,7 @@ public final class TaskSlots implements AutoCloseable {
           case ANYWHERE -> bulkOnDriver;
           case EXECUTORS -> inRunner;
         };
-    return new Attempts<>(task, pool, pool.take(/* takesSpare= */ outages.ongoing().isEmpty()));
+    return new Attempts<>(task, pool, pool.take(/* takesSpare= */ !outages.anyOngoing()));
   }
 
   /**

@@ -29,7 +29,8 @@ public final class VanishedFileException extends KelplineException {
   /** As an outage, which upkeep ends when it notices the other engine's commit. */
   public void awaitVersionAfter(TableState failed, TableSink table, Outages outages) {
     outages.run(
-        "read " + table.location(),
+        "read the table",
+        table.location(),
         () -> {
           if (table.current().isSameVersionAs(failed)) {
             throw new FileNotFoundException(getMessage());

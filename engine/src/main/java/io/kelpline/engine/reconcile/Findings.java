@@ -1,13 +1,16 @@
 package io.kelpline.engine.reconcile;
 
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.pending.PendingFile;
 import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.schedule.Handover;
 import io.kelpline.engine.schedule.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Gathers a scan's notices, hands them to the scheduler a round at a time, and then publishes them.
@@ -19,7 +22,7 @@ final class Findings implements Consumer<Notice> {
   private final Handover handover;
   private final Announcer announcer;
   private final Runnable onHandover;
-  private final List<Notice> gathered = new ArrayList<>();
+  private final List<Notice> gathered = Collections.synchronizedList(new ArrayList<>());
   private boolean gathers = true;
   private int roundSize;
   private long firstNanos;
@@ -66,6 +69,11 @@ final class Findings implements Consumer<Notice> {
     if (!scheduler.awaitsFirstBatch()) {
       handOver();
     }
+  }
+
+  /** For any thread. */
+  Stream<PendingFile> pending() {
+    return PendingFile.among(List.copyOf(gathered).stream(), PendingFile.Awaited.TURN);
   }
 
   void handOver() {

@@ -9,6 +9,7 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
 import io.kelpline.core.options.Options;
+import io.kelpline.core.pending.PendingFile;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Settings;
@@ -34,6 +35,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,9 @@ public final class Reconciler {
   private static final int ACTIVE_FOLDERS = 64;
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
   private static final Duration AFTER_A_FAILED_LISTING = Duration.ofMinutes(1);
+
+  /** What a scan has found and not handed over. */
+  private record Found(Completion completion, Findings findings) {}
 
   private final TaskResources resources;
   private final Committer committer;
@@ -60,6 +65,8 @@ public final class Reconciler {
   private final Set<String> activeFolders = new LinkedHashSet<>();
   // Set while the source is empty: its next file shows that it was not just unmounted.
   private final AtomicBoolean owesDeletions = new AtomicBoolean();
+  // The scan before stays until this one has listed its files again.
+  private volatile List<Found> found = List.of();
   private volatile ScanProgress progress = new ScanProgress();
   private volatile Duration lastListing = Duration.ZERO;
   private volatile int lastUnlistable;
@@ -116,6 +123,17 @@ public final class Reconciler {
     return Lists.reverse(List.copyOf(activeFolders));
   }
 
+  /** A notifier has news of a path, which outdates what scans have found there. */
+  public void heardOf(String path) {
+    found.forEach(scan -> scan.completion().heardOf(path));
+  }
+
+  /** The files that scans have found, and that are not with the scheduler yet. */
+  public Stream<PendingFile> pending() {
+    return found.stream()
+        .flatMap(scan -> Stream.concat(scan.completion().pending(), scan.findings().pending()));
+  }
+
   public ScanProgress progress() {
     return progress;
   }
@@ -166,7 +184,7 @@ public final class Reconciler {
   public List<String> scan(Handover handover, Runnable whenTried) {
     FileStore store = resources.store();
     Options options = resources.spec().options();
-    outages.run("reach " + store.source(), store::check);
+    outages.run("reach the store", store.source(), store::check);
     var progress = new ScanProgress();
     this.progress = progress;
     var findings = new Findings(scheduler, handover, announcer, () -> opened.complete(null));
@@ -180,11 +198,14 @@ public final class Reconciler {
             Clock.systemUTC(),
             findings,
             backlog::sharers);
+    var own = new Found(completion, findings);
+    found = Stream.concat(found.stream(), Stream.of(own)).toList();
     var scan =
         new Scan(store, committer, completion, findings, cleaner, scheduler.jobFolders(), progress);
     Instant began = Instant.now();
     String from = committer.ledger().setting(Settings.SCAN_POSITION).orElse(store.source().path());
     new Walk(store, resources.spec().filter(), outages, scan).all(mostActiveFirst(), from);
+    found = List.of(own);
     committer.note(Settings.SCAN_POSITION, null);
     scheduler.jobFolders().awaitScan(false);
 
@@ -198,6 +219,7 @@ public final class Reconciler {
     }
     List<String> changing = outages.get("look at new files again", () -> finish(completion));
     findings.handOver();
+    completion.abandonResting();
     scheduler.jobFolders().store();
     handover.whenTried(
         () -> {

@@ -108,7 +108,8 @@ public final class Walk {
   private NavigableSet<String> list(Step step, Visitor files) {
     NavigableSet<String> folders = new TreeSet<>();
     outages.run(
-        "list " + step.folder,
+        "list the folder",
+        step.folder,
         () -> {
           IOException failure = listOnce(step, files, folders);
           if (failure != null && Outages.retryCanHelp(failure)) {

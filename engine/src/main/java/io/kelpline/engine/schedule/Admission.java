@@ -181,7 +181,7 @@ final class Admission {
     try {
       return decideOnce(inquiry, format, now);
     } catch (IOException first) {
-      around.outages().run("load files from " + store.source(), store::check);
+      around.outages().run("load files from the store", store.source(), store::check);
       return decideOnce(inquiry, format, now);
     }
   }

@@ -8,7 +8,6 @@ import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.engine.identity.Occasion;
 import io.kelpline.engine.identity.Order;
-import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.identity.VersionChoice;
 import io.kelpline.engine.spec.IngestOptions;
 import io.kelpline.notifier.MarkerPaths;
@@ -20,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -110,7 +110,7 @@ final class FolderGate {
     Occasion occasion = inquiry.claim().subject().occasion();
     FileRecord latest = inquiry.latest();
     return occasion != Occasion.RELOAD
-        && !(occasion == Occasion.RETRY && latest != null && RecordRules.isLeftOutOnPurpose(latest))
+        && !(occasion == Occasion.RETRY && latest != null && latest.isLeftOutOnPurpose())
         && format.refusal(inquiry.claim().path()).isEmpty();
   }
 
@@ -131,6 +131,13 @@ final class FolderGate {
       makeDue(folder);
     }
     folder.parked.add(claim);
+  }
+
+  synchronized Set<Claim> parked() {
+    return waiting.values().stream()
+        .flatMap(folder -> folder.parked.stream())
+        .map(Parked::claim)
+        .collect(Collectors.toSet());
   }
 
   private void makeDue(Waiting folder) {
@@ -160,7 +167,8 @@ final class FolderGate {
     return around
         .outages()
         .get(
-            "load the folder " + key.folder,
+            "load the folder",
+            key.folder,
             () -> {
               try {
                 return key.order.occasion() == Occasion.SETTLE

@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** All that other threads tell the scheduler's thread. News goes before a backlog. */
 final class Inbox {
@@ -58,6 +59,11 @@ final class Inbox {
   /** Whether the thread rests, with nothing to take. */
   synchronized boolean isIdle() {
     return idle && isEmpty();
+  }
+
+  /** Those that have not been taken yet. */
+  synchronized List<Arrival> arrivals() {
+    return Stream.concat(news.stream(), backlog.stream()).toList();
   }
 
   private boolean isEmpty() {

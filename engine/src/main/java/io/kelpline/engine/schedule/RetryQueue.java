@@ -1,6 +1,9 @@
 package io.kelpline.engine.schedule;
 
+import com.google.common.collect.Comparators;
+import io.kelpline.core.Wait;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -26,10 +29,12 @@ final class RetryQueue {
    */
   private record Due(long nanos, Claim claim, long refusedForNanos) {}
 
+  private record Refusal(long nanos, Instant at) {}
+
   private final int capacity;
   // From a claim's first putting off to its end, also while it is tried again. "" if only slow.
   private final Map<Claim, String> reasons = new LinkedHashMap<>();
-  private final Map<Claim, Long> firstRefusedNanos = new HashMap<>();
+  private final Map<Claim, Refusal> firstRefusals = new HashMap<>();
   private final Map<Claim, Due> resting = new HashMap<>();
   private final Queue<Due> byTime = new PriorityQueue<>((a, b) -> Long.signum(a.nanos - b.nanos));
 
@@ -55,7 +60,11 @@ final class RetryQueue {
         reason == null
             ? new Due(now, claim, -1)
             : new Due(
-                now + delay, claim, now - firstRefusedNanos.computeIfAbsent(claim, first -> now));
+                now + delay,
+                claim,
+                now
+                    - firstRefusals.computeIfAbsent(claim, first -> new Refusal(now, Instant.now()))
+                        .nanos);
     resting.put(claim, due);
     byTime.add(due);
     return true;
@@ -81,7 +90,7 @@ final class RetryQueue {
 
   synchronized void forget(Claim claim) {
     reasons.remove(claim);
-    firstRefusedNanos.remove(claim);
+    firstRefusals.remove(claim);
   }
 
   /** Whether the store has just refused a file once more, that long after it first did. */
@@ -91,6 +100,23 @@ final class RetryQueue {
 
   synchronized int size() {
     return reasons.size();
+  }
+
+  /** The store's error for each claim, or the empty text. */
+  synchronized Map<Claim, String> reasons() {
+    return Map.copyOf(reasons);
+  }
+
+  synchronized Optional<Wait> asWait() {
+    return problem()
+        .map(
+            problem ->
+                new Wait(
+                    "a way to read every file",
+                    firstRefusals.values().stream()
+                        .map(Refusal::at)
+                        .reduce(Instant.now(), Comparators::min),
+                    "Cannot read %s.".formatted(problem)));
   }
 
   /** The first that the store has refused with an error, in words. */

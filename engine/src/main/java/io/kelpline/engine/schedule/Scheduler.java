@@ -11,8 +11,10 @@ import io.kelpline.checkpoint.CheckpointStorage;
 import io.kelpline.checkpoint.Reason;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
+import io.kelpline.core.Wait;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.options.Options;
+import io.kelpline.core.pending.PendingFile;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Settings;
@@ -40,6 +42,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -414,8 +417,15 @@ public final class Scheduler {
   }
 
   /** Why the store does not give some file, if it has said. */
-  public Optional<String> unavailability() {
-    return retries.problem();
+  public Optional<Wait> unavailability() {
+    return retries.asWait();
+  }
+
+  /** The files that it has been given, and that have not landed. */
+  public Stream<PendingFile> pending() {
+    return Stream.concat(
+        PendingFile.among(inbox.arrivals().stream().map(Arrival::notice), PendingFile.Awaited.TURN),
+        waiting.pending(retries.reasons(), stages.folders.parked(), inFlight.keySet()));
   }
 
   /** How long the admitting thread has been at one step. */

@@ -229,7 +229,7 @@ public final class Suspects {
     }
 
     boolean isInOutage() {
-      return outages.ongoing().isPresent();
+      return outages.anyOngoing();
     }
 
     private Duration age() {

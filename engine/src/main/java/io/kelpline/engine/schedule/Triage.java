@@ -128,13 +128,13 @@ final class Triage {
             .formatted(
                 original,
                 waysOut(
-                    "To add its rows, run `kelpline retry --as append`; to leave them out, name it in `kelpline unload --path`.")));
+                    "To add its rows, run `kelpline retry --as append`; to leave them out, run `kelpline unload --path`.")));
   }
 
   private static Reason sameAsHeld(FileRecord held) {
     return new Reason(
         Cause.LEFT_OUT,
-        "it has the bytes that are held under %s: settle them there. To load this file as well, name it in `kelpline retry --path`."
+        "it has the bytes that are held under %s: settle them there. To load this file as well, run `kelpline retry --path`."
             .formatted(held.path()));
   }
 }

@@ -1,10 +1,12 @@
 package io.kelpline.formats.row;
 
 import com.google.common.base.Ascii;
+import io.kelpline.core.options.ShellWord;
 import io.kelpline.formats.limit.Excerpt;
 import io.kelpline.formats.schema.Column;
 import io.kelpline.formats.value.Misfit;
 import java.util.Objects;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 
 /**
  * Why a row is rescued.
@@ -33,6 +35,13 @@ public record RescueCause(String fault, String advice) {
                 Ascii.truncate(column.toType().catalogString(), LONGEST_EXAMPLE, "...")),
         Objects.requireNonNullElse(
             misfit.why(),
-            "Give the column another type with `kelpline retype` (in a Spark query, with its schema or schemaHints), or set nullValue if that text means null in CSV or XML."));
+            "Give the column another type, as with %s (in a Spark query, with its schema or schemaHints), or set nullValue if that text means null in CSV or XML."
+                .formatted(retypeToText(top))));
+  }
+
+  /** The command that makes a column take any value, as a reason gives it. */
+  public static String retypeToText(String column) {
+    return "`kelpline retype %s`"
+        .formatted(ShellWord.of(QuotingUtils.quoteIfNeeded(column) + " STRING"));
   }
 }

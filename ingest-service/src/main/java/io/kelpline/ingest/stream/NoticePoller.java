@@ -29,7 +29,7 @@ public final class NoticePoller {
   /** Runs until the thread is interrupted. */
   public void run() {
     while (!Thread.currentThread().isInterrupted()) {
-      outages.run("read the topic " + topic.name(), this::readUntilChanged);
+      outages.run("read the topic", topic.name(), this::readUntilChanged);
     }
   }
 

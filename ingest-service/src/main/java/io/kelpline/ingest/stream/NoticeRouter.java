@@ -68,9 +68,14 @@ public final class NoticeRouter {
     return subscription.open().oldest(read);
   }
 
-  /** How many notices wait for a pipeline. Unread ones count if they are unread because of it. */
+  /** How many notices wait for a pipeline. */
   public long backlogOf(Subscription subscription) {
-    return subscription.open().count() + (pushesBack ? read.distanceTo(latest) : 0);
+    return subscription.open().count() + unread();
+  }
+
+  /** How many notices are unread because of the one pipeline that there is. */
+  public long unread() {
+    return pushesBack ? read.distanceTo(latest) : 0;
   }
 
   /** Where a query goes on. */

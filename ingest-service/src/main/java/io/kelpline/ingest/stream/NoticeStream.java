@@ -34,6 +34,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class NoticeStream {
   private static final Logger LOG = LoggerFactory.getLogger(NoticeStream.class);
+  private static final String READING = "read the topic";
   private static final long WATCH_MILLIS = 5_000;
 
   private final Topic topic;
@@ -58,12 +59,8 @@ public final class NoticeStream {
    */
   public void run(Runnable onReading) {
     while (!Thread.currentThread().isInterrupted()) {
-      outages.run(reading(), () -> runOneQuery(onReading));
+      outages.run(READING, topic.name(), () -> runOneQuery(onReading));
     }
-  }
-
-  private String reading() {
-    return "read the topic " + topic.name();
   }
 
   private void runOneQuery(Runnable onReading) throws IOException {
@@ -112,7 +109,7 @@ public final class NoticeStream {
   private void watch(StreamingQuery query, TopicPosition start, boolean realTime)
       throws StreamingQueryException, InterruptedException {
     while (!query.awaitTermination(WATCH_MILLIS)) {
-      Topic.Extent extent = outages.get(reading(), topic::extent);
+      Topic.Extent extent = outages.get(READING, topic.name(), topic::extent);
       router.noteEnd(extent);
       // Spark would not notice a new topic whose offsets have already passed the old one's.
       if (!start.isOf(extent) || tasks.queryHasOwnCores() != realTime) {

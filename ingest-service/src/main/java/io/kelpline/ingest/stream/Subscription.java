@@ -2,12 +2,14 @@ package io.kelpline.ingest.stream;
 
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.pending.PendingFile;
 import io.kelpline.engine.Engine;
 import io.kelpline.engine.Intake;
 import io.kelpline.engine.schedule.Receipt;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.notifier.Message;
 import io.kelpline.notifier.Topic;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,10 @@ public final class Subscription {
     this.beforeFirstScan = beforeFirstScan;
     intake =
         new Intake(spec, engine, metrics.counter(NoticeRouter.IGNORED.with("reason", "no_room")));
+  }
+
+  public Stream<PendingFile> pending() {
+    return intake.pending();
   }
 
   boolean covers(Notice notice) {

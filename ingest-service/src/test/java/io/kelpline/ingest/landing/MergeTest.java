@@ -151,7 +151,7 @@ class MergeTest {
           """
           {"id":3,"k":null,"seq":1} | row 2 has no BIGINT value for k, which mergeKeys names
           {"id":3,"seq":1}          | row 2 has no BIGINT value for k, which mergeKeys names
-          {"id":3,"k":"x","seq":1}  | `kelpline retype` the column to STRING
+          {"id":3,"k":"x","seq":1}  | widen the column with `kelpline retype
           {"id":3,"k":3}            | row 2 has no BIGINT value for seq, which sequenceBy names
           """)
   void aRowWithoutItsKeyOrSequenceFailsItsFileAlone(String bad, String reason) throws IOException {

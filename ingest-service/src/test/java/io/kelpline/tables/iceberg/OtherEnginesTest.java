@@ -169,7 +169,7 @@ class OtherEnginesTest {
       rig.zone.put("a.json", ids(3));
 
       Handover replacement = driver.hand(driver.notice("a.json"));
-      Rig.eventually(() -> assertThat(driver.outages.ongoing()).isPresent());
+      Rig.eventually(() -> assertThat(driver.outages.ongoing()).isNotEmpty());
       driver.upkeep().noticeOtherWriters();
 
       assertThat(driver.landedBy(replacement)).endsWith("a.json loaded");
