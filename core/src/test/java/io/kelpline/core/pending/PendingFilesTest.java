@@ -11,7 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 class PendingFilesTest {
-  private static final Instant LONG_AGO = Instant.now().minusSeconds(1_000);
+  private static final Instant LONG_AGO = Instant.EPOCH;
 
   private final List<PendingFile> places = new CopyOnWriteArrayList<>();
   private final PendingFiles files = new PendingFiles(places::stream);

@@ -3,7 +3,6 @@ package io.kelpline.engine.operate;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
@@ -86,7 +85,7 @@ public record History(LedgerView ledger, Advice advice) {
   /** Once it has been touched or has grown, a later record of its name stands for them. */
   private Optional<RowSet> rowsOfRenamed(FileRecord record) {
     if (RecordRules.hasRows(record)) {
-      return Optional.of(Iterables.getLast(RecordRules.rowSets(record)));
+      return RecordRules.rowSets(record).stream().reduce((earlier, later) -> later);
     }
     return Lineage.holdersAt(ledger, record.path()).stream()
         .flatMap(holder -> RecordRules.rowSets(holder).stream())
