@@ -87,7 +87,12 @@ public record FileRecord(
   public boolean isLeftOutOnPurpose() {
     return (reason != null
             && (reason.cause() == Cause.LEFT_OUT || reason.cause() == Cause.UNLOADED))
-        || (content != null && content.rowSets().isEmpty());
+        || isKeptOut();
+  }
+
+  /** Whether it stands for bytes whose rows were taken out, and are to stay out. */
+  public boolean isKeptOut() {
+    return content != null && content.rowSets().isEmpty();
   }
 
   /** Whether it failed, or was skipped without the user's asking, and is still in the store. */

@@ -35,7 +35,7 @@ public interface LedgerView {
    */
   List<FileRecord> awaitingRetry(int most);
 
-  /** It waits for nothing, and also answers once the ledger is closed. */
+  /** It reads no record, unless this is a copy whose snapshot lacks the index. */
   Unresolved unresolved();
 
   /**

@@ -56,13 +56,10 @@ public final class FilerEntry {
   }
 
   boolean isFile() {
-    return insteadOfFile().isEmpty();
+    return !isFolder() && insteadOfFile().isEmpty();
   }
 
   Optional<FileStore.NoFile> insteadOfFile() {
-    if (isFolder()) {
-      return Optional.of(FileStore.NoFile.FOLDER);
-    }
     if (!node.getAttributes().getLinkTarget().isEmpty()) {
       return Optional.of(FileStore.NoFile.LINK);
     }

@@ -158,6 +158,12 @@ public final class Completion {
     unmarked.remove(path);
   }
 
+  /** Files may have gone without an event. The scan that follows has those that are still there. */
+  void missedEvents() {
+    withHoles.clear();
+    unmarked.clear();
+  }
+
   /** Events up to a cursor, which counts milliseconds, were dealt with before this start. */
   void resumeAfter(Instant cursor) {
     newFrom = Comparators.min(cursor, clock.instant()).plusMillis(1);

@@ -121,6 +121,7 @@ final class EventFollower {
     if (event instanceof StoreEvent.Subscribed) {
       subscribed(event.at());
     } else if (event instanceof StoreEvent.Lost lost) {
+      completion.missedEvents();
       announceGap(lost.from(), lost.at());
     } else {
       changed(event);
@@ -132,6 +133,7 @@ final class EventFollower {
     // With a log, older events are still to come, so the position stays where it is.
     if (position == null || source.isLocal()) {
       position = at;
+      completion.missedEvents();
     }
     if (hasSubscribed) {
       reconnects.inc();

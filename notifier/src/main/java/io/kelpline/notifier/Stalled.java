@@ -31,6 +31,10 @@ final class Stalled {
     byPath.remove(path);
   }
 
+  void clear() {
+    byPath.clear();
+  }
+
   Stream<PendingFile> all() {
     return byPath.values().stream();
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.kelpline.core.DownException;
 import io.kelpline.core.RefusedException;
 import io.kelpline.core.local.LocalStore;
 import io.kelpline.core.store.Entry;
@@ -174,7 +175,7 @@ class LocalStoreTest extends FileStoreContract {
 
       assertThat(watch.awaitEnd()).isInstanceOf(IOException.class);
     }
-    assertThatThrownBy(() -> store.stat(file.path())).isExactlyInstanceOf(IOException.class);
+    assertThatThrownBy(() -> store.stat(file.path())).isExactlyInstanceOf(DownException.class);
     assertThatThrownBy(store::check).hasMessageContaining("is gone");
   }
 

@@ -141,11 +141,11 @@ public abstract class FileOrderCommand extends RequestCommand {
   int run(TableCopy copy, Options options, ScratchFolder scratch)
       throws IOException, InterruptedException {
     if (path != null) {
-      path = glob(path, copy);
       var unused = paths(path);
     }
+    requireAllowed(request(), copy, options);
+    path = path == null ? null : glob(path, copy);
     Request request = request();
-    requireAllowed(request, copy, options);
     if (!dryRun && !request.options().isEmpty()) {
       return readAgain(request, copy, options, scratch);
     }

@@ -1,8 +1,8 @@
 package io.kelpline.cli.find;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.cli.process.Terminal;
-import io.kelpline.core.Background;
 import io.kelpline.core.Outages;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
@@ -18,7 +18,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
+import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
@@ -28,6 +32,16 @@ public final class StoreSearch {
   private static final int MOST_ENTRIES = 100_000;
   private static final Duration FOR_LISTING = Duration.ofSeconds(2);
   private static final Duration FOR_AN_ANSWER = Duration.ofSeconds(4);
+
+  // Few, since nothing ends a thread that waits for a mount that hangs.
+  private static final Executor THREADS =
+      new ThreadPoolExecutor(
+          0,
+          8,
+          10,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          new ThreadFactoryBuilder().setNameFormat("kelpline-search").setDaemon(true).build());
 
   /**
    * What the store has.
@@ -54,12 +68,13 @@ public final class StoreSearch {
   }
 
   public static Result of(Sought sought, PipelineSpec spec, FileStore store, LedgerView ledger) {
-    Future<Result> search = Background.submit(new StoreSearch(spec, store, ledger, sought)::run);
+    var search = new FutureTask<>(new StoreSearch(spec, store, ledger, sought)::run);
     try {
+      THREADS.execute(search);
       return search.get(FOR_AN_ANSWER.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException e) {
       return unanswered(Outages.describe(e.getCause()));
-    } catch (TimeoutException e) {
+    } catch (TimeoutException | RejectedExecutionException e) {
       return unanswered("it does not answer");
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -93,11 +108,9 @@ public final class StoreSearch {
       note(file.get());
       return true;
     }
-    return store
-        .insteadOfFile(path)
-        .filter(kind -> kind != FileStore.NoFile.FOLDER)
-        .map(kind -> found.add(Unrecorded.of(path, kind)))
-        .orElse(false);
+    Optional<FileStore.NoFile> other = store.insteadOfFile(path);
+    other.ifPresent(kind -> found.add(Unrecorded.of(path, kind)));
+    return other.isPresent();
   }
 
   private Optional<String> walk() throws IOException {

@@ -69,7 +69,6 @@ public record Unrecorded(
               "it is a symbolic link, which Kelpline never follows. Put the file itself there, or a hard link to it";
           case BELOW_A_LINK ->
               "a folder on its way is a symbolic link, which Kelpline never follows. Put the folder itself there, or mount it there";
-          case FOLDER -> "it is a folder";
           case SPECIAL -> "it is a pipe, a socket or a device. Write its data to a file";
         };
     return new Unrecorded(path, null, /* waits= */ false, reason, null);

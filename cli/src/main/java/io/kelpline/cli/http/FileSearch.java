@@ -59,7 +59,7 @@ final class FileSearch {
               path,
               all -> all.limit(sought.paths().contains(path) ? MOST_VERSIONS : 1).toList());
       waiting.filter(file -> !isOver(file, versions)).ifPresent(file -> add(Unrecorded.of(file)));
-      versions.forEach(record -> files.add(history.json(record)));
+      versions.forEach(record -> files.add(row(history, record)));
     }
     sought.paths().forEach(json.putArray("meant")::add);
     return json;
@@ -83,7 +83,7 @@ final class FileSearch {
         FileRecord record = records.next();
         last = record.path();
         if (sought.matches(last)) {
-          files.add(history.json(record));
+          files.add(row(history, record));
         }
       }
       return json.put("checked", checked).put("next", records.hasNext() ? last : null);
@@ -97,6 +97,13 @@ final class FileSearch {
     return json.put("caveat", result.caveat().orElse(null))
         .put("if_none", sought.noMatch(result.answered()))
         .put("answered", result.answered());
+  }
+
+  /** A record as the page lists it. */
+  static ObjectNode row(History history, FileRecord record) {
+    ObjectNode row = history.json(record);
+    history.commands(record).forEach(row.putArray("commands")::add);
+    return row;
   }
 
   private void add(Unrecorded file) {

@@ -6,6 +6,7 @@ import static java.util.Comparator.reverseOrder;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kelpline.core.Wait;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -13,8 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** All the pipelines of a process, worst first, and the folders that have none. */
-record Overview(ShownJob job, Timelines timelines) {
+/**
+ * All the pipelines of a process, worst first, and the folders that have none.
+ *
+ * @param shared what they all wait for
+ */
+record Overview(ShownJob job, Timelines timelines, List<Wait> shared) {
   private static final int MOST_REFUSED_FOLDERS = 100;
 
   private static final Comparator<Row> WORST_FIRST =
@@ -57,7 +62,7 @@ record Overview(ShownJob job, Timelines timelines) {
             pipeline ->
                 new Row(
                     pipeline.name(),
-                    PipelineState.of(pipeline),
+                    PipelineState.of(pipeline, shared),
                     samples.getOrDefault(pipeline.name(), new Sample()),
                     timelines.of(pipeline.name()).lastLatency(),
                     now))

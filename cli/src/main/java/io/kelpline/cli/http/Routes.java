@@ -160,7 +160,10 @@ final class Routes {
             loading ->
                 limited(
                     overviews,
-                    () -> Reply.json(new Overview(loading, timelines).json(query.trusted()))))
+                    () ->
+                        Reply.json(
+                            new Overview(loading, timelines, probes.shared().waitingFor())
+                                .json(query.trusted()))))
         .orElse(NO_JOB);
   }
 

@@ -21,13 +21,18 @@ record UnresolvedFiles(History history, int most) {
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     ArrayNode files = json.putArray("files");
     try (var held = history.ledger().held()) {
-      Iterators.limit(held, most).forEachRemaining(record -> files.add(history.json(record)));
+      Iterators.limit(held, most)
+          .forEachRemaining(record -> files.add(FileSearch.row(history, record)));
     }
-    history.ledger().awaitingRetry(most).forEach(record -> files.add(history.json(record)));
-    return json.put("note", note(history.ledger().unresolved(), files.size()));
+    history
+        .ledger()
+        .awaitingRetry(most)
+        .forEach(record -> files.add(FileSearch.row(history, record)));
+    return json.put(
+        "note", note(history.ledger().unresolved(), files.size(), json.putArray("commands")));
   }
 
-  private String note(Unresolved now, int listed) {
+  private String note(Unresolved now, int listed, ArrayNode commands) {
     long all = now.held() + now.failed() + now.skipped();
     if (all == 0) {
       return "None.";
@@ -44,25 +49,29 @@ record UnresolvedFiles(History history, int most) {
       sentences.add(
           String.format(
               Locale.ROOT,
-              "These are %,d of the %,d; `%s` lists them all.",
+              "These are %,d of the %,d; `%s` lists them all, and those of the past.",
               listed,
               all,
-              command("files", "--status", "held,failed,skipped")));
+              command(commands, "files", "--status", "held,failed,skipped")));
     }
     if (now.held() > 0) {
       sentences.add(
           "To decide for all held files at once, `%s` adds their rows and `%s` puts them in place of the earlier ones."
-              .formatted(command("retry", "--as", "append"), command("retry", "--as", "replace")));
+              .formatted(
+                  command(commands, "retry", "--as", "append"),
+                  command(commands, "retry", "--as", "replace")));
     }
     if (all > now.held()) {
       sentences.add(
           "Once a cause is mended, `%s` reads the failed and skipped files again."
-              .formatted(command("retry")));
+              .formatted(command(commands, "retry")));
     }
     return String.join(" ", sentences);
   }
 
-  private String command(String name, String... more) {
-    return ShellWord.command(name, history.advice().table(), more);
+  private String command(ArrayNode all, String name, String... more) {
+    String command = ShellWord.command(name, history.advice().table(), more);
+    all.add(command);
+    return command;
   }
 }

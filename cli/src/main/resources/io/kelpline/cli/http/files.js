@@ -3,10 +3,13 @@ import { byId, count, duration, element, get, moment, update } from './page.js';
 
 // A record is written before its commit, so it cannot say how long that took.
 const STEPS = ['completed_at', 'published_at', 'admitted_at', 'read_at'];
-const COMMAND = /`(kelpline (?:[^`'\\]|'[^']*'|\\.)*)`/;
 
-/** Text in which one click selects a whole command. */
-const withCommands = (text) => text.split(COMMAND).map((part, i) => (i % 2 ? element('code', '', part) : part));
+/** Text in which one click selects a command. Only those that Kelpline names count, since text may quote a file. */
+function withCommands(text, [command, ...others] = []) {
+  if (!command) return [text];
+  const [first, ...rest] = text.split(`\`${command}\``).map((part) => withCommands(part, others));
+  return [...first, ...rest.flatMap((part) => [element('code', '', command), ...part])];
+}
 
 function story(file) {
   const facts = [];
@@ -39,7 +42,7 @@ function row(file) {
     element('td', 'path', file.path),
     element('td', '', element('span', `badge ${file.status}`, file.status)),
     element('td', '', when ?? ''),
-    element('td', 'reason', ...withCommands(story(file))),
+    element('td', 'reason', ...withCommands(story(file), file.commands)),
   );
 }
 
@@ -52,9 +55,9 @@ export function showFiles(box, files) {
 
 export async function refreshFailed() {
   try {
-    const { files, note } = await get('api/failed');
+    const { files, note, commands } = await get('api/failed');
     showFiles(byId('failed'), files);
-    redraw(byId('failed-note'), note, () => withCommands(note));
+    redraw(byId('failed-note'), note, () => withCommands(note, commands));
     update(byId('failed-error'), '', 'bad');
   } catch (error) {
     update(byId('failed-error'), `${error.message} This list may be out of date.`, 'bad');

@@ -115,7 +115,8 @@ class DashboardTest {
     IntStream.range(0, 100).forEach(i -> zone.put("bad/%d.json".formatted(i), BROKEN));
     page.showsTile("Files failed", "103");
     page.shows("#failed-note", "These are 100 of the 103");
-    assertThat(pasteFromPage("#failed-note", "--status").out()).hasLineCount(2 + 103);
+    assertThat(pasteFromPage("#failed-note", "--status").out())
+        .contains("bad/0.json", "bad/99.json", "cut-1.json");
 
     zone.put("bad/0.json", "{\"id\":4}\n");
     IntStream.range(1, 100).forEach(i -> zone.delete("bad/%d.json".formatted(i)));
@@ -173,7 +174,7 @@ class DashboardTest {
 
   @Test
   void aPartOfANameFindsFilesThatWaitOrAreStagedAndTheAnswerFollowsThem() throws Exception {
-    zone.put("job/tides-1.json", "{\"id\":5}\n");
+    zone.put("job/done/tides-1.json", "{\"id\":5}\n");
     zone.put("tides-2.json.part", "{\"id\":6}\n");
     zone.put("tides-3.json", BROKEN);
 
@@ -193,10 +194,20 @@ class DashboardTest {
             "tides-2.json.part never loads",
             "The history has " + zone.path("tides-3.json"));
 
-    zone.put("job/_SUCCESS", "");
+    zone.put("job/done/_SUCCESS", "");
     zone.rename("tides-2.json.part", "tides-2.json");
     zone.put("tides-3.json", "{\"id\":7}\n");
     page.showsJust("#found .badge", "loaded\nloaded\nloaded");
+    page.showsTile("Files waiting", "0");
+  }
+
+  @Test
+  void filesThatLeaveWithTheirFolderWaitNoLonger() throws Exception {
+    zone.put("job/aborted/part-0.json", "{\"id\":5}\n");
+    page.showsTile("Files waiting", "1");
+
+    Files.move(Path.of(zone.path("job/aborted")), folder.resolve("aborted"));
+
     page.showsTile("Files waiting", "0");
   }
 
@@ -262,7 +273,9 @@ class DashboardTest {
                         .asText())
                 .isEqualTo("Kelpline0"));
 
-    page.search("wwww", "loaded");
+    zone.rename("w".repeat(200) + ".json", "`kelpline sql`.json");
+    page.search("wwww", "renamed to", "`kelpline sql`");
+    page.showsJust("#found code", "");
     page.fitsAPhone();
     page.hasNoComplaint();
   }

@@ -92,6 +92,7 @@ class OutagesInBrowsersTest {
         var page = Page.at(notify.url())) {
       kafka.close();
       try {
+        page.showsSoon("#problem", "Kafka");
         page.showsMatch("#problem", "W" + UNREACHABLE.formatted("Kafka") + ".*");
         HttpResponse<String> ready = Web.get(notify.url() + "readyz");
         assertThat(ready.statusCode()).isEqualTo(503);
@@ -151,7 +152,7 @@ class OutagesInBrowsersTest {
       whileFrozen(
           notify.process.pid(),
           () -> {
-            page.showsJust("#state.bad", "No answer");
+            page.showsSoon("#state.bad", "No answer");
             page.showsMatch(
                 "#problem",
                 "Kelpline does not answer. This page shows what it said at "
@@ -201,7 +202,8 @@ class OutagesInBrowsersTest {
       whileFrozen(
           filer.pid(),
           () -> {
-            page.search("early/cut-1.json", "failed");
+            page.submit("#query", "early/cut-1.json");
+            page.showsSoon("#found", "failed");
             assertThat(job.command("files", "--path", "early/cut-1.json").out()).contains("failed");
             page.shows("#search-note", "The store could not be searched: it does not answer.");
             page.showsMatch("#problem", "W" + UNREACHABLE.formatted("the filer") + ".*");

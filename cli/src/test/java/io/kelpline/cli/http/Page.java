@@ -1,8 +1,10 @@
 package io.kelpline.cli.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.time.Duration;
 
 /** The dashboard, open in both browsers. What it is asked to show, it must come to show in each. */
 final class Page implements AutoCloseable {
@@ -35,6 +37,15 @@ final class Page implements AutoCloseable {
 
   void shows(String selector, String... parts) throws InterruptedException {
     eventually(browser -> assertThat(browser.text(selector)).contains(parts));
+  }
+
+  /** For what is promised within 10 seconds. The rest of the limit is for a busy machine. */
+  void showsSoon(String selector, String part) throws InterruptedException {
+    each(
+        browser ->
+            await()
+                .atMost(Duration.ofSeconds(20))
+                .untilAsserted(() -> assertThat(browser.text(selector)).contains(part)));
   }
 
   void showsJust(String selector, String text) throws InterruptedException {

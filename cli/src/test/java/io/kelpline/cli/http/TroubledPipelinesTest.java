@@ -170,12 +170,14 @@ class TroubledPipelinesTest {
   }
 
   @Test
-  void aTablesOwnPageAlsoSaysWhatTheSharedPartsWaitFor() throws Exception {
+  void aTablesRowAndItsOwnPageAlsoSayWhatTheSharedPartsWaitFor() throws Exception {
     add("fine");
     shared.waitingFor = FaultyPipeline.waiting("Spark to start");
 
     assertThat(Web.json(url + "api/live?pipeline=fine").get("why").asText() + "\n")
         .isEqualTo("Waiting for Spark to start" + SINCE);
+    assertThat(Web.json(url + "api/pipelines").findValuesAsText("state"))
+        .containsExactly("waiting");
   }
 
   private FaultyPipeline add(String name) {

@@ -107,10 +107,7 @@ public final class LocalStore implements FileStore {
     if (Files.isSymbolicLink(at)) {
       return Optional.of(NoFile.LINK);
     }
-    if (Files.isDirectory(at)) {
-      return Optional.of(NoFile.FOLDER);
-    }
-    return Files.exists(at) && !Files.isRegularFile(at)
+    return Files.exists(at) && !Files.isRegularFile(at) && !Files.isDirectory(at)
         ? Optional.of(NoFile.SPECIAL)
         : Optional.empty();
   }

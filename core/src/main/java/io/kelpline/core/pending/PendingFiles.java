@@ -120,9 +120,13 @@ public final class PendingFiles {
   /** Each place knows only how long it has had a file. */
   private static PendingFile aged(PendingFile file, Map<String, PendingFile> before) {
     PendingFile earlier = before.get(file.path());
-    return earlier != null && earlier.version().equals(file.version())
-        ? file.noLaterThan(earlier)
-        : file;
+    if (earlier == null || !earlier.version().equals(file.version())) {
+      return file;
+    }
+    // Each scan finds a file without its marker anew.
+    return earlier.awaited() == file.awaited() && file.awaited().stage() == Stage.INCOMPLETE
+        ? earlier
+        : file.noLaterThan(earlier);
   }
 
   private static PendingFile further(PendingFile one, PendingFile other) {

@@ -21,9 +21,8 @@ public interface FileStore extends Closeable {
     PREFIX
   }
 
-  /** What may be at a path and is no file. */
+  /** What may be at a path and is neither a file nor a folder. */
   enum NoFile {
-    FOLDER,
     LINK,
     BELOW_A_LINK,
     /** A pipe, a socket or a device. */

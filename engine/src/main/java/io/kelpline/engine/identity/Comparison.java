@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Comparison(
     Overlap loaded, @Nullable Overlap held, int heldAge, List<String> leftOut, boolean blind) {
-  /** Ends the reason for a held file whose rows would go to a Spark query. */
-  public static final String WAYS_OUT_OF_A_QUERY =
+  /** Ends the reason for a held file that has no rows to take the place of, as in a Spark query. */
+  public static final String ADD_OR_LEAVE_OUT =
       "To add its rows, run `kelpline retry --as append`; to leave them out, `kelpline retry -o onChange=ignore`.";
 
   private static final int MOST_COLUMNS_NAMED = 3;
@@ -77,7 +77,7 @@ public record Comparison(
       return new Reason(
           Cause.OVERLAPS,
           "%s has other bytes than came before %s, and the query cannot give those rows back. %s"
-              .formatted(subject, where, WAYS_OUT_OF_A_QUERY));
+              .formatted(subject, where, ADD_OR_LEAVE_OUT));
     }
     Overlap overlap = held != null ? held : loaded;
     return new Reason(

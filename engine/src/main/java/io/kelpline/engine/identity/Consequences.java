@@ -193,7 +193,7 @@ public final class Consequences {
             load,
             read,
             List.of(),
-            RecordRules.isKeptOut(earlier)
+            earlier.isKeptOut()
                 ? null
                 : new Reason(Cause.REPLACED, why + "; its rows were replaced"));
       }

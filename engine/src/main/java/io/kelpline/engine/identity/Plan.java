@@ -123,7 +123,7 @@ public record Plan(
     if (load.intent() == Load.Intent.RETRY && RecordRules.hasCause(earlier, Cause.UNLOADED)) {
       return as(Kind.REDO, earlier);
     }
-    if (RecordRules.isKeptOut(earlier)) {
+    if (earlier.isKeptOut()) {
       return displacing(List.of()).as(Kind.KEPT_OUT, earlier);
     }
     Kind grown = requireNonNull(earlier.content()).resumable() ? Kind.TAIL : Kind.REDO;

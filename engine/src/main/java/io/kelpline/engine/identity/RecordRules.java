@@ -50,11 +50,6 @@ public final class RecordRules {
     return !rowSets(record).isEmpty();
   }
 
-  /** Whether it stands for bytes whose rows were taken out, and are to stay out. */
-  public static boolean isKeptOut(FileRecord record) {
-    return record.content() != null && !hasRows(record);
-  }
-
   public static boolean isHeldCopy(FileRecord record) {
     Hold hold = record.hold();
     return hold != null && (hold.copyOf() != null || hasCause(record, Cause.COPY));

@@ -1,17 +1,18 @@
 package io.kelpline.engine.keys;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.kelpline.core.options.ShellWord;
 import io.kelpline.engine.identity.Load;
 import io.kelpline.formats.OwnColumns;
 import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.Schemas;
-import io.kelpline.formats.row.RescueCause;
 import io.kelpline.tables.RowKeys;
 import io.kelpline.tables.RowRefusedException;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DatetimeType;
@@ -114,8 +115,8 @@ public final class KeyRules {
       return ", or set timestampFormat, dateFormat or timeZone if it is written in another way";
     }
     return type instanceof IntegralType && column.option.equals("mergeKeys")
-        ? ", or if the value is of another type, widen the column with "
-            + RescueCause.retypeToText(column.name)
+        ? ", or if the value is of another type, widen the column with `kelpline retype %s`"
+            .formatted(ShellWord.of(QuotingUtils.quoteIfNeeded(column.name) + " STRING"))
         : "";
   }
 

@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import io.kelpline.checkpoint.Cause;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.Reason;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.checkpoint.Times;
@@ -68,6 +69,12 @@ public record History(LedgerView ledger, Advice advice) {
       return record.size() == 0 ? "it has 0 bytes" : "it was read whole, and holds no row";
     }
     return null;
+  }
+
+  /** The commands that a record's reason suggests. */
+  public List<String> commands(FileRecord record) {
+    Reason reason = record.reason();
+    return reason == null ? List.of() : advice.commandsIn(reason.text(), record.path());
   }
 
   private Rows rowsOf(FileRecord record) {

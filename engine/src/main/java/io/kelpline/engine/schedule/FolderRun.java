@@ -59,7 +59,7 @@ final class FolderRun {
       new Outcome.Failed(
           new Reason(
               Cause.UNREADABLE,
-              "its kept bytes and the file itself are gone, so its folder cannot replace the earlier delivery whole. Add what is left with `kelpline retry --as append`, or give it up with `kelpline unload --path` and run the job again."));
+              "its kept bytes and the file itself are gone, so its folder cannot replace the earlier delivery whole. Add what is left with `kelpline retry --as append`, or unload its held parts, with --since so that the earlier rows stay, and run the job again."));
 
   private interface Steps {
     boolean take() throws IOException, InterruptedException;

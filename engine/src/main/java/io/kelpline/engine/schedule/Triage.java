@@ -118,17 +118,14 @@ final class Triage {
   }
 
   private String waysOut(String ofATable) {
-    return keepsRows ? ofATable : Comparison.WAYS_OUT_OF_A_QUERY;
+    return keepsRows ? ofATable : Comparison.ADD_OR_LEAVE_OUT;
   }
 
   private Reason outdatedCopyOf(String original) {
     return new Reason(
         Cause.COPY,
         "it is a copy of what %s had before it changed. %s"
-            .formatted(
-                original,
-                waysOut(
-                    "To add its rows, run `kelpline retry --as append`; to leave them out, run `kelpline unload --path`.")));
+            .formatted(original, Comparison.ADD_OR_LEAVE_OUT));
   }
 
   private static Reason sameAsHeld(FileRecord held) {

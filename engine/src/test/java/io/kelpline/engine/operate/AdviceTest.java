@@ -19,7 +19,7 @@ class AdviceTest {
           retry --path             | retry TABLE --path '/in/$1\\*.csv'
           retry --as append        | retry TABLE --path '/in/$1\\*.csv' --as append
           retry -o onChange=ignore | retry TABLE --path '/in/$1\\*.csv' -o onChange=ignore
-          unload --path            | unload TABLE --path '/in/$1\\*.csv'
+          retype 'a INT'           | retype 'a INT'
           retype '`a'\\''s` STRING' | retype TABLE '`a'\\''s` STRING'
           unload --path '*'        | unload --path '*'
           retry; rm x              | retry; rm x

@@ -6,7 +6,6 @@ import io.kelpline.formats.limit.Excerpt;
 import io.kelpline.formats.schema.Column;
 import io.kelpline.formats.value.Misfit;
 import java.util.Objects;
-import org.apache.spark.sql.catalyst.util.QuotingUtils;
 
 /**
  * Why a row is rescued.
@@ -36,12 +35,10 @@ public record RescueCause(String fault, String advice) {
         Objects.requireNonNullElse(
             misfit.why(),
             "Give the column another type, as with %s (in a Spark query, with its schema or schemaHints), or set nullValue if that text means null in CSV or XML."
-                .formatted(retypeToText(top))));
+                .formatted(retypeToText(column))));
   }
 
-  /** The command that makes a column take any value, as a reason gives it. */
-  public static String retypeToText(String column) {
-    return "`kelpline retype %s`"
-        .formatted(ShellWord.of(QuotingUtils.quoteIfNeeded(column) + " STRING"));
+  private static String retypeToText(Column column) {
+    return "`kelpline retype %s`".formatted(ShellWord.of(column.pathInSql() + " STRING"));
   }
 }

@@ -418,6 +418,20 @@ public final class Column {
     };
   }
 
+  /** As a hint names it, such as {@code items.element.price}. */
+  public String pathInSql() {
+    if (parent == null) {
+      return "";
+    }
+    String step =
+        switch (parent.kind) {
+          case ARRAY -> "element";
+          case MAP -> "value";
+          default -> name();
+        };
+    return Names.dotted(parent.pathInSql(), step);
+  }
+
   public String pathTo(String name) {
     return parent == null ? name : path() + "." + name;
   }
