@@ -154,7 +154,9 @@ public final class TableDriver implements AutoCloseable {
 
   @Override
   public void close() {
-    committer().ifPresent(Committer::close);
+    Optional<Committer> closing = committer();
+    committer = null;
+    closing.ifPresent(Committer::close);
     resources.close();
   }
 }

@@ -277,7 +277,7 @@ public final class Pipeline implements AutoCloseable {
     return driver.engine().filter(Engine::isStuck).isPresent();
   }
 
-  /** The driver's own ledger, once it is open. */
+  /** The driver's own ledger, while it is open. */
   public Optional<LedgerView> ledger() {
     return driver.committer().map(Committer::ledger);
   }

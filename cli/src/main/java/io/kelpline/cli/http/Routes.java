@@ -197,7 +197,7 @@ final class Routes {
                 .files()
                 .flatMap(question)
                 .map(Reply::json)
-                .orElse(Reply.text(503, "The file history is not open yet.")));
+                .orElse(Reply.text(503, "The file history is not open now.")));
   }
 
   private static Reply limited(Semaphore permits, Supplier<Reply> work) {

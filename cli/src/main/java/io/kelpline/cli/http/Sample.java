@@ -25,7 +25,7 @@ final class Sample {
           shown("rows_total", "rows", Double::sum),
           shown("rescued_rows_total", "rescued_rows", Double::sum),
           shown("notifier_events_total", "events", Double::sum),
-          shown("notices_total", "notices", Double::sum),
+          shown("notices_total", "published", Double::sum),
           shown("failed_files", "failed_now", Double::sum),
           shown("skipped_files", "skipped_now", Double::sum),
           shown("waiting_files", "waiting", Double::sum),
@@ -60,6 +60,10 @@ final class Sample {
   }
 
   private static void add(Series series, Metric metric, List<Sample> samples) {
+    // The notice of a gap or a deletion would read as one more file.
+    if (!List.of("", "file").contains(series.label("type"))) {
+      return;
+    }
     Shown shown = SHOWN.get(series.name());
     if (shown != null) {
       double value =

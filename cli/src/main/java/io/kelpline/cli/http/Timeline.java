@@ -25,7 +25,7 @@ final class Timeline {
   /** A point's rates and quantiles cover this many steps: one alone holds too few files. */
   private static final int WINDOW = 5;
 
-  private static final List<String> RATES = List.of("files", "rows", "events", "notices");
+  private static final List<String> RATES = List.of("files", "rows", "events", "published");
   private static final List<String> LEVELS =
       Stream.of(PendingFile.Stage.values()).map(Option::spelling).toList();
   private static final List<String> STAGES = List.of("total", "notify", "queue", "read", "commit");

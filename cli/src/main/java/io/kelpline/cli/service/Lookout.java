@@ -102,7 +102,8 @@ public final class Lookout implements Closeable {
     }
 
     private synchronized void failed(Exception cause) {
-      failure = "Cannot reach %s: %s.".formatted(address, Outages.describe(cause));
+      String words = Outages.describe(cause);
+      failure = Character.toUpperCase(words.charAt(0)) + words.substring(1) + ".";
     }
 
     synchronized Optional<Wait> outage() {

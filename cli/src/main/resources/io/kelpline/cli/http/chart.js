@@ -2,6 +2,8 @@
 import { clock, element, moment, update } from './page.js';
 
 const SHORTEST_SPAN = 60_000;
+// In fewer pixels, a third time on the axis would run into the others.
+const NARROW = 440;
 const KEYS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -15, PageUp: 15, Home: -Infinity };
 
 export const linear = { axis: { type: 'linear', min: 0, suggestedMax: 2 }, place: (value) => value };
@@ -53,7 +55,7 @@ export class LineChart {
         elements: { point: { radius: 1, borderWidth: 0 }, line: { borderWidth: 2 } },
         plugins: { legend: { display: false } },
         scales: {
-          x: { type: 'linear', ...axis({ callback: clock, count: 3, align: 'inner', maxRotation: 0 }) },
+          x: { type: 'linear', ...axis({ callback: clock, count: ({ chart }) => (chart.width < NARROW ? 2 : 3), align: 'inner', maxRotation: 0 }) },
           y: { ...scale.axis, ...axis({ callback: format, maxTicksLimit: 6, precision: 0 }) },
         },
       },

@@ -53,7 +53,7 @@ function showTotals({ totals, points, last_timed: timed, now }) {
     ['Oldest waiting', duration(totals.waiting && totals.oldest_waiting ? totals.oldest_waiting : undefined)],
   ];
   if (!hasJob()) {
-    showFigures('tiles', [['Events', count(totals.events)], ['Notices published', count(totals.notices)], ...backlog]);
+    showFigures('tiles', [['Events', count(totals.events)], ['Files published', count(totals.published)], ...backlog]);
     return;
   }
   const age = timed ? `${duration(Math.max(1, (now - timed.at) / 1000))} ago` : 'none timed yet';
@@ -84,7 +84,7 @@ function showCharts({ points, now, last_timed: timed }) {
     charts[quantile].show({ points, now, lines, latest: timed ?? undefined, whenEmpty });
   }
   const latest = points.at(-1);
-  const rates = (hasJob() ? ['files', 'rows'] : ['events', 'notices']).map((name) => ({ ...line(name), omitsZero: true }));
+  const rates = (hasJob() ? ['files', 'rows'] : ['events', 'published']).map((name) => ({ ...line(name), omitsZero: true }));
   charts.throughput.show({ points, now, latest, lines: rates });
   charts.backlog.show({ points, now, latest, lines: WAITS.slice(0, hasJob() ? undefined : 2).map((name) => line(name)) });
 }

@@ -71,11 +71,7 @@ class OutagesInBrowsersTest {
         page.shows("#route", zone.source().toString(), "topic " + topic, kafka.bootstrapServers());
         page.showsMatch(
             "#problem",
-            "W"
-                + UNREACHABLE.formatted("the filer")
-                + " Cannot .*"
-                + filer.filerAddress()
-                + ".*\\.");
+            "W" + UNREACHABLE.formatted("the filer") + " [A-Z].*" + filer.filerAddress() + ".*\\.");
         page.lacks("#problem, #locked", "(..)", "error(", "token");
         page.fitsAPhone();
       } finally {
@@ -101,6 +97,7 @@ class OutagesInBrowsersTest {
 
         upload(0, 5);
         page.showsTile("Files waiting", "5");
+        page.showsTile("Files published", "0");
         page.showsTile("Oldest waiting", "([3-9]|\\d\\d)(\\.\\d+)? s");
         assertThat(notify.metric("kelpline_waiting_files{stage=\"unpublished\"")).isEqualTo(5);
         assertThat(notify.metric(PUBLISHED)).isZero();
@@ -109,6 +106,7 @@ class OutagesInBrowsersTest {
       }
       page.showsJust("#state", "Running");
       page.showsTile("Files waiting", "0");
+      page.showsTile("Files published", "5");
       assertThat(notify.metric(PUBLISHED)).isEqualTo(5);
     }
   }
@@ -209,6 +207,10 @@ class OutagesInBrowsersTest {
             page.showsMatch("#problem", "W" + UNREACHABLE.formatted("the filer") + ".*");
           });
       page.showsJust("#search-note, #problem", "");
+
+      // The server outlives the pipeline by some seconds, and that is no failure to log.
+      job.service.roster().close();
+      assertThat(Web.get(job.url + "api/failed").statusCode()).isEqualTo(503);
     }
   }
 

@@ -111,6 +111,21 @@ final class Page implements AutoCloseable {
                             .strip()))
                 .as("what is cut off")
                 .isEmpty());
+    eventually(
+        browser ->
+            assertThat(
+                    browser.evaluate(
+                        """
+                        Object.values(Chart.instances).filter(chart => chart.canvas.checkVisibility())
+                          .map(({ ctx, scales: { x } }) => {
+                            ctx.font = x.getLabelItems()[0].font.string;
+                            return x.width - ctx.measureText(x.ticks.map(tick => tick.label).join(' ')).width;
+                          })
+                        """
+                            .strip()))
+                .as("the room between the times on an axis")
+                .isNotEmpty()
+                .allMatch(room -> room.asDouble() > 0));
   }
 
   void hasNoComplaint() throws InterruptedException {
