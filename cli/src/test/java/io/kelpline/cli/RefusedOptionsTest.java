@@ -3,6 +3,7 @@ package io.kelpline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kelpline.testkit.LandingZone;
+import io.kelpline.testkit.LogLines;
 import io.kelpline.testkit.NeedsSeaweedFs;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -6,6 +6,7 @@ import io.kelpline.cli.config.OptionTable;
 import io.kelpline.core.options.Option;
 import io.kelpline.engine.commit.StoredOptions;
 import io.kelpline.testkit.LandingZone;
+import io.kelpline.testkit.LogLines;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

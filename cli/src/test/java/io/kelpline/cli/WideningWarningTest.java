@@ -3,6 +3,7 @@ package io.kelpline.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kelpline.testkit.LandingZone;
+import io.kelpline.testkit.LogLines;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -3,6 +3,7 @@ package io.kelpline.source;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
+import io.kelpline.core.Terminal;
 import io.kelpline.core.options.ShellWord;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.identity.Landed;
@@ -44,8 +45,13 @@ final class Troubles implements CommitListener {
     }
     if (++named <= MOST_NAMED_A_MINUTE) {
       ObjectNode json = history.json(record);
-      // As JSON, so that a file's name or content cannot pass for a line of the log.
-      LOG.warn("{} {}: {}", json.path("status").asText(), json.path("path"), json.path("reason"));
+      // On one line, so that a file's name cannot pass for a line of the log. JSON's escapes would
+      // break the quoting of a command in the reason.
+      LOG.warn(
+          "{} {}: {}",
+          json.path("status").asText(),
+          Terminal.plain(record.path()),
+          Terminal.plain(json.path("reason").asText()));
     } else if (named == MOST_NAMED_A_MINUTE + 1) {
       LOG.warn(
           "More files have not loaded. `{}` lists them.",

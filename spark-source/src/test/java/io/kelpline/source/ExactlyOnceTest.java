@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.kelpline.testkit.LogLines;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,6 +14,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.config.Configurator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -115,6 +118,28 @@ class ExactlyOnceTest {
     assertThat(job.run()).isEmpty();
     assertThat(job.kelpline("retry", "--as", "append").code()).isZero();
     assertThat(job.run()).containsExactly("3");
+  }
+
+  @Test
+  void theCommandInAWarningCanBePasted() throws Exception {
+    job.put("it's [1].json", 1);
+    job.run();
+    job.put("it's [1].json", 2);
+    String stage = job.checkpoint + "/sources/0/kelpline.stage";
+    Configurator.setLevel(Troubles.class, Level.WARN);
+    try (var log = new LogLines()) {
+      assertThat(job.run()).isEmpty();
+      assertThat(String.join("\n", log.all()))
+          .contains(
+              "`kelpline retry %s --path '%s' --as append`"
+                  .formatted(stage, job.zone.path("it'\\''s \\[1].json")));
+    } finally {
+      Configurator.setLevel(Troubles.class, (Level) null);
+    }
+
+    String path = job.zone.path("it's \\[1].json");
+    assertThat(Job.kelplineOn(stage, "retry", "--path", path, "--as", "append").code()).isZero();
+    assertThat(job.run()).containsExactly("2");
   }
 
   @Test

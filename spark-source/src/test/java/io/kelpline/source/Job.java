@@ -157,10 +157,14 @@ final class Job implements AutoCloseable {
   }
 
   Command kelpline(String command, String... more) {
+    return kelplineOn(checkpoint, command, more);
+  }
+
+  static Command kelplineOn(String table, String command, String... more) {
     var out = new StringWriter();
     var err = new StringWriter();
     String[] args =
-        Stream.concat(Stream.of(command, checkpoint), Stream.of(more)).toArray(String[]::new);
+        Stream.concat(Stream.of(command, table), Stream.of(more)).toArray(String[]::new);
     return new Command(
         Main.run(new PrintWriter(out), new PrintWriter(err, true), args),
         out.toString(),

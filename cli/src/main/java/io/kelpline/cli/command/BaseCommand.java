@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.FormatMethod;
 import io.kelpline.cli.config.Config;
-import io.kelpline.cli.process.Terminal;
+import io.kelpline.core.Terminal;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Glob;
 import io.kelpline.core.options.Options;

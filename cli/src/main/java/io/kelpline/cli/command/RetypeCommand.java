@@ -3,8 +3,8 @@ package io.kelpline.cli.command;
 import static java.util.Objects.requireNonNull;
 
 import io.kelpline.cli.process.Exit;
-import io.kelpline.cli.process.Terminal;
 import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.Terminal;
 import io.kelpline.core.UsageException;
 import io.kelpline.core.options.Options;
 import io.kelpline.engine.commit.StoredOptions;

@@ -2,8 +2,8 @@ package io.kelpline.cli.find;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kelpline.checkpoint.LedgerView;
-import io.kelpline.cli.process.Terminal;
 import io.kelpline.core.Outages;
+import io.kelpline.core.Terminal;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;

@@ -1,7 +1,7 @@
 package io.kelpline.cli.output;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.kelpline.cli.process.Terminal;
+import io.kelpline.core.Terminal;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;

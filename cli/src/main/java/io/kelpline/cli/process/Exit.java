@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.Outages;
+import io.kelpline.core.Terminal;
 import io.kelpline.core.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -1,7 +1,7 @@
 package io.kelpline.cli.service;
 
 import io.kelpline.checkpoint.FileRecord;
-import io.kelpline.cli.process.Terminal;
+import io.kelpline.core.Terminal;
 import io.kelpline.core.options.Option;
 import io.kelpline.core.options.ShellWord;
 import io.kelpline.engine.Effect;

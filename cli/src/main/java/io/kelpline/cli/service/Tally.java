@@ -3,7 +3,7 @@ package io.kelpline.cli.service;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LedgerView;
 import io.kelpline.checkpoint.Status;
-import io.kelpline.cli.process.Terminal;
+import io.kelpline.core.Terminal;
 import io.kelpline.core.options.Option;
 import io.kelpline.engine.Effect;
 import io.kelpline.engine.commit.CommitListener;

@@ -3,7 +3,6 @@ package io.kelpline.cli.service;
 import static io.kelpline.cli.service.ManyTables.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kelpline.cli.LogLines;
 import io.kelpline.cli.http.ShownPipeline;
 import io.kelpline.core.metrics.Metrics;
 import io.kelpline.core.metrics.Series;
@@ -12,6 +11,7 @@ import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.notifier.Publisher;
 import io.kelpline.testkit.LandingZone;
+import io.kelpline.testkit.LogLines;
 import io.kelpline.testkit.NeedsSeaweedFs;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package io.kelpline.cli.process;
+package io.kelpline.core;
 
 import java.util.Locale;
 import java.util.regex.Matcher;

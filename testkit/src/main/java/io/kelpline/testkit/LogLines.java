@@ -1,4 +1,4 @@
-package io.kelpline.cli;
+package io.kelpline.testkit;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
