@@ -114,7 +114,7 @@ class ProcessesTest {
       assertThat(ingest.metric("kelpline_latency_seconds_count")).isEqualTo(3);
       assertThat(notify.metric("kelpline_notices_total{type=\"file\"")).isGreaterThanOrEqualTo(3);
       assertThat(notify.get("")).contains("<title>Kelpline</title>");
-      assertThat(Cli.parse(notify.get("api/live")).at("/totals/notices").asInt()).isPositive();
+      assertThat(Cli.parse(notify.get("api/live")).at("/totals/published").asInt()).isPositive();
       assertThat(ingest.get("healthz")).isEqualTo("ok\n");
       assertThat(List.of(ingest.terminate(), notify.terminate())).containsOnly(0);
       assertThat(ingest.output().lines().map(line -> Cli.parse(line).get("level").asText()))
