@@ -11,7 +11,6 @@ import io.kelpline.engine.SharedCapacity;
 import io.kelpline.engine.TableDriver;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.operate.Advice;
-import io.kelpline.engine.operate.History;
 import io.kelpline.engine.read.TaskCapacity;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.reconcile.Announcer;
@@ -73,7 +72,7 @@ final class Loader implements AutoCloseable {
     Committer committer = driver.claim(OptionalInt.empty(), scratch).orElseThrow();
     driver.rememberOptions();
     var advice = new Advice(List.of(resources.spec().table().toString()));
-    var troubles = new Troubles(new History(committer.ledger(), advice));
+    var troubles = new Troubles(advice);
     var tasks = new SparkTasks(source::spark);
     if (!once) {
       tasks.leaveOneCore();

@@ -1,12 +1,13 @@
 package io.kelpline.source;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.core.Terminal;
+import io.kelpline.core.options.Option;
 import io.kelpline.core.options.ShellWord;
 import io.kelpline.engine.commit.CommitListener;
 import io.kelpline.engine.identity.Landed;
+import io.kelpline.engine.operate.Advice;
 import io.kelpline.engine.operate.History;
 import java.time.Instant;
 import java.util.List;
@@ -21,12 +22,12 @@ final class Troubles implements CommitListener {
   private static final Set<Status> WORTH_A_WARNING =
       Set.of(Status.FAILED, Status.HELD, Status.SKIPPED, Status.MISSING);
 
-  private final History history;
+  private final Advice advice;
   private Instant minuteEnds = Instant.MIN;
   private int named;
 
-  Troubles(History history) {
-    this.history = history;
+  Troubles(Advice advice) {
+    this.advice = advice;
   }
 
   @Override
@@ -44,18 +45,17 @@ final class Troubles implements CommitListener {
       named = 0;
     }
     if (++named <= MOST_NAMED_A_MINUTE) {
-      ObjectNode json = history.json(record);
       // On one line, so that a file's name cannot pass for a line of the log. JSON's escapes would
       // break the quoting of a command in the reason.
       LOG.warn(
           "{} {}: {}",
-          json.path("status").asText(),
+          Option.spelling(record.status()),
           Terminal.plain(record.path()),
-          Terminal.plain(json.path("reason").asText()));
+          Terminal.plain(String.valueOf(History.reason(record, advice))));
     } else if (named == MOST_NAMED_A_MINUTE + 1) {
       LOG.warn(
           "More files have not loaded. `{}` lists them.",
-          ShellWord.command("files", history.advice().table()));
+          ShellWord.command("files", advice.table()));
     }
   }
 }
