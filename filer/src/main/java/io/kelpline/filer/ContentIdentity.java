@@ -79,7 +79,15 @@ final class ContentIdentity {
             ? HexFormat.of().formatHex(node.getAttributes().getMd5().toByteArray())
             : null;
     return new StoredFile(
-        path, size, version(), origin(path), md5, entry.modifiedAt(), changedAt(), completeness);
+        path,
+        size,
+        version(),
+        origin(path),
+        md5,
+        null,
+        entry.modifiedAt(),
+        changedAt(),
+        completeness);
   }
 
   /** A mirrored object is the same whether or not it is cached, until it is written to here. */

@@ -273,6 +273,7 @@ class LivePipelineTest {
                 secret.version(),
                 secret.origin(),
                 null,
+                null,
                 Instant.EPOCH,
                 Instant.EPOCH,
                 secret.completeness());

@@ -39,7 +39,7 @@ final class ScriptedStore implements FileStore {
   StoredFile write(String name, StoredFile.Completeness completeness, Instant at) {
     String version = Fingerprint.of(++versions);
     var file =
-        new StoredFile("/in/" + name, versions, version, version, null, at, at, completeness);
+        new StoredFile("/in/" + name, versions, version, version, null, null, at, at, completeness);
     files.put(file.path(), file);
     return file;
   }
@@ -53,6 +53,7 @@ final class ScriptedStore implements FileStore {
             old.version(),
             old.origin(),
             null,
+            old.createdAt(),
             old.modifiedAt(),
             old.changedAt(),
             old.completeness());

@@ -40,7 +40,8 @@ class FileLogTest {
 
   private static Landed file(String path, Status status, long rows, @Nullable Cause cause) {
     var file =
-        new StoredFile(path, 1, VERSION, VERSION, null, AT, AT, StoredFile.Completeness.PROVEN);
+        new StoredFile(
+            path, 1, VERSION, VERSION, null, null, AT, AT, StoredFile.Completeness.PROVEN);
     return new Landed(
         new Notice.File("file", file, Notice.FoundBy.EVENT, false, AT),
         Occasion.ANNOUNCED,

@@ -216,7 +216,8 @@ public final class LocalStore implements FileStore {
     StoredFile now =
         stat(wanted.path())
             .orElseThrow(() -> new VersionGoneException(wanted.path(), Fate.DELETED));
-    boolean grown = now.origin().equals(wanted.origin()) && now.size() > wanted.size();
+    boolean grown =
+        now.mayHaveHad(wanted.origin(), wanted.changedAt()) && now.size() > wanted.size();
     if (!now.version().equals(wanted.version()) && !(pin == Pin.PREFIX && grown)) {
       throw new VersionGoneException(wanted.path(), Fate.OVERWRITTEN);
     }

@@ -60,6 +60,9 @@ public final class NoticeJson {
     if (file.md5() != null) {
       json.writeStringField("md5", file.md5());
     }
+    if (file.createdAt() != null) {
+      json.writeNumberField("createdAt", inRange(file.createdAt()));
+    }
     json.writeNumberField("modifiedAt", inRange(file.modifiedAt()));
     json.writeNumberField("completedAt", inRange(file.changedAt()));
     json.writeNumberField("publishedAt", notice.publishedAt().toEpochMilli());
@@ -112,6 +115,7 @@ public final class NoticeJson {
             fingerprint(json, "version"),
             fingerprint(json, "origin"),
             json.path("md5").textValue(),
+            json.has("createdAt") ? time(json, "createdAt") : null,
             time(json, "modifiedAt"),
             time(json, "completedAt"),
             StoredFile.Completeness.PROVEN);

@@ -115,7 +115,8 @@ class FolderWatchTest {
 
   @Test
   void versionsAndOriginsNeverChange() {
-    var file = Inodes.file("/a", 42, 7, Instant.ofEpochSecond(1_700_000_000, 5), Instant.EPOCH);
+    var file =
+        Inodes.file("/a", 42, 7, null, Instant.ofEpochSecond(1_700_000_000, 5), Instant.EPOCH);
 
     assertThat(file.version() + " " + file.origin()).isEqualTo("381885bcd9883bb2 b6acc39989d27df8");
   }

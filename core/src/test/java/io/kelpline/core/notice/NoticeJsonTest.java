@@ -41,6 +41,16 @@ class NoticeJsonTest {
   }
 
   @Test
+  void carriesTheTimeThatTellsAReusedOriginApart() throws Exception {
+    String json = FILE.replace("\"modifiedAt\"", "\"createdAt\":500,\"modifiedAt\"");
+    var notice = (Notice.File) read(json);
+
+    assertPinned(notice, json);
+    assertThat(notice.file().mayHaveHad("0123456789abcdef", at(500))).isTrue();
+    assertThat(notice.file().mayHaveHad("0123456789abcdef", at(499))).isFalse();
+  }
+
+  @Test
   void pinsADeletionAndAGap() throws Exception {
     assertPinned(
         new Notice.Deleted("file", "/in/a", at(5)),
@@ -131,6 +141,7 @@ class NoticeJsonTest {
         "00000000000000ff",
         "0123456789abcdef",
         md5,
+        null,
         modifiedAt,
         at(2000),
         StoredFile.Completeness.PROVEN);

@@ -60,8 +60,9 @@ public record Lineage(
     }
 
     /**
-     * Inodes are reused at once, so where the other file is known to have been deleted, equal bytes
-     * alone do not make this one that file.
+     * Inodes are reused at once, and not every file system has the birth times that show it. So
+     * where the other file is known to have been deleted, equal bytes alone do not make this one
+     * that file.
      */
     private @Nullable FileRecord holder(StoredFile file) {
       Optional<FileRecord> standIn =
@@ -73,6 +74,7 @@ public record Lineage(
       }
       return ledger
           .holderOf(file.origin())
+          .filter(holder -> RecordRules.mayBeOf(holder, file))
           .filter(
               holder ->
                   holder.path().equals(file.path())

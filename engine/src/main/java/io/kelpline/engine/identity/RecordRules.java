@@ -69,6 +69,12 @@ public final class RecordRules {
             || (hold != null && hold.digest() == digest));
   }
 
+  /** Whether a file may be the recorded one, renamed or changed since. */
+  public static boolean mayBeOf(FileRecord record, StoredFile file) {
+    return record.version().equals(file.version())
+        || file.mayHaveHad(record.origin(), record.times().completedAt());
+  }
+
   public static boolean hasCause(FileRecord record, Cause cause) {
     return record.reason() != null && record.reason().cause() == cause;
   }
@@ -83,6 +89,7 @@ public final class RecordRules {
             record.size(),
             record.version(),
             record.origin(),
+            null,
             null,
             hold == null ? completed : hold.modifiedAt(),
             completed,

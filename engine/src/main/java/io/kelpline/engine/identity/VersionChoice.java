@@ -45,7 +45,7 @@ public record VersionChoice(
       } else if (current != null
           && notice.growing()
           && current.completeness() != StoredFile.Completeness.PARTIAL
-          && current.origin().equals(file.origin())
+          && current.mayHaveHad(file.origin(), file.changedAt())
           && !seen.contains(file.version())) {
         // It never rests, so no notice can be current. Take it as it is now.
         wanted =

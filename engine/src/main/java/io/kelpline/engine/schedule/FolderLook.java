@@ -180,7 +180,7 @@ final class FolderLook {
       // A local inode may be a new file's, but not beside a marker that is older than that.
       boolean grew =
           file != null
-              && file.origin().equals(record.origin())
+              && RecordRules.mayBeOf(record, file)
               && file.size() > record.size()
               && (!store.source().isLocal()
                   || markedAt.filter(file.modifiedAt()::isAfter).isPresent());

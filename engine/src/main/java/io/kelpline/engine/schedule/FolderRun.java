@@ -115,6 +115,7 @@ final class FolderRun {
             version,
             version,
             null,
+            null,
             admittedAt,
             admittedAt,
             StoredFile.Completeness.PROVEN);

@@ -98,7 +98,7 @@ final class HeldFiles implements CommitListener {
           .filter(each -> !each.path().equals(file.path()))
           .filter(
               each ->
-                  each.origin().equals(file.origin())
+                  RecordRules.mayBeOf(each, file)
                       || (likeness.equals(Likeness.of(each.path(), each.size(), digest))
                           && !Likeness.shape(each.path()).equals(Likeness.shape(file.path()))))
           .findFirst();

@@ -63,6 +63,7 @@ final class WholeLines {
             version,
             file.origin(),
             null,
+            file.createdAt(),
             file.modifiedAt(),
             file.changedAt(),
             file.completeness());

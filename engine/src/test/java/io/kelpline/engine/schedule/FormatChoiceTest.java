@@ -72,6 +72,6 @@ class FormatChoiceTest {
 
   private static StoredFile file(String name) {
     return new StoredFile(
-        "/in/" + name, 1, "v", "o", null, Instant.EPOCH, Instant.EPOCH, Completeness.PROVEN);
+        "/in/" + name, 1, "v", "o", null, null, Instant.EPOCH, Instant.EPOCH, Completeness.PROVEN);
   }
 }

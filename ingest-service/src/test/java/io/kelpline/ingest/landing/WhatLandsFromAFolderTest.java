@@ -1,22 +1,29 @@
 package io.kelpline.ingest.landing;
 
+import static io.kelpline.ingest.Rig.eventually;
 import static io.kelpline.ingest.Rig.ids;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assumptions.assumeThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.engine.schedule.Handover;
 import io.kelpline.ingest.Shared;
 import io.kelpline.testkit.LandingZone;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WhatLandsFromAFolderTest extends WhatLandsContract {
   @Override
@@ -69,6 +76,70 @@ class WhatLandsFromAFolderTest extends WhatLandsContract {
     driver.sync("b.json");
 
     assertThat(rig.tableIds()).containsExactly(1, 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aNewFileThatBeginsLikeTheOneWhoseInodeItGotLoadsWhole(boolean deletionIsKnown)
+      throws IOException {
+    start();
+    driver.load("a.json", ids(1));
+    assumeBirthTimes();
+    Path reused = deleteAndReuseInode("a.json");
+    if (deletionIsKnown) {
+      driver.sync("a.json");
+    }
+    Files.move(Files.writeString(reused, ids(1, 2)), Path.of(zone.path("b.json")));
+
+    assertThat(driver.sync("b.json")).containsExactly("b.json loaded");
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 1, 2);
+  }
+
+  @Test
+  void aNewFileDoesNotWaitForTheNameWhoseInodeItGot() throws IOException {
+    start("onChange", "replace");
+    driver.load("a.json", ids(1));
+    assumeBirthTimes();
+    Path reused = deleteAndReuseInode("a.json");
+    Files.move(Files.writeString(reused, ids(2)), Path.of(zone.path("b.json")));
+    zone.put("a.json", ids(3));
+
+    // As while a column's type is changed, no rows can be replaced.
+    var rewrite = (ReentrantReadWriteLock) driver.committer.table().rewriteLock();
+    Handover replacement;
+    rewrite.writeLock().lock();
+    try {
+      replacement = driver.hand(driver.notice("a.json"));
+      eventually(() -> assertThat(rewrite.hasQueuedThreads()).isTrue());
+      assertThat(driver.sync("b.json")).containsExactly("b.json loaded");
+    } finally {
+      rewrite.writeLock().unlock();
+    }
+
+    driver.landedBy(replacement);
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(2, 3);
+  }
+
+  private void assumeBirthTimes() throws IOException {
+    Path probe = Files.createFile(folder.resolve("probe"));
+    Files.setLastModifiedTime(probe, FileTime.fromMillis(0));
+    assumeThat(Files.getAttribute(probe, "creationTime")).isNotEqualTo(FileTime.fromMillis(0));
+  }
+
+  /** A new, hidden file, in the deleted one's inode if the file system gives that out again. */
+  private Path deleteAndReuseInode(String name) throws IOException {
+    Path old = Path.of(zone.path(name));
+    Object inode = Files.getAttribute(old, "unix:ino");
+    // The kernel's clock for files may tick only every 10 ms.
+    Instant nextTick = Files.getLastModifiedTime(old).toInstant().plusMillis(30);
+    eventually(() -> assertThat(Instant.now()).isAfter(nextTick));
+    Files.delete(old);
+    for (int tries = 0; ; tries++) {
+      Path made = Files.createFile(old.resolveSibling("." + tries));
+      if (Files.getAttribute(made, "unix:ino").equals(inode) || tries == 500) {
+        return made;
+      }
+    }
   }
 
   @Test

@@ -95,6 +95,8 @@ class ColumnTypesTest {
       for (int id = 0; id <= last.get(); id++) {
         driver.load(id + ".json", row(id, "" + id));
       }
+      // Without birth times, a file that got this inode would wait for the replacement.
+      Files.createLink(folder.resolve("in-use"), Path.of(rig.zone.path("0.json")));
       TableUpkeep upkeep = driver.upkeep();
       Instant nextMonth = Instant.now().plus(Duration.ofDays(31));
       Executable traffic =
