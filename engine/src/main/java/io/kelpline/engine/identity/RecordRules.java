@@ -71,7 +71,8 @@ public final class RecordRules {
 
   /** Whether a file may be the recorded one, renamed or changed since. */
   public static boolean mayBeOf(FileRecord record, StoredFile file) {
-    return record.version().equals(file.version())
+    // A filer's inline files share a version if they share their bytes.
+    return (record.version().equals(file.version()) && record.origin().equals(file.origin()))
         || file.mayHaveHad(record.origin(), record.times().completedAt());
   }
 
