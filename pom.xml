@@ -30,6 +30,8 @@
     <module>spark-source</module>
     <module>benchmarks</module>
     <module>crash-test</module>
+    <module>simulation</module>
+    <module>shipping</module>
   </modules>
 
   <properties>
@@ -263,6 +265,11 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer-junit</artifactId>
+        <version>0.30.0</version>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>
