@@ -16,9 +16,9 @@ import java.util.stream.IntStream;
  * 32768, where the kernel hands out none by itself, and this JVM keeps the last of each block bound
  * as its claim against others.
  */
-final class PortBlock {
+public final class PortBlock {
   static final String HOST = "127.0.0.1";
-  static final int PORTS = 6;
+  public static final int PORTS = 6;
 
   /** SeaweedFS serves gRPC this far above each of its ports. */
   static final int TWIN_OFFSET = 10_000;
@@ -30,7 +30,7 @@ final class PortBlock {
   private PortBlock() {}
 
   /** The first of {@link #PORTS} free ports, whose twins are free too. */
-  static synchronized int claim() throws IOException {
+  public static synchronized int claim() throws IOException {
     List<Integer> firsts =
         IntStream.range(0, BLOCKS)
             .mapToObj(block -> LOWEST + block * (PORTS + 1))

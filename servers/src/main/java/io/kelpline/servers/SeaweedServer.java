@@ -221,10 +221,18 @@ public final class SeaweedServer implements AutoCloseable {
   @Override
   public void close() {
     kill();
-    // SeaweedFS makes these whatever its flags say, and removes them only in an orderly stop.
+    removeSockets(firstPort);
+  }
+
+  /**
+   * Removes the Unix sockets of a killed server on this {@link PortBlock}. SeaweedFS makes them
+   * whatever its flags say.
+   */
+  public static void removeSockets(int firstPort) {
     for (String name : List.of("master", "volume", "filer", "s3")) {
       for (int port = firstPort; port < firstPort + PortBlock.PORTS; port++) {
-        for (String id : List.of(String.valueOf(port), "grpc-" + (port + GRPC_OFFSET))) {
+        for (String id :
+            List.of(String.valueOf(port), "grpc-" + port, "grpc-" + (port + GRPC_OFFSET))) {
           var unused = new File("/tmp/seaweedfs-%s-%s.sock".formatted(name, id)).delete();
         }
       }

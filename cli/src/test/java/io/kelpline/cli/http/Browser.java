@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
 import com.google.common.net.InetAddresses;
+import io.kelpline.testkit.Installed;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -194,7 +195,7 @@ abstract class Browser implements AutoCloseable {
       var wanted =
           Map.of(
               "goog:chromeOptions",
-                  Map.of("binary", Program.find("chromium").toString(), "args", flags),
+                  Map.of("binary", Installed.program("chromium").toString(), "args", flags),
               "goog:loggingPrefs", Map.of("browser", "WARNING"));
       var driver = new Program(folder, environment(folder), "chromedriver", "--port=0");
       try {
@@ -272,7 +273,7 @@ abstract class Browser implements AutoCloseable {
     }
 
     static Browser start(Path folder) throws IOException, InterruptedException {
-      String binary = Program.find("firefox-esr").toString();
+      String binary = Installed.program("firefox-esr").toString();
       var environment = new HashMap<>(environment(folder));
       // Refuses public addresses. Without it, Firefox ignores services.settings.server.
       environment.put("MOZ_DISABLE_NONLOCAL_CONNECTIONS", "1");

@@ -2,6 +2,7 @@ package io.kelpline.cli.http;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.kelpline.testkit.Installed;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -34,7 +35,7 @@ final class Browsers {
   static synchronized Browsers shared() throws IOException, InterruptedException {
     if (shared == null) {
       // Only the test's own thread can skip it.
-      List.of("chromium", "chromedriver", "firefox-esr", "geckodriver").forEach(Program::find);
+      List.of("chromium", "chromedriver", "firefox-esr", "geckodriver").forEach(Installed::program);
       Path folder = Files.createTempDirectory("browsers");
       var pair = new Browsers();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> pair.end(folder)));

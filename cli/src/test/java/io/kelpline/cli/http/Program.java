@@ -3,17 +3,15 @@ package io.kelpline.cli.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Splitter;
+import io.kelpline.testkit.Installed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.Assumptions;
 
 /**
  * A server from the PATH that a test runs. Without it the test is skipped, or with CI=true fails.
@@ -36,23 +34,6 @@ final class Program implements AutoCloseable {
     process = command.start();
   }
 
-  static Path find(String name) {
-    Optional<Path> found =
-        Splitter.on(':')
-            .splitToStream(System.getenv("PATH"))
-            .map(folder -> Path.of(folder, name))
-            .filter(Files::isExecutable)
-            .findFirst();
-    if (found.isEmpty()) {
-      assertThat(System.getenv("CI"))
-          .as("With CI=true, %s must be on the PATH", name)
-          .isNotEqualTo("true");
-      System.out.printf("SKIPPED (no %s): tests in %s%n", name, Program.class.getPackageName());
-      Assumptions.abort("no " + name);
-    }
-    return found.orElseThrow();
-  }
-
   /** Runs one that must succeed, and returns its output. */
   static String run(String input, String name, String... arguments)
       throws IOException, InterruptedException {
@@ -66,7 +47,7 @@ final class Program implements AutoCloseable {
   }
 
   private static ProcessBuilder command(String name, String... arguments) {
-    var command = new ProcessBuilder(find(name).toString()).redirectErrorStream(true);
+    var command = new ProcessBuilder(Installed.program(name).toString()).redirectErrorStream(true);
     command.command().addAll(Arrays.asList(arguments));
     return command;
   }

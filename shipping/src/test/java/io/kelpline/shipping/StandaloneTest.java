@@ -1,73 +1,75 @@
-import static java.nio.charset.StandardCharsets.UTF_8;
+package io.kelpline.shipping;
+
+import static io.kelpline.shipping.Processes.await;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kelpline.servers.EmbeddedKafka;
+import io.kelpline.servers.PortBlock;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * The job on a master and two workers of one core each: once, on a real-time query, and on a
  * trigger. Each time, an executor is killed while it reads a large file.
  */
-final class StandaloneTest {
+@Slow
+class StandaloneTest {
   // Spark logs this after each micro-batch. A real-time query's batch lasts five minutes.
   private static final Pattern BATCH_ENDED = Pattern.compile("Streaming query made progress");
+
+  @TempDir Path folder;
+  @RegisterExtension final Processes processes = new Processes(() -> folder);
 
   private final Map<String, String> environment =
       Map.of("KELPLINE_SPARK_SECRET", UUID.randomUUID().toString(), "LC_ALL", "C");
   private final List<Processes.Child> workers = new ArrayList<>();
-  private final Path bin;
-  private final Processes processes;
-  private final Path config;
-  private final Orders orders;
+  private Distribution installed;
+  private Path config;
+  private Orders orders;
   private int files = 200;
 
-  private StandaloneTest(Path folder, Path bin, Processes processes) throws IOException {
-    this.bin = bin;
-    this.processes = processes;
+  @Test
+  void everyRowLandsOnceThoughExecutorsAreKilled() throws Exception {
+    installed = Distribution.unpack(folder.resolve("un packed"), processes);
     config = folder.resolve("standalone.yaml");
     orders = Orders.write(folder, files, 200);
-  }
-
-  public static void main(String[] args) throws IOException {
-    Path folder = Path.of(args[0]);
-    Processes.test(
-        folder,
-        processes -> {
-          var test = new StandaloneTest(folder, Path.of(args[1], "bin"), processes);
-          test.startCluster();
-          try (var kafka = EmbeddedKafka.start(folder.resolve("kafka"))) {
-            test.loadOnce(kafka.bootstrapServers());
-            // Two cores can spare one for the query, but not two.
-            test.follow(kafka.bootstrapServers(), 1, /* realTime= */ true);
-            test.follow(kafka.bootstrapServers(), 2, /* realTime= */ false);
-          }
-          test.countRows();
-        });
+    startCluster();
+    try (var kafka = EmbeddedKafka.start(folder.resolve("kafka"))) {
+      loadOnce(kafka.bootstrapServers());
+      // Two cores can spare one for the query, but not two.
+      follow(kafka.bootstrapServers(), 1, /* realTime= */ true);
+      follow(kafka.bootstrapServers(), 2, /* realTime= */ false);
+    }
+    workers.forEach(worker -> worker.process().destroy());
+    orders.assertLoaded(processes, installed.kelpline());
   }
 
   private void startCluster() throws Exception {
-    Path spark = bin.resolve("kelpline-spark");
+    Path spark = installed.bin().resolve("kelpline-spark");
     var open =
         processes.start("no-secret", Map.of("KELPLINE_SPARK_SECRET", ""), List.of(spark, "master"));
-    Expect.contains(open.refusal(), "set KELPLINE_SPARK_SECRET");
+    assertThat(open.refusal()).contains("set KELPLINE_SPARK_SECRET");
 
-    int port = Processes.freePort();
+    int port = PortBlock.claim();
     String url = "spark://127.0.0.1:" + port;
     var master =
         processes.start(
             "master", environment, List.of(spark, "master", "--port", port, "--webui-port", 0));
-    Expect.eventually("the master listens", () -> listens(master, port));
+    await("the master listens").until(() -> listens(master, port));
     for (String name : List.of("worker-1", "worker-2")) {
       workers.add(
           processes.start(
@@ -101,9 +103,7 @@ final class StandaloneTest {
     var driver = run("once", "--kafka", kafka, "--once");
     freezeReaderOf(large, driver).destroyForcibly();
 
-    System.out.print(driver.output());
-    expectLostTask(driver);
-    Expect.passed("--once ends well, though an executor was killed in a large file");
+    assertEndsWellAfterALostTask(driver);
   }
 
   private void follow(String kafka, int partitions, boolean realTime) throws Exception {
@@ -111,37 +111,30 @@ final class StandaloneTest {
     try (var admin = Admin.create(Map.<String, Object>of("bootstrap.servers", kafka))) {
       admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all().get();
     }
-    String http = "127.0.0.1:" + Processes.freePort();
+    String http = Endpoint.freeAddress();
     var driver = run(name, "--kafka", kafka, "--topic", name, "--http", http);
-    Expect.eventually("the first scan ends", () -> metric(driver, http, "scans_total") > 0);
+    var endpoint = new Endpoint(driver, http);
+    await("the first scan ends").until(() -> endpoint.metric("kelpline_scans_total") > 0);
     orders.add(files++, 2, "");
-    Expect.eventually("the query runs", () -> metric(driver, http, "rows_total") == 2);
+    endpoint.awaitRows(2);
 
     int before = orders.rows().size();
     ProcessHandle reader = freezeReaderOf(addLargeFile(), driver);
     long batches = batchesEnded(driver);
+    // A small file passes the large one.
     orders.add(files++, 2, "");
-    Expect.eventually("a small file passes it", () -> metric(driver, http, "rows_total") == 4);
+    endpoint.awaitRows(4);
     if (realTime) {
-      Expect.equal("micro-batches", batches, batchesEnded(driver));
+      assertThat(batchesEnded(driver)).as("micro-batches").isEqualTo(batches);
     } else {
-      Expect.eventually("a micro-batch ends", () -> batchesEnded(driver) > batches);
+      await("a micro-batch ends").until(() -> batchesEnded(driver) > batches);
     }
 
     reader.destroyForcibly();
-    int rows = 2 + orders.rows().size() - before;
-    Expect.eventually("the large file lands", () -> metric(driver, http, "rows_total") == rows);
-    Expect.equal("files found by a scan", 0.0, metric(driver, http, "files_found_by_scan_total"));
+    endpoint.awaitRows(2 + orders.rows().size() - before);
+    assertThat(endpoint.metric("kelpline_files_found_by_scan_total")).isZero();
     driver.process().destroy();
-    driver.output();
-    expectLostTask(driver);
-    Expect.passed(name + ": a notice lands while an executor holds a large file, which outlives it");
-  }
-
-  private void countRows() throws Exception {
-    workers.forEach(worker -> worker.process().destroy());
-    orders.expectLoaded(processes, bin.resolve("kelpline"));
-    Expect.passed("%,d rows land exactly once".formatted(orders.rows().size()));
+    assertEndsWellAfterALostTask(driver);
   }
 
   /** Of 40 MB. Small files do not leave the driver. */
@@ -151,7 +144,7 @@ final class StandaloneTest {
 
   private Processes.Child run(String name, String... flags) throws IOException {
     List<Object> command =
-        new ArrayList<>(List.of(bin.resolve("kelpline"), "run", orders.source(), orders.table()));
+        new ArrayList<>(List.of(installed.kelpline(), "run", orders.source(), orders.table()));
     command.addAll(List.of("-vv", "-c", config));
     command.addAll(List.of(flags));
     return processes.start(name, environment, command);
@@ -159,23 +152,24 @@ final class StandaloneTest {
 
   /** Stops an executor at a moment when it has the file open. */
   private ProcessHandle freezeReaderOf(Path file, Processes.Child driver) throws Exception {
-    List<ProcessHandle> frozen = new ArrayList<>();
-    Expect.eventually(
-        "an executor reads " + file,
-        () -> {
-          driver.expectAlive();
-          for (var executor : workers.stream().flatMap(each -> each.process().children()).toList()) {
-            if (hasOpen(executor, file)) {
-              signal("STOP", executor);
-              if (hasOpen(executor, file)) {
-                return frozen.add(executor);
-              }
-              signal("CONT", executor);
-            }
-          }
-          return false;
-        });
-    return frozen.get(0);
+    return await("an executor reads " + file)
+        .until(() -> tryToFreezeReaderOf(file, driver), Optional::isPresent)
+        .get();
+  }
+
+  private Optional<ProcessHandle> tryToFreezeReaderOf(Path file, Processes.Child driver)
+      throws Exception {
+    driver.assertAlive();
+    for (var executor : workers.stream().flatMap(each -> each.process().children()).toList()) {
+      if (hasOpen(executor, file)) {
+        signal("STOP", executor);
+        if (hasOpen(executor, file)) {
+          return Optional.of(executor);
+        }
+        signal("CONT", executor);
+      }
+    }
+    return Optional.empty();
   }
 
   private static boolean hasOpen(ProcessHandle process, Path file) {
@@ -193,37 +187,23 @@ final class StandaloneTest {
 
   private static void signal(String name, ProcessHandle process) throws Exception {
     var kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
-    Expect.equal("exit code of kill", 0, kill.waitFor());
+    assertThat(kill.waitFor()).as("the exit code of kill").isZero();
   }
 
-  /** Spark says this only of a task that was running. */
-  private static void expectLostTask(Processes.Child driver) throws IOException {
-    Expect.that("a task was lost", driver.log().contains("ExecutorLostFailure"));
+  private static void assertEndsWellAfterALostTask(Processes.Child driver) throws Exception {
+    assertThat(driver.exitCode()).isZero();
+    // Spark says this only of a task that was running.
+    assertThat(driver.log()).contains("ExecutorLostFailure");
   }
 
   private static long batchesEnded(Processes.Child driver) throws IOException {
     return BATCH_ENDED.matcher(driver.log()).results().count();
   }
 
-  /** -1 until the driver has it. */
-  private static double metric(Processes.Child driver, String http, String name) {
-    driver.expectAlive();
-    try (var text = URI.create("http://" + http + "/metrics").toURL().openStream()) {
-      return new String(text.readAllBytes(), UTF_8)
-          .lines()
-          .filter(line -> line.startsWith("kelpline_" + name + " "))
-          .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
-          .findFirst()
-          .orElse(-1);
-    } catch (IOException e) {
-      return -1;
-    }
-  }
-
   private static boolean listens(Processes.Child master, int port) {
-    master.expectAlive();
+    master.assertAlive();
     try (var socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-      return true;
+      return socket.isConnected();
     } catch (IOException e) {
       return false;
     }

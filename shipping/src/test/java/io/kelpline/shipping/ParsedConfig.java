@@ -1,3 +1,7 @@
+package io.kelpline.shipping;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.kelpline.cli.config.Config;
 import io.kelpline.cli.config.HttpFlags;
 import io.kelpline.cli.config.KafkaFlags;
@@ -25,8 +29,8 @@ final class ParsedConfig {
     Path file = Files.writeString(Files.createTempFile(folder, "", ".yaml"), text);
     new CommandLine(this).parseArgs("--config=" + file);
     options = config.load();
-    Expect.equal("topic", "kelpline.files", kafka.require(config, options).name());
-    Expect.equal("http", "0.0.0.0:9470", http.find(config, "off").orElseThrow().toString());
+    assertThat(kafka.require(config, options).name()).isEqualTo("kelpline.files");
+    assertThat(http.find(config, "off").orElseThrow()).hasToString("0.0.0.0:9470");
   }
 
   String option(String name) {

@@ -1,3 +1,5 @@
+package io.kelpline.shipping;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;

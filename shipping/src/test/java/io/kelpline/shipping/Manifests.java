@@ -1,16 +1,14 @@
+package io.kelpline.shipping;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The objects that the chart renders for the release {@code lake}. */
 record Manifests(List<JsonNode> objects) {
   static final YAMLMapper YAML = new YAMLMapper();
-  static final Path CHART = Path.of("helm").toAbsolutePath();
-  static final Path EXAMPLE = CHART.resolve("ci/example-values.yaml");
-  static final Path ONE_POD = CHART.resolve("ci/one-pod-values.yaml");
 
   /** What the driver of all pipelines goes by: its name has no suffix. */
   static final String ALL = "";
@@ -19,15 +17,14 @@ record Manifests(List<JsonNode> objects) {
     return new Manifests(YAML.readerFor(JsonNode.class).<JsonNode>readValues(text).readAll());
   }
 
-  /** The flag for a file of dev/shipping/values. */
-  static String values(String name) {
-    return "--values=" + Path.of("dev/shipping/values", name + ".yaml").toAbsolutePath();
-  }
-
-  static List<JsonNode> list(JsonNode array) {
+  private static List<JsonNode> list(JsonNode array) {
     List<JsonNode> items = new ArrayList<>();
     array.forEach(items::add);
     return items;
+  }
+
+  static List<String> names(JsonNode array) {
+    return list(array).stream().map(item -> item.path("name").asText()).toList();
   }
 
   static JsonNode named(JsonNode array, String name) {

@@ -1,3 +1,7 @@
+package io.kelpline.shipping;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
@@ -33,14 +37,14 @@ record Orders(Path source, Path table, Multiset<String> rows) {
     return Files.move(staged, source.resolve(name)).toRealPath();
   }
 
-  void expectLoaded(Processes processes, Path kelpline) throws Exception {
+  void assertLoaded(Processes processes, Path kelpline) throws Exception {
     String query = "SELECT id, item, substring_index(_file_path, '/', -1) FROM t";
     String csv =
         processes
             .start("sql", Map.of(), List.of(kelpline, "sql", table, query, "--output=csv"))
             .output();
     Multiset<String> found = HashMultiset.create(csv.lines().skip(1).toList());
-    Expect.equal("rows lost", 0, Multisets.difference(rows, found).size());
-    Expect.equal("rows too many", 0, Multisets.difference(found, rows).size());
+    assertThat(Multisets.difference(rows, found)).as("rows lost").isEmpty();
+    assertThat(Multisets.difference(found, rows)).as("rows too many").isEmpty();
   }
 }

@@ -1,5 +1,11 @@
+package io.kelpline.shipping;
+
+import static io.kelpline.shipping.Processes.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kelpline.servers.PortBlock;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -34,8 +40,8 @@ final class ApiServer {
 
   ApiServer(Path folder, Processes processes) throws IOException, GeneralSecurityException {
     this.folder = folder;
-    String etcd = "http://127.0.0.1:" + Processes.freePort();
-    String peer = "http://127.0.0.1:" + Processes.freePort();
+    String etcd = "http://127.0.0.1:" + PortBlock.claim();
+    String peer = "http://127.0.0.1:" + PortBlock.claim();
     processes.start(
         "etcd",
         Map.of(),
@@ -49,7 +55,7 @@ final class ApiServer {
             "--listen-peer-urls=" + peer,
             "--initial-advertise-peer-urls=" + peer,
             "--initial-cluster=default=" + peer));
-    int port = Processes.freePort();
+    int port = PortBlock.claim();
     url = "https://127.0.0.1:" + port;
     Path key = Files.writeString(folder.resolve("accounts.pem"), newKey());
     Path tokens =
@@ -90,23 +96,23 @@ final class ApiServer {
 
   void awaitReady() throws Exception {
     // It writes its key after its certificate.
-    Expect.eventually(
-        "kube-apiserver has a certificate",
-        () -> {
-          server.expectAlive();
-          return Files.exists(folder.resolve("apiserver.key"));
-        });
+    await("kube-apiserver has a certificate")
+        .until(
+            () -> {
+              server.assertAlive();
+              return Files.exists(folder.resolve("apiserver.key"));
+            });
     client = HttpClient.newBuilder().sslContext(trustingIt()).build();
-    Expect.eventually(
-        "kube-apiserver is ready",
-        () -> {
-          server.expectAlive();
-          try {
-            return send("GET", "/readyz", "").statusCode() == 200;
-          } catch (IOException e) {
-            return false;
-          }
-        });
+    await("kube-apiserver is ready")
+        .until(
+            () -> {
+              server.assertAlive();
+              try {
+                return send("GET", "/readyz", "").statusCode() == 200;
+              } catch (IOException e) {
+                return false;
+              }
+            });
   }
 
   private SSLContext trustingIt() throws IOException, GeneralSecurityException {
@@ -161,7 +167,7 @@ final class ApiServer {
   }
 
   private static JsonNode parse(HttpResponse<String> response) throws IOException {
-    Expect.that(response + " succeeds: " + response.body(), response.statusCode() < 300);
+    assertThat(response.statusCode()).as("%s: %s", response, response.body()).isLessThan(300);
     return JSON.readTree(response.body());
   }
 
