@@ -2,6 +2,7 @@ package io.kelpline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kelpline.testkit.PageStep;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,7 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class RecipesTest {
   private static final Pattern JOBS = Pattern.compile("(?ms)^## Jobs$(.*?)^## ");
-  private static final Pattern BLOCK = Pattern.compile("(?ms)^```(\\w+)\\n(.*?)^```$");
 
   @Test
   void theJobsRunAsWrittenAndPrintWhatThePageShows(@TempDir Path folder) throws Exception {
@@ -27,11 +26,11 @@ class RecipesTest {
     String jobs = JOBS.matcher(page).results().findFirst().orElseThrow().group(1);
     List<Path> scripts = new ArrayList<>();
     Map<Path, String> outputs = new LinkedHashMap<>();
-    for (MatchResult block : BLOCK.matcher(jobs).results().toList()) {
-      if (block.group(1).equals("sh")) {
-        scripts.add(Files.writeString(folder.resolve(scripts.size() + ".sh"), block.group(2)));
-      } else {
-        outputs.put(Path.of(scripts.get(scripts.size() - 1) + ".out"), block.group(2));
+    for (PageStep step : PageStep.in(jobs)) {
+      Path script = Files.writeString(folder.resolve(scripts.size() + ".sh"), step.commands());
+      scripts.add(script);
+      if (!step.output().isEmpty()) {
+        outputs.put(Path.of(script + ".out"), step.output());
       }
     }
     assertThat(outputs)
