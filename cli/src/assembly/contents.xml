@@ -24,6 +24,9 @@
       <source>${project.basedir}/../CHANGELOG.md</source>
     </file>
     <file>
+      <source>${project.basedir}/../CONTRIBUTING.md</source>
+    </file>
+    <file>
       <source>${project.basedir}/../LICENSE</source>
     </file>
     <file>
