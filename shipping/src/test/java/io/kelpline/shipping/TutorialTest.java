@@ -57,6 +57,7 @@ class TutorialTest {
 
   @Test
   void itsCommandsSucceedAndPrintWhatThePageShows() throws Exception {
+    Installed.program("curl");
     String page = Files.readString(Distribution.built().home().resolve("docs/tutorial.md"));
     List<PageStep> steps = PageStep.in(onFreePorts(page));
     List<Object> shell = new ArrayList<>(List.of("bash", "-c", SHELL, "tutorial"));
@@ -82,13 +83,16 @@ class TutorialTest {
   }
 
   private Map<String, String> environment() throws IOException {
+    // KELPLINE_WEED may name a program that is not on the PATH, or is not called weed.
     Path tools = Files.createDirectory(folder.resolve("tools"));
-    Files.createSymbolicLink(
-        tools.resolve("weed"), SeaweedServer.find().orElseThrow().toAbsolutePath());
-    Files.createSymbolicLink(tools.resolve("curl"), Installed.program("curl").toAbsolutePath());
+    Path weed =
+        Files.writeString(tools.resolve("weed"), "#!/bin/sh\nexec \"$KELPLINE_WEED\" \"$@\"\n");
+    assertThat(weed.toFile().setExecutable(true)).isTrue();
     return Map.of(
         "PATH",
         "%s:%s:%s".formatted(Distribution.built().bin(), tools, System.getenv("PATH")),
+        "KELPLINE_WEED",
+        SeaweedServer.find().orElseThrow().toAbsolutePath().toString(),
         "KELPLINE_JAVA_OPTS",
         QUICK_START,
         "no_proxy",
