@@ -54,5 +54,11 @@
       <artifactId>log4j-core</artifactId>
       <scope>provided</scope>
     </dependency>
+    <!-- For dev/fuzz. No code imports it, and no other module gets it. -->
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-junit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
