@@ -23,5 +23,17 @@
       <artifactId>aircompressor</artifactId>
       <version>2.0.3</version>
     </dependency>
+    <!-- For the fuzz harness alone, which needs none of the servers. -->
+    <dependency>
+      <groupId>io.kelpline</groupId>
+      <artifactId>kelpline-testkit</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.kelpline</groupId>
+          <artifactId>kelpline-servers</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

@@ -1,5 +1,7 @@
 package io.kelpline.checkpoint;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.airlift.compress.Compressor;
 import io.airlift.compress.Decompressor;
 import io.airlift.compress.lz4.Lz4Compressor;
@@ -16,6 +18,10 @@ enum Compression {
   SNAPPY('s'),
   LZ4('l'),
   NONE('n');
+
+  // What the formats allow, so that a wrong length takes no memory.
+  private static final int ZSTD_BEST_RATIO = 32 << 10;
+  private static final int OTHERS_BEST_RATIO = 256;
 
   /** Stored. */
   final byte code;
@@ -42,9 +48,9 @@ enum Compression {
 
   byte[] expand(byte[] packed, int length) {
     return switch (this) {
-      case ZSTD -> expandWith(new ZstdDecompressor(), packed, length);
-      case SNAPPY -> expandWith(new SnappyDecompressor(), packed, length);
-      case LZ4 -> expandWith(new Lz4Decompressor(), packed, length);
+      case ZSTD -> expandWith(new ZstdDecompressor(), ZSTD_BEST_RATIO, packed, length);
+      case SNAPPY -> expandWith(new SnappyDecompressor(), OTHERS_BEST_RATIO, packed, length);
+      case LZ4 -> expandWith(new Lz4Decompressor(), OTHERS_BEST_RATIO, packed, length);
       case NONE -> packed;
     };
   }
@@ -54,8 +60,13 @@ enum Compression {
     return Arrays.copyOf(packed, codec.compress(plain, 0, plain.length, packed, 0, packed.length));
   }
 
-  private static byte[] expandWith(Decompressor codec, byte[] packed, int length) {
+  private static byte[] expandWith(Decompressor codec, long bestRatio, byte[] packed, int length) {
+    checkArgument(length >= 0 && length <= bestRatio * packed.length, "its length is impossible");
     byte[] plain = new byte[length];
-    return Arrays.copyOf(plain, codec.decompress(packed, 0, packed.length, plain, 0, length));
+    try {
+      return Arrays.copyOf(plain, codec.decompress(packed, 0, packed.length, plain, 0, length));
+    } catch (RuntimeException e) {
+      throw new IllegalArgumentException("it cannot be unpacked", e);
+    }
   }
 }

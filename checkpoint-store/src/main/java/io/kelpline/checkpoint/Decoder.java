@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Reads what {@link Encoder} wrote. */
+/** Reads what {@link Encoder} wrote. Other bytes are an {@link IllegalArgumentException}. */
 final class Decoder {
   private final ByteBuffer buffer;
 
@@ -17,16 +17,17 @@ final class Decoder {
   }
 
   int octet() {
-    return Byte.toUnsignedInt(buffer.get());
+    return Byte.toUnsignedInt(having(1).get());
   }
 
   long fixed() {
-    return buffer.getLong();
+    return having(Long.BYTES).getLong();
   }
 
   long number() {
     long zigzag = 0;
     for (int shift = 0; ; shift += 7) {
+      checkArgument(shift < Long.SIZE, "a number is too long");
       int next = octet();
       zigzag |= (next & 0x7FL) << shift;
       if (next < 0x80) {
@@ -35,11 +36,17 @@ final class Decoder {
     }
   }
 
+  int smallNumber() {
+    long number = number();
+    checkArgument(number == (int) number, "a number is too large");
+    return (int) number;
+  }
+
   byte[] bytes() {
     long length = number();
-    checkArgument(length >= 0 && length <= buffer.remaining(), "a value runs past the end");
+    ByteBuffer rest = having(length);
     byte[] value = new byte[(int) length];
-    buffer.get(value);
+    rest.get(value);
     return value;
   }
 
@@ -48,15 +55,26 @@ final class Decoder {
   }
 
   RecordId id() {
-    return new RecordId((int) number(), number());
+    return new RecordId(smallNumber(), number());
   }
 
   /** A count, then that many elements. */
   <T> List<T> list(Supplier<T> element) {
     List<T> elements = new ArrayList<>();
-    for (long left = number(); left > 0; left--) {
+    long count = number();
+    checkArgument(count >= 0, "a list has a negative length");
+    for (long left = count; left > 0; left--) {
       elements.add(element.get());
     }
     return elements;
+  }
+
+  void requireEnd() {
+    checkArgument(!buffer.hasRemaining(), "other bytes follow its end");
+  }
+
+  private ByteBuffer having(long length) {
+    checkArgument(length >= 0 && length <= buffer.remaining(), "a value runs past the end");
+    return buffer;
   }
 }

@@ -51,8 +51,11 @@ final class Envelope {
     }
     try {
       Compression compression = Compression.of(sealed.get());
-      return parser.apply(
-          new Decoder(compression.expand(Arrays.copyOfRange(bytes, HEADER, end), sealed.getInt())));
+      Decoder body =
+          new Decoder(compression.expand(Arrays.copyOfRange(bytes, HEADER, end), sealed.getInt()));
+      T value = parser.apply(body);
+      body.requireEnd();
+      return value;
     } catch (RuntimeException e) {
       throw new DamagedCheckpointException(
           "%s cannot be read: %s.".formatted(name, Outages.describe(e)), e);

@@ -20,8 +20,8 @@ import java.util.zip.CRC32C;
  */
 record Manifest(RecordId position, long records, List<Sst> ssts, Map<String, byte[]> smallFiles) {
   static final Manifest EMPTY = new Manifest(RecordId.NONE, 0, List.of(), Map.of());
-  private static final Pattern SMALL_FILE = Pattern.compile("CURRENT|MANIFEST-\\d+");
-  static final Pattern SST_FILE = Pattern.compile("\\d+\\.sst");
+  private static final Pattern SMALL_FILE = Pattern.compile("CURRENT|MANIFEST-\\d{1,20}");
+  static final Pattern SST_FILE = Pattern.compile("\\d{1,20}\\.sst");
 
   /** An SST file, and the epoch that uploaded it. */
   record Sst(String localName, int epoch, long size, int checksum) {
@@ -56,8 +56,10 @@ record Manifest(RecordId position, long records, List<Sst> ssts, Map<String, byt
           List<Sst> ssts =
               in.list(
                   () ->
-                      new Sst(
-                          name(in, SST_FILE), (int) in.number(), in.number(), (int) in.number()));
+                      new Sst(name(in, SST_FILE), in.smallNumber(), in.number(), in.smallNumber()));
+          checkArgument(
+              ssts.stream().map(Sst::localName).distinct().count() == ssts.size(),
+              "it names a file twice");
           Map<String, byte[]> smallFiles = new TreeMap<>();
           in.list(() -> Map.entry(name(in, SMALL_FILE), in.bytes()))
               .forEach(file -> smallFiles.put(file.getKey(), file.getValue()));

@@ -1,5 +1,7 @@
 package io.kelpline.checkpoint;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.collect.ImmutableMap;
 import io.kelpline.core.store.Fingerprint;
 import java.time.Instant;
@@ -126,7 +128,7 @@ final class RecordFormat {
     int flags = in.octet();
     boolean extended = (flags & STATUS_BITS) == EXTENDED;
     int extension = extended ? in.octet() : flags & STATUS_BITS;
-    Status status = STATUSES.get(extension & EXTENDED_STATUS_BITS);
+    Status status = byCode(STATUSES, extension & EXTENDED_STATUS_BITS, "status");
     long sequence = in.number();
     long rescuedRows = in.number();
     Instant committed = Instant.ofEpochMilli(in.fixed());
@@ -143,7 +145,7 @@ final class RecordFormat {
     if ((flags & REASON) != 0) {
       reason =
           extended
-              ? new Reason(CAUSES.get(in.octet()), in.text())
+              ? new Reason(byCode(CAUSES, in.octet(), "cause"), in.text())
               : Format1Reasons.of(status, in.text());
     }
     Instant goneAt = (flags & GONE) == 0 ? null : before(committed, -in.number());
@@ -178,6 +180,11 @@ final class RecordFormat {
         folderDelivery,
         hold,
         options);
+  }
+
+  private static <T> T byCode(List<T> values, int code, String kind) {
+    checkArgument(code < values.size(), "unknown %s %s", kind, code);
+    return values.get(code);
   }
 
   private static void writeHold(Hold hold, Encoder out) {
