@@ -32,5 +32,17 @@
       <version>0.20.2</version>
       <scope>test</scope>
     </dependency>
+    <!-- For the fuzz harness alone, which needs none of the servers. -->
+    <dependency>
+      <groupId>io.kelpline</groupId>
+      <artifactId>kelpline-testkit</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>io.kelpline</groupId>
+          <artifactId>kelpline-servers</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

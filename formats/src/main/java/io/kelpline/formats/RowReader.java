@@ -128,7 +128,7 @@ public final class RowReader implements PartReader {
       return broken(e.reason());
     } catch (OtherFormatException e) {
       return new ReadResult.OtherFormat(e.reason());
-    } catch (RuntimeException | StackOverflowError e) {
+    } catch (IOException | RuntimeException | StackOverflowError e) {
       if (e instanceof CancellationException || Thread.currentThread().isInterrupted()) {
         throw e;
       }

@@ -140,6 +140,7 @@ class OutageTest {
     assertThat(table.failure(throwingInTheReader(new NumberFormatException("odd"))))
         .contains("NumberFormatException: odd");
     assertThat(table.failure(throwingInTheReader(new StackOverflowError()))).contains("report");
+    assertThat(table.failure(throwingInTheReader(new EOFException()))).contains("report");
     Exception stop = new CancellationException();
     assertThatThrownBy(() -> table.read(throwingInTheReader(stop))).isSameAs(stop);
   }

@@ -3,13 +3,12 @@ package io.kelpline.formats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ObjectArrays;
-import com.sun.management.ThreadMXBean;
 import io.kelpline.core.options.Options;
 import io.kelpline.formats.schema.Kind;
 import io.kelpline.formats.schema.Types;
+import io.kelpline.testkit.fuzz.Caps;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -41,6 +40,9 @@ public final class Table {
   final Format format;
   public StructType schema;
   public Phase phase = Phase.FIRST_BATCH;
+
+  /** Hears of each row, and of each step of progress. */
+  RowSink watcher = row -> {};
 
   /** Options come as name, value, name, value. */
   public Table(Format format, String... settings) {
@@ -75,12 +77,21 @@ public final class Table {
 
   public Outcome once(FileBytes file, Part part, Drift drift) {
     List<String> rows = new ArrayList<>();
+    var sink =
+        new RowSink() {
+          @Override
+          public void accept(Object[] row) throws IOException {
+            watcher.accept(row);
+            rows.add(fields(new GenericInternalRow(row), schema));
+          }
+
+          @Override
+          public void progressed() throws IOException {
+            watcher.progressed();
+          }
+        };
     try {
-      return new Outcome(
-          reader()
-              .read(
-                  file, part, drift, row -> rows.add(fields(new GenericInternalRow(row), schema))),
-          rows);
+      return new Outcome(reader().read(file, part, drift, sink), rows);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -184,18 +195,14 @@ public final class Table {
 
   /** Why a file that asks for gigabytes fails. It must do so without taking them. */
   public String cheapFailure(byte[] bytes) {
-    long before = allocatedBytes();
+    long before = Caps.allocatedBytes();
     String reason = failure(bytes);
-    assertThat(allocatedBytes() - before).as("bytes allocated").isLessThan(100 << 20);
+    assertThat(Caps.allocatedBytes() - before).as("bytes allocated").isLessThan(100 << 20);
     return reason;
   }
 
   public String cheapFailure(String text) {
     return cheapFailure(text.getBytes(StandardCharsets.UTF_8));
-  }
-
-  public static long allocatedBytes() {
-    return ((ThreadMXBean) ManagementFactory.getThreadMXBean()).getCurrentThreadAllocatedBytes();
   }
 
   /** The data columns, such as {@code id:bigint,tags:array<string>}. */

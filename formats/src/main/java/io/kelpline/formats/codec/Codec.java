@@ -16,7 +16,6 @@ import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 import org.tukaani.xz.XZInputStream;
-import org.xerial.snappy.SnappyFramedInputStream;
 
 /**
  * The compression formats. A file's first bytes decide; its name only where a format has no mark.
@@ -100,7 +99,7 @@ public enum Codec {
       case XZ -> new XZInputStream(in, XZ_MEMORY_KIB);
       case LZ4 -> new Lz4Frames(in);
       case LEGACY_LZ4 -> new LegacyLz4Stream(in);
-      case SNAPPY -> new SnappyFramedInputStream(in, /* verifyChecksums= */ true);
+      case SNAPPY -> new SnappyFrames(in);
       case SNAPPY_JAVA -> new SnappyJavaStream(in);
       case LZOP -> new LzopStream(in);
       case HADOOP_SNAPPY -> new HadoopBlockStream(in, new SnappyDecompressor());

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What {@code lz4 -l} writes. */
 final class LegacyLz4Stream extends LengthPrefixedStream {
-  private static final int MAGIC = 0x02214c18;
+  private static final int MAGIC = 0x184c2102;
   private static final int BLOCK = 8 << 20;
 
   LegacyLz4Stream(InputStream in) {
@@ -20,12 +20,10 @@ final class LegacyLz4Stream extends LengthPrefixedStream {
     if (atEnd()) {
       return null;
     }
-    int word = in.readInt();
+    int word = readLittleEndian();
     if (word == MAGIC) {
       return ByteBuffer.allocate(0);
     }
-    byte[] packed = readBytes(Integer.reverseBytes(word));
-    // LZ4 packs 255 to 1 at best, which spares a small file the full block.
-    return unpack(new Lz4Decompressor(), packed, (int) Math.min(BLOCK, 256L * packed.length));
+    return unpack(new Lz4Decompressor(), readBytes(word), BLOCK);
   }
 }

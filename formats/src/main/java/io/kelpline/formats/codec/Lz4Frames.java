@@ -34,6 +34,7 @@ final class Lz4Frames extends LengthPrefixedStream {
   private @Nullable StreamingXXHash32 content;
   private int flags;
   private int largestBlock;
+  private long leftOfDeclared;
 
   // The last block, after what it could refer to.
   private byte[] unpacked = {};
@@ -49,20 +50,23 @@ final class Lz4Frames extends LengthPrefixedStream {
     if (hash == null) {
       return atEnd() ? null : beginFrame();
     }
-    int header = readInt();
+    int header = readLittleEndian();
     if (header == 0) {
       content = null;
+      require(!has(CONTENT_SIZE) || leftOfDeclared == 0, "a frame is not as long as it says");
       if (has(CONTENT_CHECKSUM)) {
-        require(readInt() == hash.getValue(), "a frame fails its checksum");
+        require(readLittleEndian() == hash.getValue(), "a frame fails its checksum");
       }
       return ByteBuffer.allocate(0);
     }
     require((header & Integer.MAX_VALUE) <= largestBlock, "a block has an impossible length");
     byte[] block = readBytes(header & Integer.MAX_VALUE);
     if (has(BLOCK_CHECKSUMS)) {
-      require(readInt() == HASH.hash(block, 0, block.length, 0), "a block fails its checksum");
+      require(
+          readLittleEndian() == HASH.hash(block, 0, block.length, 0), "a block fails its checksum");
     }
     int start = unpack(block, /* isPacked= */ header > 0);
+    leftOfDeclared -= end - start;
     if (has(CONTENT_CHECKSUM)) {
       hash.update(unpacked, start, end - start);
     }
@@ -70,9 +74,9 @@ final class Lz4Frames extends LengthPrefixedStream {
   }
 
   private ByteBuffer beginFrame() throws IOException {
-    int magic = readInt();
+    int magic = readLittleEndian();
     if ((magic & ~0xf) == SKIPPABLE) {
-      in.skipNBytes(Integer.toUnsignedLong(readInt()));
+      in.skipNBytes(Integer.toUnsignedLong(readLittleEndian()));
       return ByteBuffer.allocate(0);
     }
     require(magic == MAGIC, "other bytes follow the archive");
@@ -86,6 +90,8 @@ final class Lz4Frames extends LengthPrefixedStream {
     int checksum = HASH.hash(descriptor, 0, descriptor.length, 0) >> Byte.SIZE;
     require(in.readByte() == (byte) checksum, "a frame's header fails its checksum");
     largestBlock = 1 << (8 + 2 * (descriptor[1] >> 4 & 7));
+    leftOfDeclared =
+        has(CONTENT_SIZE) ? Long.reverseBytes(ByteBuffer.wrap(descriptor).getLong(2)) : 0;
     content = HASHES.newStreamingHash32(0);
     end = 0;
     return ByteBuffer.allocate(0);
@@ -95,8 +101,7 @@ final class Lz4Frames extends LengthPrefixedStream {
   private int unpack(byte[] block, boolean isPacked) throws IOException {
     int known = has(INDEPENDENT) ? 0 : Math.min(end, WINDOW);
     byte[] input = isPacked && known > 0 ? afterWindow(block, known) : block;
-    // LZ4 packs 255 to 1 at best, which spares a small file the full block.
-    int most = known + (int) Math.min(largestBlock, 256L * block.length);
+    int most = known + roomFor(block, largestBlock);
     byte[] before = unpacked;
     unpacked = before.length < most ? new byte[most] : before;
     if (isPacked) {
@@ -132,15 +137,5 @@ final class Lz4Frames extends LengthPrefixedStream {
 
   private boolean has(int flag) {
     return (flags & flag) != 0;
-  }
-
-  private int readInt() throws IOException {
-    return Integer.reverseBytes(in.readInt());
-  }
-
-  private static void require(boolean holds, String fault) throws IOException {
-    if (!holds) {
-      throw new IOException(fault);
-    }
   }
 }

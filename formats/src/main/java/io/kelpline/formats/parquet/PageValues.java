@@ -31,6 +31,7 @@ final class PageValues {
 
   // At most one of these is set, for a page that is not plain.
   private @Nullable Runs numbered;
+  private @Nullable Runs truths;
   private @Nullable ValuesReader library;
 
   private ByteBuffer page = ByteBuffer.allocate(0);
@@ -42,6 +43,10 @@ final class PageValues {
     this.goesOnFromPage = goesOnFromPage;
     type = column.getPrimitiveType().getPrimitiveTypeName();
     width = PlainValues.widthOf(column.getPrimitiveType());
+  }
+
+  boolean hasDictionary() {
+    return dictionary != null;
   }
 
   void takeDictionary(ByteBuffer plain, int count) throws IOException {
@@ -61,12 +66,15 @@ final class PageValues {
     ValuesReader before = library;
     page = values;
     numbered = null;
+    truths = null;
     library = null;
     if (encoding.usesDictionary()) {
       // A page of nulls may have no bytes at all.
       int bits = values.hasRemaining() ? values.get() : 0;
       numbered = new Runs(values, bits);
-    } else if (encoding != Encoding.PLAIN || type == PrimitiveTypeName.BOOLEAN) {
+    } else if (type == PrimitiveTypeName.BOOLEAN) {
+      truths = truths(encoding, values);
+    } else if (encoding != Encoding.PLAIN) {
       library = encoding.getValuesReader(column, ValuesType.VALUES);
       library.initFromPage(count, ByteBufferInputStream.wrap(values.slice()));
       if (goesOnFromPage
@@ -77,12 +85,29 @@ final class PageValues {
     }
   }
 
+  /** The library's decoders give false for each value that the page lacks. */
+  private static Runs truths(Encoding encoding, ByteBuffer values) throws IOException {
+    if (encoding == Encoding.PLAIN || !values.hasRemaining()) {
+      return Runs.ofBits(values);
+    } else if (encoding != Encoding.RLE) {
+      throw new IOException("a page's truth values have an impossible encoding");
+    }
+    return Runs.afterLength(values, 1);
+  }
+
   /** Adds so many values, or fewer but at least one if they take more than {@code room} bytes. */
   int read(int count, long room, Leaf leaf) throws IOException {
     if (numbered != null) {
       return readNumbered(numbered, count, room, leaf);
     }
     PlainValues out = leaf.values();
+    if (truths != null) {
+      readNumbers(truths, count);
+      for (int i = 0; i < count; i++) {
+        out.addNumber(Math.min(numbers[i], 1), width);
+      }
+      return count;
+    }
     long full = out.size() + room;
     int done = 0;
     if (library != null) {
@@ -114,10 +139,7 @@ final class PageValues {
       throw new IOException("a page has no dictionary");
     }
     int count = (int) Math.min(wanted, Math.max(1, room / dictionary.longest()));
-    if (numbers.length < count) {
-      numbers = new int[Math.min(2 * count, RowBatch.MOST_ROWS)];
-    }
-    from.read(numbers, count);
+    readNumbers(from, count);
     int last = dictionary.size() - 1;
     int outside = 0;
     for (int i = 0; i < count; i++) {
@@ -130,9 +152,16 @@ final class PageValues {
     return count;
   }
 
+  private void readNumbers(Runs from, int count) throws IOException {
+    if (numbers.length < count) {
+      numbers = new int[Math.min(2 * count, RowBatch.MOST_ROWS)];
+    }
+    from.read(numbers, count);
+  }
+
   private void readOne(ValuesReader from, PlainValues out) throws IOException {
     switch (type) {
-      case BOOLEAN -> out.addNumber(from.readBoolean() ? 1 : 0, width);
+      case BOOLEAN -> throw new IllegalStateException("Truth values are read as runs");
       case INT32 -> out.addNumber(from.readInteger(), width);
       case INT64 -> out.addNumber(from.readLong(), width);
       case FLOAT -> out.addNumber(Float.floatToRawIntBits(from.readFloat()), width);

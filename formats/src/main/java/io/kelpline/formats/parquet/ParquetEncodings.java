@@ -18,6 +18,9 @@ final class ParquetEncodings {
     void take(long bytes);
   }
 
+  /** Of miniblocks in a block, and of values in a miniblock. Writers have 4 and 32, or so. */
+  private static final int MOST_IN_BLOCK = 1 << 14;
+
   private final Reservation memory;
   private final Limits limits;
 
@@ -33,44 +36,30 @@ final class ParquetEncodings {
       return;
     }
     switch (encoding) {
-      case RLE -> reserveTruthRuns(in.position(Integer.BYTES), count);
-      case DELTA_BINARY_PACKED, DELTA_LENGTH_BYTE_ARRAY -> reserveDeltas(in);
+      case DELTA_BINARY_PACKED, DELTA_LENGTH_BYTE_ARRAY -> reserveDeltas(in, count);
       case DELTA_BYTE_ARRAY -> reservePrefixed(in, count);
       case BYTE_STREAM_SPLIT -> memory.take(in.remaining());
       default -> {}
     }
   }
 
-  /** A bit-packed run is unpacked whole, whether or not its bytes are there. */
-  private void reserveTruthRuns(ByteBuffer in, int count) {
-    long mostGroups = 0;
-    for (long seen = 0; seen < count && in.hasRemaining(); ) {
-      long header = unsigned(in);
-      long length = header >> 1;
-      boolean packed = (header & 1) == 1;
-      if (packed) {
-        mostGroups = Math.max(mostGroups, length);
-      }
-      seen += packed ? 8 * length : length;
-      long bytes = packed ? length : 1;
-      in.position(in.position() + (int) Math.min(bytes, in.remaining()));
-    }
-    memory.take(mostGroups * (8 * Integer.BYTES + 1));
-  }
-
   /** All of a page's numbers are unpacked at once. Returns how many there are. */
-  private long reserveDeltas(ByteBuffer values) {
+  private long reserveDeltas(ByteBuffer values, int places) throws IOException {
     ByteBuffer in = values.slice();
     long blockLength = unsigned(in);
     long miniBlocks = unsigned(in);
     long count = unsigned(in);
     memory.take(Long.BYTES * (count + blockLength) + Integer.BYTES * miniBlocks);
+    // Or each page of a few bytes could have the decoder clear as much memory as one may take.
+    if (count > places || miniBlocks > MOST_IN_BLOCK || blockLength > miniBlocks * MOST_IN_BLOCK) {
+      throw new IOException("a page's deltas have an impossible size");
+    }
     return count;
   }
 
   /** The lengths of shared prefixes, each of which sizes an array, then those of the suffixes. */
   private void reservePrefixed(ByteBuffer values, int count) throws IOException {
-    long prefixes = reserveDeltas(values);
+    long prefixes = reserveDeltas(values, count);
     ByteBufferInputStream in = ByteBufferInputStream.wrap(values.slice());
     DeltaBinaryPackingValuesReader lengths = new DeltaBinaryPackingValuesReader();
     lengths.initFromPage(count, in);
@@ -79,7 +68,7 @@ final class ParquetEncodings {
         throw BrokenFileException.tooLarge("a value", limits.recordSize());
       }
     }
-    reserveDeltas(values.position((int) in.position()));
+    reserveDeltas(values.position((int) in.position()), count);
   }
 
   /** A variable-length number, cut to 32 bits as the decoders cut it. */

@@ -12,7 +12,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.zip.CRC32;
 import org.apache.parquet.CorruptDeltaByteArrays;
 import org.apache.parquet.VersionParser.ParsedVersion;
@@ -94,7 +93,7 @@ final class ParquetPages {
       release(heldForPage);
       byte[] body = body(header);
       int count = 0;
-      if (header.type == PageType.DICTIONARY_PAGE && places == 0) {
+      if (header.type == PageType.DICTIONARY_PAGE) {
         readDictionary(header, body);
       } else if (header.type == PageType.DATA_PAGE) {
         count = version1(header, body);
@@ -113,15 +112,18 @@ final class ParquetPages {
 
   private void readDictionary(PageHeader header, byte[] body) throws IOException {
     DictionaryPageHeader page = header.dictionary_page_header;
-    // The count sizes an array, and only booleans, which have no dictionary, take under a byte.
-    if (page.num_values > Math.max(1, header.uncompressed_page_size)) {
-      throw new IOException("a dictionary has an impossible size");
+    if (places > 0 || values.hasDictionary()) {
+      throw new IOException("a dictionary is not its column's first page");
     } else if (!(encoding(page.encoding) == Encoding.PLAIN
             || encoding(page.encoding).usesDictionary())
         || column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveTypeName.BOOLEAN) {
       throw new IOException("a dictionary has an impossible encoding");
     }
     ByteBuffer entries = unpack(body, 0, header.uncompressed_page_size);
+    // The count sizes an array, and only booleans, which have no dictionary, take under a byte.
+    if (page.num_values > entries.remaining()) {
+      throw new IOException("a dictionary has an impossible size");
+    }
     hold((long) page.num_values * Integer.BYTES);
     values.takeDictionary(entries, page.num_values);
     // A dictionary stays while the pages come and go.
@@ -130,8 +132,7 @@ final class ParquetPages {
 
   private int version1(PageHeader header, byte[] body) throws IOException {
     DataPageHeader page = header.data_page_header;
-    ByteBuffer content =
-        unpack(body, 0, header.uncompressed_page_size).slice().order(ByteOrder.LITTLE_ENDIAN);
+    ByteBuffer content = unpack(body, 0, header.uncompressed_page_size).slice();
     int count = page.num_values;
     repetitions =
         takeLevels(content, ValuesType.REPETITION_LEVEL, page.repetition_level_encoding, count);
@@ -169,10 +170,7 @@ final class ParquetPages {
     if (highest == 0) {
       return ZEROS;
     } else if (written.name().equals("RLE")) {
-      int length = page.getInt();
-      ByteBuffer levels = page.slice(page.position(), length);
-      page.position(page.position() + length);
-      return runs(levels, highest);
+      return Runs.afterLength(page, BytesUtils.getWidthFromMaxInt(highest));
     } else if (!written.name().equals("BIT_PACKED")) {
       throw new IOException("a page's levels have an impossible encoding");
     }

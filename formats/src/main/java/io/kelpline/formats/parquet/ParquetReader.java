@@ -1,5 +1,6 @@
 package io.kelpline.formats.parquet;
 
+import com.google.common.collect.Lists;
 import io.kelpline.formats.FileBytes;
 import io.kelpline.formats.Part;
 import io.kelpline.formats.input.Parts;
@@ -122,6 +123,11 @@ public final class ParquetReader extends BlockFileReader {
       FileBytes file, RowGroup group, MessageType message, @Nullable ParsedVersion writer)
       throws IOException {
     List<ColumnMetaData> chunks = group.columns.stream().map(chunk -> chunk.meta_data).toList();
+    List<ColumnDescriptor> columns = message.getColumns();
+    if (!Lists.transform(chunks, chunk -> chunk.path_in_schema)
+        .equals(Lists.transform(columns, column -> List.of(column.getPath())))) {
+      throw new IOException("a row group's columns differ from the schema");
+    }
     long from = start(group);
     long to =
         chunks.stream()
@@ -131,11 +137,8 @@ public final class ParquetReader extends BlockFileReader {
     byte[] whole = to - from <= BUFFERED ? Ranges.read(file, from, to) : null;
     BlockMemory memory = new BlockMemory("a row group, with a page of each column,", limits);
     List<ParquetPages> pages = new ArrayList<>();
-    for (ColumnDescriptor column : message.getColumns()) {
+    for (ColumnDescriptor column : columns) {
       ColumnMetaData chunk = chunks.get(pages.size());
-      if (!chunk.path_in_schema.equals(List.of(column.getPath()))) {
-        throw new IOException("a row group's columns differ from the schema");
-      }
       long start = start(chunk);
       long length = chunk.total_compressed_size;
       int window = (int) Math.max(MIN_WINDOW, (double) length / (to - from) * BUFFERED);

@@ -2,6 +2,7 @@ package io.kelpline.formats.parquet;
 
 import io.kelpline.columns.Assembler;
 import io.kelpline.columns.Field;
+import io.kelpline.columns.Nesting;
 import io.kelpline.columns.RowBatch;
 import io.kelpline.formats.limit.Limits;
 import io.kelpline.formats.limit.RecordSize;
@@ -68,7 +69,9 @@ final class ParquetRecords {
       for (ParquetColumn chunk : chunks) {
         chunk.keep(rows);
       }
-      if (index != null || !byColumn.add(rows)) {
+      if (!Nesting.isSound(root)) {
+        throw new IOException("its levels disagree on which structs and arrays a row has");
+      } else if (index != null || !byColumn.add(rows)) {
         addOneByOne(firstRow + done, rows);
       }
       done += rows;

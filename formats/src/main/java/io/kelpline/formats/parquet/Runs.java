@@ -3,6 +3,7 @@ package io.kelpline.formats.parquet;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.parquet.column.values.bitpacking.BytePacker;
 import org.apache.parquet.column.values.bitpacking.Packer;
@@ -27,7 +28,8 @@ final class Runs implements ParquetPages.Numbers {
   private int repeated;
 
   private final int[] group = new int[GROUP];
-  private int inGroup = GROUP;
+  private int inGroup;
+  private int groupEnd;
 
   Runs(ByteBuffer encoded, int bits) throws IOException {
     if (bits < 0 || bits > Integer.SIZE) {
@@ -38,6 +40,25 @@ final class Runs implements ParquetPages.Numbers {
     end = at + encoded.remaining();
     this.bits = bits;
     packer = Packer.LITTLE_ENDIAN.newBytePacker(bits);
+  }
+
+  /** Plain truth values, which are one packed run without a header. */
+  static Runs ofBits(ByteBuffer plain) throws IOException {
+    var bits = new Runs(plain, 1);
+    bits.isPacked = true;
+    bits.left = Long.MAX_VALUE;
+    return bits;
+  }
+
+  /** Takes runs that follow their length, and moves the page on to what follows them. */
+  static Runs afterLength(ByteBuffer page, int bits) throws IOException {
+    int length = page.order(ByteOrder.LITTLE_ENDIAN).getInt();
+    if (length < 0 || length > page.remaining()) {
+      throw new EOFException();
+    }
+    ByteBuffer runs = page.slice(page.position(), length);
+    page.position(page.position() + length);
+    return new Runs(runs, bits);
   }
 
   @Override
@@ -54,7 +75,7 @@ final class Runs implements ParquetPages.Numbers {
         done = until;
       }
       while (done < until) {
-        if (inGroup < GROUP) {
+        if (inGroup < groupEnd) {
           into[done++] = group[inGroup++];
         } else if (until - done >= GROUP && end - at >= bits) {
           packer.unpack8Values(bytes, at, into, done);
@@ -64,6 +85,7 @@ final class Runs implements ParquetPages.Numbers {
           // Some writers leave out the bytes that the last group does not need.
           int to = Math.min(end, at + bits);
           packer.unpack8Values(Arrays.copyOf(Arrays.copyOfRange(bytes, at, to), bits), 0, group, 0);
+          groupEnd = bits == 0 ? GROUP : (to - at) * Byte.SIZE / bits;
           at = to;
           inGroup = 0;
         } else {
@@ -82,6 +104,10 @@ final class Runs implements ParquetPages.Numbers {
       header |= (next & 0x7fL) << shift;
       shift += 7;
     } while (next >= 0x80 && shift < Integer.SIZE);
+    // Readers differ on what these mean.
+    if (header >> 1 == 0 || header >> Integer.SIZE != 0 || next >= 0x80) {
+      throw new IOException("a run has an impossible length");
+    }
     isPacked = (header & 1) == 1;
     left = (header >> 1) * (isPacked ? GROUP : 1);
     repeated = 0;

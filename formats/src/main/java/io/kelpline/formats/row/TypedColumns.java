@@ -40,7 +40,7 @@ public final class TypedColumns {
     this.rows = rows;
   }
 
-  /** Adds the rows that the file's leaves hold, or none of them. */
+  /** Adds the rows that the file's leaves hold, or none. {@link Nesting} must have checked them. */
   public boolean add(int count) throws IOException {
     if (!isPlanned) {
       rows.tree().root().want(file.type());
@@ -54,7 +54,7 @@ public final class TypedColumns {
     if (table == null || !fits || !patience.triesNext()) {
       return false;
     }
-    if (!patience.noted(isLight(count) && Nesting.isSound(file) && moveAll())) {
+    if (!patience.noted(isLight(count) && moveAll())) {
       rows.dropUnusualRow();
       return false;
     }

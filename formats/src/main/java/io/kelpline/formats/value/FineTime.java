@@ -2,6 +2,7 @@ package io.kelpline.formats.value;
 
 import io.kelpline.formats.schema.Kind;
 import io.kelpline.formats.spelling.TimeSpelling.Moment;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -39,6 +40,9 @@ public record FineTime(Instant instant, Kind kind) {
 
   /** Delta has no type for a time of day, so it becomes text. */
   public static UTF8String timeOfDay(long count, long perSecond) {
+    if (count < 0 || count > 86_400 * perSecond) {
+      throw new DateTimeException("a time of day lies outside the day");
+    }
     LocalTime time = LocalTime.MIDNIGHT.plusNanos(count * (1_000_000_000 / perSecond));
     return UTF8String.fromString(
         count == 86_400 * perSecond ? "24:00:00" : DateTimeFormatter.ISO_LOCAL_TIME.format(time));

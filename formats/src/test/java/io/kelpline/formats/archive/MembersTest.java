@@ -22,6 +22,7 @@ import io.kelpline.formats.input.Ranges;
 import io.kelpline.formats.limit.Limits;
 import io.kelpline.formats.orc.OrcTest;
 import io.kelpline.formats.xlsx.Workbooks;
+import io.kelpline.testkit.fuzz.Caps;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -257,9 +258,9 @@ class MembersTest {
     MemoryFile file = packing.of("a.json", line.repeat(700));
     Table json = new Table(Format.JSON).having("id BIGINT");
 
-    long before = Table.allocatedBytes();
+    long before = Caps.allocatedBytes();
     assertThat(json.once(file, new Part(0, file.size()), Drift.FULL).rows()).hasSize(700);
-    assertThat(Table.allocatedBytes() - before).isLessThan(20 << 20);
+    assertThat(Caps.allocatedBytes() - before).isLessThan(20 << 20);
   }
 
   @ParameterizedTest

@@ -42,7 +42,7 @@ class CodecTest {
       "iUxaTwANChoKEEAgoBABAwkDABEIAACBpGs2cAcAAAAABmwuanNvbs6ESOEAAAEOAAAAEZc1plYaeyJpZCI6MX0KIOQgABEAAAAAAAA=";
   private static final String LZ4 = "BCJNGHRAvRMAAACfeyJpZCI6MX0KCQDtUCI6MX0Kt3Ef1wAAAAD/uvkp";
 
-  private record Archive(String extension, boolean hasChecksum, ByteBuffer content) {
+  record Archive(String extension, boolean hasChecksum, ByteBuffer content) {
     Archive(String extension, boolean hasChecksum, byte[] bytes) {
       this(extension, hasChecksum, ByteBuffer.wrap(bytes));
     }

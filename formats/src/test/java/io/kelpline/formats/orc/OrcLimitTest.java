@@ -11,6 +11,7 @@ import io.kelpline.formats.Part;
 import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.RowReader;
 import io.kelpline.formats.Table;
+import io.kelpline.testkit.fuzz.Caps;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -153,7 +154,7 @@ class OrcLimitTest {
     add(1, Stream.Kind.DATA, zeros(130));
     MemoryFile file = new MemoryFile("a.orc", file("struct<c:binary>", 130));
     RowReader reader = table.having("c BINARY").reader();
-    List<Long> allocated = new ArrayList<>(List.of(Table.allocatedBytes()));
+    List<Long> allocated = new ArrayList<>(List.of(Caps.allocatedBytes()));
     ReadResult result =
         reader.read(
             file,
@@ -161,7 +162,7 @@ class OrcLimitTest {
             Drift.FULL,
             row -> {
               assertThat(((byte[]) row[0]).length).isEqualTo(1_000_000);
-              allocated.add(Table.allocatedBytes());
+              allocated.add(Caps.allocatedBytes());
             });
     assertThat(result).isEqualTo(new ReadResult.Rows(130, 0, false));
     assertThat(allocated.get(1) - allocated.get(0)).isLessThan(64 << 20);

@@ -12,8 +12,8 @@ import io.kelpline.formats.Format;
 import io.kelpline.formats.MemoryFile;
 import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.Table;
+import io.kelpline.testkit.fuzz.Caps;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -32,7 +32,6 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.io.api.Binary;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,13 +40,12 @@ class FooterMetadataTest {
   private static final String ARROW = "ARROW:schema";
   private static final ArrowType LONG = new ArrowType.Int(64, true);
 
-  @TempDir Path folder;
   private final Table table = new Table(Format.PARQUET);
 
   private byte[] write(Map<String, String> metadata, String fields, Consumer<Group> fill)
       throws IOException {
     return ParquetFiles.write(
-        folder, file -> file.withExtraMetaData(metadata), fields, 1, (row, i) -> fill.accept(row));
+        file -> file.withExtraMetaData(metadata), fields, 1, (row, i) -> fill.accept(row));
   }
 
   private byte[] oneLong(Map<String, String> metadata, long value) throws IOException {
@@ -93,7 +91,6 @@ class FooterMetadataTest {
         new MemoryFile(
             "file",
             ParquetFiles.write(
-                folder,
                 writer ->
                     writer
                         .withExtraMetaData(range("'no'", 100, -8898, -3))
@@ -303,8 +300,8 @@ class FooterMetadataTest {
         Message.createMessage(builder, (short) 4, MessageHeader.Schema, schema, 0, 0));
     byte[] file =
         oneLong(Map.of(ARROW, Base64.getEncoder().encodeToString(builder.sizedByteArray())), 7);
-    long before = Table.allocatedBytes();
+    long before = Caps.allocatedBytes();
     assertThat(table.load(file)).containsExactly("v=7");
-    assertThat(Table.allocatedBytes() - before).isLessThan(200 << 20);
+    assertThat(Caps.allocatedBytes() - before).isLessThan(200 << 20);
   }
 }

@@ -1,26 +1,26 @@
 package io.kelpline.formats.parquet;
 
+import static io.kelpline.formats.parquet.ParquetFiles.littleEndian;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.primitives.Bytes;
-import com.google.common.primitives.Ints;
 import io.kelpline.formats.Format;
 import io.kelpline.formats.Table;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FieldRepetitionType;
-import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.RowGroup;
@@ -30,15 +30,15 @@ import org.apache.parquet.format.Util;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that no writer makes, put together page by page. */
 class ParquetLimitTest {
-  private static final byte[] MAGIC = "PAR1".getBytes(StandardCharsets.US_ASCII);
-
   private final Table table = new Table(Format.PARQUET, "maxRecordSize", "1m");
   private final ByteArrayOutputStream pages = new ByteArrayOutputStream();
   private FieldRepetitionType repetition = FieldRepetitionType.REQUIRED;
   private CompressionCodec codec = CompressionCodec.UNCOMPRESSED;
+  private Consumer<List<SchemaElement>> schemaChange = schema -> {};
 
   private void addDictionaryOfOneText(int length) throws IOException {
     byte[] body = Bytes.concat(littleEndian(length), new byte[length]);
@@ -74,18 +74,8 @@ class ParquetLimitTest {
                   new ColumnMetaData(
                       type, List.of(), List.of("c" + i), codec, values, 0, pages.size(), 4)));
     }
-    ByteArrayOutputStream footer = new ByteArrayOutputStream();
-    Util.writeFileMetaData(
-        new FileMetaData(1, schema, 1, List.of(new RowGroup(chunks, 0, 1))), footer);
-    return withFooter(footer.toByteArray());
-  }
-
-  private byte[] withFooter(byte[] footer) {
-    return Bytes.concat(MAGIC, pages.toByteArray(), footer, littleEndian(footer.length), MAGIC);
-  }
-
-  private static byte[] littleEndian(int number) {
-    return Ints.toByteArray(Integer.reverseBytes(number));
+    schemaChange.accept(schema);
+    return ParquetFiles.of(pages.toByteArray(), schema, new RowGroup(chunks, 0, 1));
   }
 
   private static byte[] varint(long number) throws IOException {
@@ -138,7 +128,6 @@ class ParquetLimitTest {
 
   @ParameterizedTest(name = "{0}")
   @CsvSource({
-    "a run of booleans,     REQUIRED, BOOLEAN,    RLE,                     05000000 ffffffff0f",
     "a count of deltas,     REQUIRED, INT64,      DELTA_BINARY_PACKED,     8001 04 ffffffff07 00",
     "a block of deltas,     REQUIRED, INT64,      DELTA_BINARY_PACKED,     8080808007 01 02 00",
     "a count of lengths,    REQUIRED, BYTE_ARRAY, DELTA_LENGTH_BYTE_ARRAY, 8001 04 ffffffff07 00",
@@ -190,7 +179,87 @@ class ParquetLimitTest {
   void aFooterWhoseListIsLongerThanItselfFailsTheFile() throws IOException {
     byte[] versionAndSchemaList = HexFormat.of().parseHex("150219fc");
     assertThat(
-            table.cheapFailure(withFooter(Bytes.concat(versionAndSchemaList, varint(90_000_000)))))
+            table.cheapFailure(
+                ParquetFiles.of(
+                    new byte[0], Bytes.concat(versionAndSchemaList, varint(90_000_000)))))
         .contains("corrupt");
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource({
+    "truth values without their bits, BOOLEAN, PLAIN,          '',                   ends too early",
+    "a packed run of them likewise,   BOOLEAN, RLE,            05000000 ffffffff0f,  ends too early",
+    "an empty run,                    BOOLEAN, RLE,            04000000 0001 0200,   impossible length",
+    "a run of over 32 bits' length,   BOOLEAN, RLE,            06000000 808080801001, impossible length",
+    "more deltas than values,         INT64,   DELTA_BINARY_PACKED, 8001 04 80ade204 00, impossible size",
+    "a miniblock of 10 million,       INT64,   DELTA_BINARY_PACKED, 80ade204 01 01 00,   impossible size"
+  })
+  void valuesThatAPageDoesNotHoldAreNotMadeUp(
+      String what, Type type, Encoding encoding, String page, String reason) throws IOException {
+    addPage(encoding, 1, HexFormat.of().parseHex(page.replace(" ", "")));
+
+    assertThat(table.cheapFailure(file(type, 1, 1))).as(what).contains(reason);
+  }
+
+  @Test
+  void aDictionarysNumberThatIsCutShortIsNotFilledWithZeros() throws IOException {
+    addDictionaryOfOneText(1);
+    // Numbers of 16 bits, one packed group, and half of its first number.
+    addPage(Encoding.RLE_DICTIONARY, 1, new byte[] {16, 3, 0});
+
+    assertThat(table.failure(file(Type.BYTE_ARRAY, 1, 1))).contains("ends too early");
+  }
+
+  @Test
+  void aDictionaryWithMoreEntriesThanBytesTakesNoMemory() throws IOException {
+    Util.writePageHeader(
+        new PageHeader(PageType.DICTIONARY_PAGE, 100 << 20, 0)
+            .setDictionary_page_header(new DictionaryPageHeader(100 << 20, Encoding.PLAIN)),
+        pages);
+
+    assertThat(table.cheapFailure(file(Type.INT32, 1, 1))).contains("impossible size");
+  }
+
+  @Test
+  void pagesAfterASecondDictionaryDoNotGetTheValuesOfTheFirst() throws IOException {
+    repetition = FieldRepetitionType.REPEATED;
+    for (int page = 0; page < 2; page++) {
+      addDictionaryOfOneText(1 + page);
+      byte[] bits = {1};
+      addPage(Encoding.RLE_DICTIONARY, 1, levels(run(1, page)), levels(run(1, 1)), bits, run(1, 0));
+    }
+
+    assertThat(table.failure(file(Type.BYTE_ARRAY, 1, 2))).contains("not its column's first page");
+  }
+
+  @Test
+  void aColumnThatTheSchemaLacksIsNotLeftOut() throws IOException {
+    addPage(Encoding.PLAIN, 1, littleEndian(7));
+    schemaChange = schema -> schema.get(0).setNum_children(1);
+
+    assertThat(table.failure(file(Type.INT32, 2, 1))).contains("differ from the schema");
+  }
+
+  @Test
+  void levelsThatContradictEachOtherGiveNoRow() throws IOException {
+    repetition = FieldRepetitionType.REPEATED;
+    // The second place goes on with the array, and says that it has no items.
+    addPage(
+        Encoding.PLAIN,
+        2,
+        levels(run(1, 0), run(1, 1)),
+        levels(run(1, 1), run(1, 0)),
+        littleEndian(7));
+
+    assertThat(table.failure(file(Type.INT32, 1, 2))).contains("disagree");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {-1, 86_400_001})
+  void aTimeOutsideTheDayDoesNotWrapAround(int millis) throws IOException {
+    addPage(Encoding.PLAIN, 1, littleEndian(millis));
+    schemaChange = schema -> schema.get(1).setConverted_type(ConvertedType.TIME_MILLIS);
+
+    assertThat(table.failure(file(Type.INT32, 1, 1))).contains("outside the day");
   }
 }

@@ -12,7 +12,6 @@ import io.kelpline.formats.Part;
 import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.Table;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -30,18 +29,16 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.api.Binary;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class ParquetTest {
-  @TempDir Path folder;
   private final Table table = new Table(Format.PARQUET);
   private UnaryOperator<ExampleParquetWriter.Builder> settings = builder -> builder;
 
   private byte[] write(String fields, int rows, BiConsumer<Group, Integer> fill)
       throws IOException {
-    return ParquetFiles.write(folder, settings, fields, rows, fill);
+    return ParquetFiles.write(settings, fields, rows, fill);
   }
 
   private byte[] write(String fields, Consumer<Group> fill) throws IOException {

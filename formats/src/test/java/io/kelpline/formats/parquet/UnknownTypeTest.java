@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.kelpline.formats.Format;
 import io.kelpline.formats.Table;
 import java.io.IOException;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class UnknownTypeTest {
   /** In Thrift, the header of a struct field with an id that Parquet has not given out. */
@@ -25,10 +23,9 @@ class UnknownTypeTest {
   }
 
   @Test
-  void anUnknownLogicalTypeOrUnitReadsAsItsPhysicalType(@TempDir Path folder) throws IOException {
+  void anUnknownLogicalTypeOrUnitReadsAsItsPhysicalType() throws IOException {
     byte[] sound =
         ParquetFiles.write(
-            folder,
             file -> file,
             """
             optional group outer (LIST) { repeated group list {

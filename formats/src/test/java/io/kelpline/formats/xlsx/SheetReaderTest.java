@@ -11,6 +11,7 @@ import io.kelpline.formats.ReadResult;
 import io.kelpline.formats.RowReader;
 import io.kelpline.formats.Table;
 import io.kelpline.formats.grid.Rows;
+import io.kelpline.testkit.fuzz.Caps;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -167,9 +168,9 @@ class SheetReaderTest {
     RowReader reader = table.reader();
     long allocated = 0;
     for (int i = 0; i < 3; i++) {
-      long before = Table.allocatedBytes();
+      long before = Caps.allocatedBytes();
       var unused = reader.read(file, new Part(0, file.size()), Drift.RESCUE, row -> {});
-      allocated = Table.allocatedBytes() - before;
+      allocated = Caps.allocatedBytes() - before;
     }
     assertThat(allocated).isLessThan(1 << 20);
   }
