@@ -57,8 +57,8 @@ final class ChunkCopy {
     return field.nullable() && TYPES.contains(field.dataType());
   }
 
-  void takeDictionary(byte[] content, int size) {
-    dictionary = new Renumbering(content, size);
+  void takeDictionary(byte[] content) {
+    dictionary = new Renumbering(content);
   }
 
   void takePlainPage(byte[] content, int rows, BytesInput compressed) throws IOException {
@@ -147,8 +147,13 @@ final class ChunkCopy {
     private final int[] numbers;
     private final ValueDictionary kept = new ValueDictionary();
 
-    Renumbering(byte[] entries, int count) {
+    Renumbering(byte[] entries) {
       this.entries = entries;
+      // No checksum covers the count in the page's header.
+      int count = 0;
+      for (int at = 0; at < entries.length; at = PlainValues.after(entries, at, width)) {
+        count++;
+      }
       starts = new int[count + 1];
       for (int i = 0; i < count; i++) {
         starts[i + 1] = PlainValues.after(entries, starts[i], width);

@@ -1,6 +1,6 @@
 package io.kelpline.tables.parquet;
 
-import java.io.ByteArrayInputStream;
+import io.kelpline.core.KelplineException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.BitSet;
@@ -8,14 +8,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.parquet.ParquetReadOptions;
-import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.compression.CompressionCodecFactory.BytesInputDecompressor;
 import org.apache.parquet.conf.HadoopParquetConfiguration;
-import org.apache.parquet.format.DataPageHeader;
-import org.apache.parquet.format.PageHeader;
-import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -32,6 +29,7 @@ final class StoredPages implements Closeable {
 
   private final Configuration settings = new Configuration(false);
   private final CodecFactory codecs = new CodecFactory(settings, 0);
+  private final Path path;
   private final SeekableInputStream in;
   private final List<BlockMetaData> groups;
   private final Iterator<BlockMetaData> toCopy;
@@ -43,6 +41,7 @@ final class StoredPages implements Closeable {
   StoredPages(HadoopInputFile file, ParquetShape shape, CompressionCodecName codec)
       throws IOException {
     this.codec = codec;
+    path = file.getPath();
     flat = shape.flat();
     in = file.newStream();
     try {
@@ -96,21 +95,27 @@ final class StoredPages implements Closeable {
     in.seek(chunk.getStartingPos());
     in.readFully(stored);
     BytesInputDecompressor decompressor = codecs.getDecompressor(codec);
-    for (var rest = new ByteArrayInputStream(stored); rest.available() > 0; ) {
-      PageHeader header = Util.readPageHeader(rest);
-      BytesInput compressed = BytesInput.from(rest.readNBytes(header.getCompressed_page_size()));
-      byte[] content =
-          decompressor.decompress(compressed, header.getUncompressed_page_size()).toByteArray();
-      DataPageHeader data = header.getData_page_header();
-      if (header.isSetDictionary_page_header()) {
-        to.takeDictionary(content, header.getDictionary_page_header().getNum_values());
-      } else if (data.getEncoding() == org.apache.parquet.format.Encoding.PLAIN) {
-        to.takePlainPage(content, data.getNum_values(), compressed);
-      } else {
-        to.takeNumberedPage(content, data.getNum_values());
+    for (StoredPage page : checked(stored, chunk)) {
+      byte[] content = decompressor.decompress(page.compressed(), page.size()).toByteArray();
+      switch (page.kind()) {
+        case DICTIONARY -> to.takeDictionary(content);
+        case PLAIN -> to.takePlainPage(content, page.rows(), page.compressed());
+        case NUMBERED -> to.takeNumberedPage(content, page.rows());
       }
     }
     to.finish();
+  }
+
+  /** As an IOException, damage would pass for an outage and be waited out. */
+  private List<StoredPage> checked(byte[] stored, ColumnChunkMetaData chunk) {
+    try {
+      return StoredPage.allIn(stored, chunk);
+    } catch (IOException damage) {
+      throw new KelplineException(
+          "The data file %s is damaged in column %s: %s. Restore it from a backup, and start again."
+              .formatted(path, chunk.getPath().toDotString(), damage.getMessage()),
+          damage);
+    }
   }
 
   @Override

@@ -1,8 +1,10 @@
 package io.kelpline.tables.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
+import io.kelpline.core.KelplineException;
 import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.tables.Compression;
@@ -187,6 +189,24 @@ class ParquetFileTest {
         .contains("kept99")
         .doesNotContain("secret");
     assertThat(hashByDuckDb(path)).isNotNull();
+  }
+
+  @Test
+  void aDamagedPageIsNotCopiedUnderANewChecksum() throws Exception {
+    var schema = StructType.fromDDL("s STRING");
+    List<InternalRow> rows = new ArrayList<>();
+    for (String text : List.of("dropped", "pay 100")) {
+      rows.add(new GenericInternalRow(new Object[] {UTF8String.fromString(text)}));
+    }
+    DataFile file = ownFile(rows, schema, Compression.NONE, 1 << 20);
+    Path path = folder.resolve(file.path());
+    String stored = Files.readString(path, StandardCharsets.ISO_8859_1);
+    Files.writeString(path, stored.replace("pay 100", "pay 900"), StandardCharsets.ISO_8859_1);
+    var first = new LiveRows(file, BitSet.valueOf(new long[] {1}));
+
+    assertThatThrownBy(() -> copyAlone(first, dataFiles(schema, Compression.NONE)))
+        .isInstanceOf(KelplineException.class)
+        .hasMessageContainingAll(file.path(), "column s", "checksum", "Restore");
   }
 
   private DataFiles dataFiles(StructType schema, Compression compression) {
