@@ -1,8 +1,10 @@
 package io.kelpline.formats.parquet;
 
+import com.google.common.base.Throwables;
 import io.kelpline.formats.limit.BlockMemory;
 import io.kelpline.formats.limit.Limits;
 import java.io.ByteArrayInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.parquet.format.FileMetaData;
@@ -11,6 +13,7 @@ import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
 import shaded.parquet.org.apache.thrift.protocol.TList;
 import shaded.parquet.org.apache.thrift.protocol.TStruct;
 import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
+import shaded.parquet.org.apache.thrift.transport.TTransportException;
 
 /** Parses a footer and counts the objects that it becomes, each of which may be one byte in it. */
 final class ParquetFooter extends TCompactProtocol {
@@ -29,9 +32,16 @@ final class ParquetFooter extends TCompactProtocol {
     try {
       footer.read(new ParquetFooter(bytes, limits));
     } catch (TException e) {
-      throw new IOException(e);
+      throw inPlainWords(new IOException(e));
     }
     return footer;
+  }
+
+  /** Thrift reports the end of its bytes as a socket that was closed. */
+  static IOException inPlainWords(IOException failure) {
+    return Throwables.getRootCause(failure) instanceof TTransportException
+        ? new EOFException()
+        : failure;
   }
 
   @Override

@@ -89,7 +89,7 @@ final class ParquetPages {
   /** Goes on to the next page that has any places, and gives their number; 0 at the end. */
   int nextPage() throws IOException {
     while (places < chunk.num_values) {
-      PageHeader header = Util.readPageHeader(in);
+      PageHeader header = nextHeader();
       release(heldForPage);
       byte[] body = body(header);
       int count = 0;
@@ -108,6 +108,14 @@ final class ParquetPages {
       }
     }
     return 0;
+  }
+
+  private PageHeader nextHeader() throws IOException {
+    try {
+      return Util.readPageHeader(in);
+    } catch (IOException e) {
+      throw ParquetFooter.inPlainWords(e);
+    }
   }
 
   private void readDictionary(PageHeader header, byte[] body) throws IOException {

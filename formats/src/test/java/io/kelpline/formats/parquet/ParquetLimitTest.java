@@ -262,4 +262,13 @@ class ParquetLimitTest {
 
     assertThat(table.failure(file(Type.INT32, 1, 1))).contains("outside the day");
   }
+
+  @Test
+  void aHeaderOrFooterThatIsCutShortIsNotBlamedOnASocket() throws IOException {
+    byte[] firstField = {0x15, 0};
+    pages.write(firstField);
+
+    assertThat(table.failure(file(Type.INT32, 1, 1))).contains("it ends too early");
+    assertThat(table.failure(ParquetFiles.of(new byte[0], firstField))).contains("ends too early");
+  }
 }

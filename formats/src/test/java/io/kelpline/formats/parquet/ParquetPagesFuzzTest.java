@@ -70,6 +70,7 @@ class ParquetPagesFuzzTest extends FuzzTarget {
   private static final List<String> RECORD_SIZES = List.of("64k", "400");
 
   /** The two numbers are the lengths of the levels, or in version 1 choose their encodings. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Page(
       int column, PageType type, Encoding encoding, int count, int one, int other, byte[] body) {
     static Page take(FuzzInput in) {
@@ -103,10 +104,16 @@ class ParquetPagesFuzzTest extends FuzzTarget {
           body, column, kind, ENCODINGS.indexOf(encoding), count, one, other, body.length);
     }
 
-    /** Padding shows a value that was made up of bytes that the page does not have. */
-    void write(boolean isPadded, ByteArrayOutputStream out) throws IOException {
+    /**
+     * For parquet-mr it is padded, which shows a value that was made up of bytes that the page does
+     * not have. An empty page is left out, as parquet-mr would take a value from it.
+     */
+    void write(boolean isForStock, ByteArrayOutputStream out) throws IOException {
+      if (isForStock && count == 0 && type != PageType.DICTIONARY_PAGE) {
+        return;
+      }
       byte[] all =
-          isPadded && encoding != Encoding.BYTE_STREAM_SPLIT
+          isForStock && encoding != Encoding.BYTE_STREAM_SPLIT
               ? Bytes.concat(body, new byte[] {-1, -1, -1, -1})
               : body;
       var header = new PageHeader(type, all.length, all.length);
@@ -194,17 +201,17 @@ class ParquetPagesFuzzTest extends FuzzTarget {
     return FuzzedFile.read(
         () -> table,
         "a.parquet",
-        file(schema, count, pages, /* isPadded= */ false),
+        file(schema, count, pages, /* isForStock= */ false),
         CAPS,
         (settled, file, rows) -> {
           Optional<List<String>> stock =
-              StockRows.of(file(schema, count, pages, /* isPadded= */ true), footer -> true);
+              StockRows.of(file(schema, count, pages, /* isForStock= */ true), footer -> true);
           stock.ifPresent(theirs -> assertThat(rows).as(fields).isEqualTo(theirs));
           return stock.isPresent() ? Outcome.ACCEPTED : Outcome.UNCHECKED;
         });
   }
 
-  private static byte[] file(Schema schema, int rows, List<Page> pages, boolean isPadded)
+  private static byte[] file(Schema schema, int rows, List<Page> pages, boolean isForStock)
       throws IOException {
     var out = new ByteArrayOutputStream();
     List<ColumnDescriptor> columns = schema.message().getColumns();
@@ -214,7 +221,7 @@ class ParquetPagesFuzzTest extends FuzzTarget {
       int places = 0;
       for (Page page : pages) {
         if (page.column() % columns.size() == chunks.size()) {
-          page.write(isPadded, out);
+          page.write(isForStock, out);
           places += page.type() == PageType.DICTIONARY_PAGE ? 0 : page.count();
         }
       }

@@ -114,7 +114,7 @@ final class StockRows {
       return new DelegatingSeekableInputStream(in) {
         @Override
         public long getPos() {
-          return bytes.length - in.available();
+          return getLength() - in.available();
         }
 
         @Override

@@ -26,7 +26,7 @@ class StoredPagesFuzzTest extends FuzzTarget {
 
   private static final int LONGEST_DAMAGE = 16;
 
-  @SuppressWarnings("ArrayRecordComponent")
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Chunk(byte[] stored, ColumnChunkMetaData footer) {
     Optional<List<String>> pages() throws IOException {
       List<StoredPage> pages;
