@@ -32,7 +32,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * settings are a {@link io.kelpline.core.KelplineException}. Safe for many threads. It connects at
  * the first use, and stays connected until whoever made it closes it.
  */
-public final class Topic implements AutoCloseable {
+public final class Topic implements TopicLog, AutoCloseable {
   public static final String DEFAULT_NAME = "kelpline.files";
 
   private static final int PATIENCE_MILLIS = 5_000;
@@ -81,6 +81,7 @@ public final class Topic implements AutoCloseable {
     return bootstrapServers;
   }
 
+  @Override
   public String name() {
     return name;
   }
@@ -138,6 +139,7 @@ public final class Topic implements AutoCloseable {
   }
 
   /** The topic's identity and offsets. A topic that was deleted is created again. */
+  @Override
   public Extent extent() throws IOException {
     return administer(
         admin -> {
@@ -155,6 +157,11 @@ public final class Topic implements AutoCloseable {
     } catch (ExecutionException | InterruptedException e) {
       throw KafkaErrors.ofRequest(this, e);
     }
+  }
+
+  @Override
+  public Reader readFrom(Map<Integer, Long> offsets) throws IOException {
+    return new KafkaReader(this, offsets);
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.kelpline.ingest.stream;
 import io.kelpline.core.Outages;
 import io.kelpline.notifier.Message;
 import io.kelpline.notifier.Topic;
-import io.kelpline.notifier.TopicReader;
+import io.kelpline.notifier.TopicLog;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -16,11 +16,11 @@ public final class NoticePoller {
   private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(5);
   private static final long MILLIS_WHILE_FULL = 20;
 
-  private final Topic topic;
+  private final TopicLog topic;
   private final NoticeRouter router;
   private final Outages outages;
 
-  public NoticePoller(Topic topic, NoticeRouter router, Outages outages) {
+  public NoticePoller(TopicLog topic, NoticeRouter router, Outages outages) {
     this.topic = topic;
     this.router = router;
     this.outages = outages;
@@ -37,7 +37,7 @@ public final class NoticePoller {
     Topic.Extent extent = topic.extent();
     router.restart(extent);
     TopicPosition start = router.read();
-    try (var reader = new TopicReader(topic, start.next())) {
+    try (var reader = topic.readFrom(start.next())) {
       for (; start.isOf(extent); extent = topic.extent()) {
         router.noteEnd(extent);
         long began = System.nanoTime();

@@ -14,13 +14,12 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** Reads a topic from given offsets, in no consumer group. For one thread. */
-public final class TopicReader implements AutoCloseable {
+/** Reads a topic with Kafka's consumer. */
+final class KafkaReader implements TopicLog.Reader {
   private final Topic topic;
   private final KafkaConsumer<byte[], byte[]> consumer;
 
-  /** With the next offset of each partition. */
-  public TopicReader(Topic topic, Map<Integer, Long> next) throws IOException {
+  KafkaReader(Topic topic, Map<Integer, Long> next) throws IOException {
     this.topic = topic;
     Map<String, Object> settings = new HashMap<>(topic.clientSettings());
     settings.remove("group.id");
@@ -43,11 +42,7 @@ public final class TopicReader implements AutoCloseable {
     return new TopicPartition(topic.name(), number);
   }
 
-  /**
-   * Returns as soon as there are any.
-   *
-   * @throws IOException also if the topic no longer has the offsets
-   */
+  @Override
   public List<Message> poll(Duration patience) throws IOException {
     List<Message> messages = new ArrayList<>();
     try {
