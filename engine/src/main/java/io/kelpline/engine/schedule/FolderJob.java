@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.RowSet;
+import io.kelpline.checkpoint.Status;
 import io.kelpline.core.RefusedException;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.store.StoredFile;
@@ -72,6 +73,7 @@ final class FolderJob {
     }
     long id = around.committer().table().current().number() + 1;
     List<Load> parts = new ArrayList<>();
+    List<String> failed = new ArrayList<>();
     for (StoredFile file : whole.files()) {
       if (format.refusal(file.path()).isEmpty()) {
         Notice.File notice = named.get(new RowSet(file.path(), file.version()));
@@ -83,6 +85,9 @@ final class FolderJob {
                     Order.ANNOUNCED,
                     id);
         part.ifPresent(parts::add);
+        if (part.isEmpty() && hasFailed(file)) {
+          failed.add(file.path());
+        }
       }
     }
     if (parts.stream().allMatch(part -> part.terms().held() != null)) {
@@ -91,11 +96,20 @@ final class FolderJob {
     var run =
         new FolderRun(
             around, tools, twins, folder, parts, order.occasion(), requireNonNull(format.format()));
-    boolean done = run.deliver(whole.records());
+    boolean done = run.deliver(whole.records(), failed);
     if (done && !whole.isMarked()) {
       look.missedMarkerOf(folder);
     }
     return done;
+  }
+
+  private boolean hasFailed(StoredFile file) {
+    return around
+        .committer()
+        .ledger()
+        .latest(file.path())
+        .filter(latest -> latest.status() == Status.FAILED)
+        .isPresent();
   }
 
   /**

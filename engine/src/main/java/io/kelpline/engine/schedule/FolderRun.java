@@ -48,6 +48,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,10 +122,15 @@ final class FolderRun {
             StoredFile.Completeness.PROVEN);
   }
 
-  /** Loads or holds the parts, given the folder's records. False if it has to be tried again. */
-  boolean deliver(List<FileRecord> records) throws IOException, InterruptedException {
+  /**
+   * Loads or holds the parts, given the folder's records. False if it has to be tried again.
+   *
+   * @param failedBefore the paths of the delivery's other parts, which have failed
+   */
+  boolean deliver(List<FileRecord> records, List<String> failedBefore)
+      throws IOException, InterruptedException {
     try {
-      return guarded(() -> compareAndCommit(records));
+      return guarded(() -> compareAndCommit(records, failedBefore));
     } finally {
       parts.forEach(part -> twins.leave(part.notice()));
     }
@@ -160,10 +166,23 @@ final class FolderRun {
   }
 
   boolean anyFailed() {
-    return outcomes.values().stream().anyMatch(Outcome.Failed.class::isInstance);
+    return failedNow().findAny().isPresent();
   }
 
-  private boolean compareAndCommit(List<FileRecord> records)
+  private Stream<String> failedNow() {
+    return outcomes.entrySet().stream()
+        .filter(part -> part.getValue() instanceof Outcome.Failed)
+        .map(part -> part.getKey().file().path());
+  }
+
+  private static Reason lacks(String failedPart) {
+    return new Reason(
+        Cause.OVERLAPS,
+        "its folder was delivered again, and cannot be compared with the earlier delivery while %s has failed. Send that file again or retry it. To add the other files as they are, run `kelpline retry --as append`."
+            .formatted(failedPart));
+  }
+
+  private boolean compareAndCommit(List<FileRecord> records, List<String> failedBefore)
       throws IOException, InterruptedException {
     // This round only digests.
     var unused = read(parts, (load, plan) -> new Outcome.Read(plan, 0, 0, false));
@@ -186,12 +205,18 @@ final class FolderRun {
     List<FileRecord> last = earlier.lastLoaded();
     Comparison comparison = compare(batch, written, withRows, last, earlier);
     boolean replaces = comparison.result() == Comparison.Result.EXTENDS;
+    // A part that has failed may have the earlier rows, and by itself would be a new file.
+    Optional<Reason> incomplete =
+        comparison.result() == Comparison.Result.ADDED
+            ? Stream.concat(failedBefore.stream(), failedNow()).findFirst().map(FolderRun::lacks)
+            : Optional.empty();
     if (comparison.result() == Comparison.Result.HELD
+        || incomplete.isPresent()
         || (replaces && around.removalRefusal().isPresent())) {
       comparer.discard(written);
       hold(
           withRows,
-          comparison,
+          incomplete.orElseGet(comparison::reasonForFolder),
           comparison.succession(earlier.witnesses(), earlier.heldNewestFirst()));
       return commit(null);
     }
@@ -270,16 +295,13 @@ final class FolderRun {
         part, new Outcome.Read(requireNonNull(part.plan()).continuing(part, same), 0, 0, false));
   }
 
-  private void hold(List<Load> withRows, Comparison comparison, List<RowSet> comparedWith)
+  private void hold(List<Load> withRows, Reason reason, List<RowSet> comparedWith)
       throws IOException {
 
     List<Load> kept = new ArrayList<>();
     for (Load part : withRows) {
       outcomes.remove(part);
-      kept.add(
-          part.withPlan(
-              requireNonNull(part.plan())
-                  .held(part, comparison.reasonForFolder(), null, comparedWith)));
+      kept.add(part.withPlan(requireNonNull(part.plan()).held(part, reason, null, comparedWith)));
     }
     var unused = read(kept, Screen.NONE);
   }

@@ -400,6 +400,22 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
   }
 
   @Test
+  void aRerunWithABrokenPartIsHeldUntilThatIsSentAgain() throws IOException {
+    start();
+    runJob("aa", ids(1, 2));
+
+    assertThat(runJob("bb", "no JSON at all\n".repeat(5), ids(3)))
+        .containsExactlyInAnyOrder("job/part-0-bb.json failed", "job/part-1-bb.json held");
+    assertIds(1, 2);
+
+    zone.put("job/part-0-bb.json", ids(2, 1));
+    zone.put("job/_SUCCESS", "");
+    driver.sync("job/part-0-bb.json");
+    assertIds(1, 2, 3);
+    assertThat(driver.held()).isEmpty();
+  }
+
+  @Test
   void aMarkerIsNoticedWithoutAScan() throws IOException {
     start();
     driver.sync(writeParts("aa", ids(1, 2)));
