@@ -60,6 +60,7 @@ public final class Reconciler {
   private final CompletableFuture<Void> opened = new CompletableFuture<>();
   private final AtomicBoolean requested = new AtomicBoolean();
   private volatile @Nullable OnDemandJob scanner;
+  private final ScanCost cost = new ScanCost();
   private long earliestNanos = System.nanoTime();
   private long dueNanos = earliestNanos;
   private final Set<String> activeFolders = new LinkedHashSet<>();
@@ -165,11 +166,12 @@ public final class Reconciler {
     requested.set(false);
     var unusedChanging = scan(new Handover(scheduler), afterEach);
     Duration interval = resources.spec().options().get(IngestOptions.BACKFILL_INTERVAL);
+    Duration listing = cost.after(lastListing);
     // A store that keeps failing must not keep one scan following another.
-    Duration pause = Collections.max(List.of(SHORTEST_PAUSE, lastListing));
+    Duration pause = Collections.max(List.of(SHORTEST_PAUSE, listing));
     Duration usual =
         progress.anyFolderMayRecover ? Comparators.min(interval, AFTER_A_FAILED_LISTING) : interval;
-    Duration wait = Collections.max(List.of(usual, lastListing.multipliedBy(10)));
+    Duration wait = Collections.max(List.of(usual, listing.multipliedBy(10)));
     earliestNanos = System.nanoTime() + pause.toNanos();
     dueNanos = System.nanoTime() + TimeUnit.NANOSECONDS.convert(wait);
     requireNonNull(scanner).wakeIn(wait);

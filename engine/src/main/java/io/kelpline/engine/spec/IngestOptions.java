@@ -59,7 +59,7 @@ public final class IngestOptions {
       Option.duration(
           "backfillInterval",
           "1h",
-          "The time between reconciling scans, and at least ten times the last scan's length.");
+          "The time between reconciling scans, and at least ten times the shortest of the last three.");
   public static final Option<CleanSource> CLEAN_SOURCE =
       Option.choice(
           "cleanSource",
