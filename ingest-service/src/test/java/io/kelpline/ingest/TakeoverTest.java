@@ -20,6 +20,8 @@ import io.kelpline.engine.commit.StoredOptions;
 import io.kelpline.engine.commit.TableCopy;
 import io.kelpline.engine.commit.Takeover;
 import io.kelpline.engine.identity.Occasion;
+import io.kelpline.engine.operate.Request;
+import io.kelpline.engine.operate.RequestDesk;
 import io.kelpline.engine.schedule.Workers;
 import io.kelpline.engine.spec.PipelineSpec;
 import io.kelpline.notifier.Topic;
@@ -46,6 +48,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -102,6 +105,60 @@ class TakeoverTest {
       driver.load("d.json", ids(4));
     }
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 4);
+  }
+
+  @Test
+  void eachCommitOfADriverThatIsFencedOffNamesThatCause() throws IOException {
+    try (Driver old = rig.driver()) {
+      rig.once();
+      for (int commit = 0; commit < 2; commit++) {
+        assertThatThrownBy(() -> old.committer.commitToLedger(List::of))
+            .hasMessageContaining("has taken over");
+      }
+    }
+  }
+
+  @Test
+  void aDriverThatIsFencedOffLeavesARequestToItsSuccessor() throws IOException {
+    try (Driver old = rig.driver()) {
+      rig.zone.put("c.json", ids(3));
+      rig.once();
+      Request.of(Request.Kind.UNLOAD, "c.json", Instant.EPOCH).submit(rig.storage());
+      var desk =
+          new RequestDesk(
+              rig.storage(),
+              old.committer,
+              old.resources.store(),
+              old.scheduler,
+              /* rewriter= */ null,
+              Outages.waitedOut());
+
+      assertThatThrownBy(desk::serve).hasMessageContaining("has taken over");
+    }
+    rig.once();
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2);
+  }
+
+  @Test
+  void aSlowStartDoesNotTakeWhatAnotherDriverHasPrunedForDamage() throws IOException {
+    rig.with("checkpointSnapshotBatches", "1");
+    var slow = new AtomicBoolean(true);
+    UnaryOperator<TableSink> fallsBehind =
+        sink ->
+            Reflection.newProxy(
+                TableSink.class,
+                (proxy, method, arguments) -> {
+                  Object result = method.invoke(sink, arguments);
+                  if (method.getName().equals("latest") && slow.getAndSet(false)) {
+                    IntStream.range(0, 3).forEach(start -> rig.once());
+                  }
+                  return result;
+                });
+
+    try (Driver driver = rig.driver(storage -> storage, fallsBehind)) {
+      assertThat(driver.load("c.json", ids(3))).containsExactly("c.json loaded");
+    }
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3);
   }
 
   @Test

@@ -12,8 +12,8 @@ import org.apache.hadoop.fs.Path;
 
 /** Tells from its files whether a folder holds a table, and of which format. */
 public final class TableFolders {
-  private static final String DELTA_LOG = "_delta_log";
-  private static final String METADATA = "metadata";
+  public static final String DELTA_LOG = "_delta_log";
+  public static final String METADATA = "metadata";
 
   // A catalog's table has no hint, and a look at some of the names may find only manifests.
   private static final Predicate<String> IS_OF_ICEBERG =

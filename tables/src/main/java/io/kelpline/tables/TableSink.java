@@ -86,6 +86,12 @@ public interface TableSink {
   Optional<String> rewindSinceLastRecord(TableState state) throws IOException;
 
   /**
+   * Sees to it that a power cut cannot take back a version that has been read. On a local disk, a
+   * commit is visible before it is synced, and its writer may have died in between.
+   */
+  void makeDurable() throws IOException;
+
+  /**
    * Takes the table over with a commit that holds no rows. After an error, even one that came after
    * the commit, start again from the next epoch: a rival's commit looks just the same.
    */

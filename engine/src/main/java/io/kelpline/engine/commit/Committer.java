@@ -44,6 +44,7 @@ public final class Committer implements AutoCloseable {
   private final Map<String, Supplier<String>> followed = new ConcurrentHashMap<>();
   private long lastNumber;
   private boolean outcomeUnknown;
+  private @Nullable KelplineException stoppedBy;
 
   Committer(
       TableSink table, Journal journal, Ledger ledger, Outages outages, Partitioning partitioning) {
@@ -82,6 +83,11 @@ public final class Committer implements AutoCloseable {
     }
   }
 
+  /** Throws if another driver has taken over. Otherwise the ledger has been the table's so far. */
+  public void requireNotFenced() {
+    var unused = locked(() -> outages.get("read the table", table.location(), table::refresh));
+  }
+
   /** Stores a setting with the next commit, if there is one. */
   public void note(String key, @Nullable String value) {
     noted.put(key, new Change.Setting(key, value));
@@ -111,12 +117,25 @@ public final class Committer implements AutoCloseable {
    * @return false after a conflict: nothing was committed, and the work must be done again
    */
   boolean commit(TableChange wanted, Changes changes) {
+    if (stoppedBy != null) {
+      // Any thread may be the first to end the pipeline, and each must give the real cause.
+      throw new KelplineException(requireNonNull(stoppedBy.getMessage()), stoppedBy);
+    }
     if (outcomeUnknown) {
       throw new KelplineException(
           "A commit to %s was cut short. Start again to settle it; nothing is lost."
               .formatted(table.location()));
     }
     TableChange change = partitioning.bindIfFirstRows(wanted);
+    try {
+      return journalAndCommit(change, changes);
+    } catch (KelplineException e) {
+      stoppedBy = e;
+      throw e;
+    }
+  }
+
+  private boolean journalAndCommit(TableChange change, Changes changes) {
     followed.forEach((key, value) -> note(key, value.get()));
     var id = new RecordId(ledger.position().epoch(), ++lastNumber);
     var attempt = new JournalWrite(id, changes, List.copyOf(noted.values()));

@@ -45,6 +45,8 @@ public final class Takeover {
   // Far below where an interval overflows in the engines that read it.
   private static final Duration LONGEST_RETENTION = Duration.ofDays(10_000);
 
+  private static final int MOST_LOOKS = 5;
+
   private final PipelineSpec spec;
   private final TableSink sink;
   private final CheckpointStorage storage;
@@ -71,42 +73,55 @@ public final class Takeover {
    * @return the table, if it exists
    */
   public Optional<TableState> check() throws IOException {
-    try {
-      ShapingOptions.deleteWhen(spec.options())
-          .ifPresent(text -> SqlCompiler.installed().checkCondition("deleteWhen", text));
-      Transform.of(spec.options()).ifPresent(Transform::declaredResult);
+    ShapingOptions.deleteWhen(spec.options())
+        .ifPresent(text -> SqlCompiler.installed().checkCondition("deleteWhen", text));
+    Transform.of(spec.options()).ifPresent(Transform::declaredResult);
+    for (int look = 1; ; look++) {
       // Before the table, which a running driver may be taking further.
       RecordId proven = Ledger.provenCommitted(storage);
       Optional<TableState> table = sink.latest();
-      Optional<CheckpointOwner> owner = CheckpointOwner.read(storage);
-      if (owner.isEmpty()) {
-        FolderTablesRecord.refuseOneTable(spec, storage);
-      }
-      FolderTablesRecord.requireNothingLetIn(spec, storage);
-      if (owner.isEmpty() && !proven.equals(RecordId.NONE)) {
-        throw new DamagedCheckpointException("it has a journal, but no identity");
-      }
-      if (owner.isPresent()) {
-        requireSameSource(owner.get().source());
-        requireSameTable(owner.get(), table);
-      }
-      if (table.isPresent()) {
-        requireFit(table.get());
-        requireQueryKnown(table.get());
-        if (proven.isAfter(table.get().lastRecord())) {
-          throw TableSink.rewound(spec.table(), "its log is older than the checkpoint");
-        }
-        rebuilding |=
-            proven.equals(RecordId.NONE) && spec.options().get(IngestOptions.REBUILD_LEDGER);
-        if (!rebuilding) {
-          requireLedgerFor(table.get(), owner);
+      try {
+        check(table, proven);
+        return table;
+      } catch (DamagedCheckpointException e) {
+        // That driver also prunes what only its earlier records needed.
+        if (look == MOST_LOOKS || lastRecordOf(sink.latest()).equals(lastRecordOf(table))) {
+          throw damaged(spec.checkpoint(), sink, e);
         }
       }
-      var unused = table.isEmpty() ? newLayout() : layoutAtStart(table.get());
-      return table;
-    } catch (DamagedCheckpointException e) {
-      throw damaged(spec.checkpoint(), sink, e);
     }
+  }
+
+  private static RecordId lastRecordOf(Optional<TableState> table) {
+    return table.map(TableState::lastRecord).orElse(RecordId.NONE);
+  }
+
+  private void check(Optional<TableState> table, RecordId proven) throws IOException {
+    Optional<CheckpointOwner> owner = CheckpointOwner.read(storage);
+    if (owner.isEmpty()) {
+      FolderTablesRecord.refuseOneTable(spec, storage);
+    }
+    FolderTablesRecord.requireNothingLetIn(spec, storage);
+    if (owner.isEmpty() && !proven.equals(RecordId.NONE)) {
+      throw new DamagedCheckpointException("it has a journal, but no identity");
+    }
+    if (owner.isPresent()) {
+      requireSameSource(owner.get().source());
+      requireSameTable(owner.get(), table);
+    }
+    if (table.isPresent()) {
+      requireFit(table.get());
+      requireQueryKnown(table.get());
+      if (proven.isAfter(table.get().lastRecord())) {
+        throw TableSink.rewound(spec.table(), "its log is older than the checkpoint");
+      }
+      rebuilding |=
+          proven.equals(RecordId.NONE) && spec.options().get(IngestOptions.REBUILD_LEDGER);
+      if (!rebuilding) {
+        requireLedgerFor(table.get(), owner);
+      }
+    }
+    var unused = table.isEmpty() ? newLayout() : layoutAtStart(table.get());
   }
 
   /** Takes the table over. From then on, no older driver can commit. */
@@ -178,6 +193,8 @@ public final class Takeover {
 
   private void fence(TableState tip) throws IOException {
     requireApartFromSource(tip);
+    // The checkpoint is about to name this version.
+    sink.makeDurable();
     CheckpointOwner.of(tip.tableId(), spec.source()).write(storage);
     var first = new RecordId(tip.lastRecord().epoch() + 1, 0);
     RecordId parent = rebuilding ? RecordId.NONE : tip.lastRecord();

@@ -71,6 +71,8 @@ public final class RequestDesk {
       if (begun.isPresent() && !carryOut(name, begun.get())) {
         break;
       }
+      // The ledger of a driver that is fenced off may lack the very files that were meant.
+      committer.requireNotFenced();
       outages.run(SERVE, () -> notes.end(name));
     }
     return !waiting.isEmpty();
@@ -87,6 +89,7 @@ public final class RequestDesk {
       request.get().requireAllowed(table, table.current().layout());
       return Optional.of(new Begun(request.get(), notes.begin(name)));
     } catch (KelplineException e) {
+      committer.requireNotFenced();
       refuse(name, e);
       return Optional.empty();
     }

@@ -140,6 +140,11 @@ final class FolderSink implements TableSink {
   }
 
   @Override
+  public void makeDurable() throws IOException {
+    sink().makeDurable();
+  }
+
+  @Override
   public void fence(TableChange change, RecordId first) throws IOException {
     sink().fence(change, first);
   }

@@ -5,12 +5,14 @@ import io.kelpline.checkpoint.RowSet;
 import io.kelpline.core.store.Location;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableFolders;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableState;
 import io.kelpline.tables.TableUpkeep;
 import io.kelpline.tables.Widening;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowRemoval;
+import io.kelpline.tables.storage.DurableLocalFileSystem;
 import io.kelpline.tables.storage.IoCount;
 import io.kelpline.tables.versioned.Compaction;
 import io.kelpline.tables.versioned.OptimisticSink;
@@ -50,6 +52,11 @@ public final class DeltaSink extends OptimisticSink<DeltaState> {
   @Override
   public Location location() {
     return log.location();
+  }
+
+  @Override
+  public void makeDurable() throws IOException {
+    DurableLocalFileSystem.syncLog(location().child(TableFolders.DELTA_LOG));
   }
 
   @Override

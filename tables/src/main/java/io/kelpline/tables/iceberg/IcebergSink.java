@@ -7,6 +7,7 @@ import io.kelpline.core.options.Options;
 import io.kelpline.core.store.Location;
 import io.kelpline.tables.LiveFile;
 import io.kelpline.tables.TableChange;
+import io.kelpline.tables.TableFolders;
 import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableOptions;
 import io.kelpline.tables.TableState;
@@ -14,6 +15,7 @@ import io.kelpline.tables.TableUpkeep;
 import io.kelpline.tables.Widening;
 import io.kelpline.tables.parquet.DataFiles;
 import io.kelpline.tables.parquet.RowRemoval;
+import io.kelpline.tables.storage.DurableLocalFileSystem;
 import io.kelpline.tables.storage.IoCount;
 import io.kelpline.tables.versioned.Compaction;
 import io.kelpline.tables.versioned.OptimisticSink;
@@ -64,6 +66,11 @@ public final class IcebergSink extends OptimisticSink<IcebergState> {
   @Override
   public Location location() {
     return store.location();
+  }
+
+  @Override
+  public void makeDurable() throws IOException {
+    DurableLocalFileSystem.syncLog(location().child(TableFolders.METADATA));
   }
 
   @Override

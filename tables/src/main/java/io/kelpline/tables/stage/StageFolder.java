@@ -6,6 +6,7 @@ import io.kelpline.core.KelplineException;
 import io.kelpline.core.store.Location;
 import io.kelpline.core.store.VersionGoneException;
 import io.kelpline.tables.DataFile;
+import io.kelpline.tables.storage.DurableLocalFileSystem;
 import io.kelpline.tables.storage.HadoopSettings;
 import io.kelpline.tables.storage.WholeFiles;
 import java.io.ByteArrayInputStream;
@@ -32,6 +33,7 @@ import org.apache.hadoop.fs.Path;
 
 /** A stage's files: its parts, and a log with an entry for each commit that is still needed. */
 final class StageFolder {
+  private static final String LOG = "log";
   private static final Pattern ENTRY = Pattern.compile("(\\d{18})\\.json\\.gz");
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -44,11 +46,15 @@ final class StageFolder {
     this.location = location;
     this.hadoop = hadoop;
     root = HadoopSettings.path(location);
-    log = new Path(root, "log");
+    log = new Path(root, LOG);
   }
 
   Location location() {
     return location;
+  }
+
+  void makeDurable() throws IOException {
+    DurableLocalFileSystem.syncLog(location.child(LOG));
   }
 
   NavigableSet<Long> versions() throws IOException {

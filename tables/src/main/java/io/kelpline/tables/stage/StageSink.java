@@ -143,6 +143,11 @@ public final class StageSink implements TableSink {
   }
 
   @Override
+  public void makeDurable() throws IOException {
+    folder.makeDurable();
+  }
+
+  @Override
   public void fence(TableChange change, RecordId first) throws IOException {
     // Listed before the fence, so that none is a later driver's.
     List<String> earlier = folder.partsOlderThan(Instant.MAX);
@@ -209,6 +214,7 @@ public final class StageSink implements TableSink {
       return true;
     } catch (FileAlreadyExistsException e) {
       // It may be an earlier attempt's.
+      makeDurable();
       return folder.read(entry.version()).filter(entry::equals).isPresent();
     }
   }

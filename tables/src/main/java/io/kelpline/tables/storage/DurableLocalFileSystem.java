@@ -3,6 +3,7 @@ package io.kelpline.tables.storage;
 import static java.util.Objects.requireNonNull;
 
 import io.kelpline.core.ScratchFolder;
+import io.kelpline.core.store.Location;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongFunction;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -62,6 +64,19 @@ public final class DurableLocalFileSystem extends LocalFileSystem {
     if (!isScratch(path)) {
       try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
         channel.force(false);
+      }
+    }
+  }
+
+  /** Makes a table's log durable, and the names that lead to it. Other stores need no such call. */
+  public static void syncLog(Location log) throws IOException {
+    if (log.isLocal()) {
+      for (Location folder : List.of(log, log.parent(), log.parent().parent())) {
+        java.nio.file.Path path = java.nio.file.Path.of(folder.path());
+        // A user may own a table without the right to read the folder above it.
+        if (Files.isReadable(path)) {
+          sync(path);
+        }
       }
     }
   }

@@ -172,7 +172,11 @@ public abstract class OptimisticSink<S extends StoredVersion> implements TableSi
 
   /** Throws the failure, unless a newer version may explain it. */
   private void moveOnFrom(S base, IOException failure, int conflicts) throws IOException {
-    adopt(sameTable(newest()));
+    S found = sameTable(newest());
+    if (!found.isSameVersionAs(base)) {
+      makeDurable();
+    }
+    adopt(found);
     if (tip().isSameVersionAs(base) || conflicts == MOST_CONFLICTS_IN_A_ROW) {
       throw failure;
     }
