@@ -262,7 +262,8 @@ public abstract class FileStoreContract {
     }
   }
 
-  private LandingZone sibling(String suffix) {
+  /** A zone whose root has the name of this one and a suffix. */
+  protected LandingZone sibling(String suffix) {
     Location source = zone.source();
     return source.isLocal()
         ? LandingZone.folder(Path.of(source.path() + suffix))
