@@ -122,18 +122,25 @@ public record FileRecord(
   }
 
   public FileRecord withFolderDelivery(long folderDelivery) {
-    return folderDelivery == this.folderDelivery ? this : with(folderDelivery, hold, options);
+    return folderDelivery == this.folderDelivery
+        ? this
+        : with(origin, folderDelivery, hold, options);
   }
 
   public FileRecord withHold(@Nullable Hold hold) {
-    return with(folderDelivery, hold, options);
+    return with(origin, folderDelivery, hold, options);
   }
 
   public FileRecord withOptions(Map<String, String> options) {
-    return options.equals(this.options) ? this : with(folderDelivery, hold, options);
+    return options.equals(this.options) ? this : with(origin, folderDelivery, hold, options);
   }
 
-  private FileRecord with(long folderDelivery, @Nullable Hold hold, Map<String, String> options) {
+  public FileRecord withOrigin(String origin) {
+    return with(origin, folderDelivery, hold, options);
+  }
+
+  private FileRecord with(
+      String origin, long folderDelivery, @Nullable Hold hold, Map<String, String> options) {
     return new FileRecord(
         path,
         sequence,

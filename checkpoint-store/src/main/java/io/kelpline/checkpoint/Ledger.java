@@ -184,6 +184,11 @@ public final class Ledger implements LedgerView, AutoCloseable {
   }
 
   @Override
+  public List<FileRecord> holdersOf(String origin) {
+    return database.read(records -> records.holdersOf(origin));
+  }
+
+  @Override
   public RecordCursor history(String path) {
     return new PagedCursor(last -> database.read(records -> records.history(path, last)));
   }

@@ -14,6 +14,9 @@ public interface LedgerView {
   /** Of the records that have this origin and still have content, the last to get both. */
   Optional<FileRecord> holderOf(String origin);
 
+  /** All records that have this origin and still have content, from the last to get both. */
+  List<FileRecord> holdersOf(String origin);
+
   /** The path's records, newest first. */
   RecordCursor history(String path);
 

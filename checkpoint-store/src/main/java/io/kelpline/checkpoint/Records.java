@@ -95,9 +95,18 @@ final class Records {
 
   Optional<FileRecord> holderOf(String origin) throws RocksDBException {
     Holder holder = topHolder(origin);
-    if (holder == null) {
-      return Optional.empty();
+    return holder == null ? Optional.empty() : Optional.of(find(origin, holder));
+  }
+
+  List<FileRecord> holdersOf(String origin) throws RocksDBException {
+    List<FileRecord> records = new ArrayList<>();
+    for (Holder holder : holders(origin, Integer.MAX_VALUE)) {
+      records.add(find(origin, holder));
     }
+    return records;
+  }
+
+  private FileRecord find(String origin, Holder holder) throws RocksDBException {
     List<FileRecord> found = new ArrayList<>();
     byte[] hint = utf8(holder.hint());
     rocks.scan(
@@ -115,7 +124,7 @@ final class Records {
           return found.isEmpty();
         });
     checkState(!found.isEmpty(), "The origin index names no record for %s", origin);
-    return Optional.of(found.get(0));
+    return found.get(0);
   }
 
   /** Up to a page of latest records. */
@@ -310,6 +319,11 @@ final class Records {
   }
 
   private @Nullable Holder topHolder(String origin) throws RocksDBException {
+    List<Holder> top = holders(origin, 1);
+    return top.isEmpty() ? null : top.get(0);
+  }
+
+  private List<Holder> holders(String origin, int most) throws RocksDBException {
     List<Holder> top = new ArrayList<>(1);
     rocks.scanOrigin(
         Longs.toByteArray(Fingerprint.bits(origin)),
@@ -318,9 +332,9 @@ final class Records {
           top.add(
               new Holder(
                   ~ByteBuffer.wrap(key).getLong(Long.BYTES), in.number(), in.octet(), in.text()));
-          return false;
+          return top.size() < most;
         });
-    return top.isEmpty() ? null : top.get(0);
+    return top;
   }
 
   private @Nullable Ranked readLatest(String path) throws RocksDBException {

@@ -88,11 +88,12 @@ final class Model {
     }
     checkTwins(ledger);
     for (String origin : origins) {
-      assertThat(ledger.holderOf(origin))
-          .isEqualTo(
-              Lists.reverse(records).stream()
-                  .filter(record -> record.origin().equals(origin) && record.content() != null)
-                  .findFirst());
+      List<FileRecord> holders =
+          Lists.reverse(records).stream()
+              .filter(record -> record.origin().equals(origin) && record.content() != null)
+              .toList();
+      assertThat(ledger.holdersOf(origin)).isEqualTo(holders);
+      assertThat(ledger.holderOf(origin)).isEqualTo(holders.stream().findFirst());
     }
     settings.forEach(
         (key, value) -> assertThat(ledger.setting(key)).isEqualTo(Optional.ofNullable(value)));

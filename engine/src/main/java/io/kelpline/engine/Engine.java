@@ -113,7 +113,7 @@ public final class Engine {
             "read the checkpoint",
             resources.spec().checkpoint(),
             () -> Suspects.open(around.storage(), epoch, outages, around.shared().flights()));
-    Cleaner cleaner = new Cleaner(resources, table);
+    Cleaner cleaner = new Cleaner(resources, table, committer.ledger());
     this.cleaner = cleaner;
 
     CommitListener cleanUp = (files, at) -> cleaner.committed(files);
@@ -214,14 +214,14 @@ public final class Engine {
     suspects.relax();
     scheduler.settleCopies();
     serveRequests();
-    cleaner.catchUp();
+    cleaner.finish();
     upkeep.runWhatIsDue();
     return changing;
   }
 
   /** For {@code cleanSource}, once more rows have been delivered. */
   public void cleanUp() {
-    cleaner.catchUp();
+    cleaner.finish();
   }
 
   /** Carries out requests until none waits. */

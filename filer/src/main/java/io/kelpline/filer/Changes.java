@@ -41,6 +41,10 @@ final class Changes {
       String latest = namespace.latestIn(after);
       if (namespace.isPlainFile(after)) {
         StoredFile file = after.asFile(after.path());
+        if (!left && !file.hasOwnOrigin() && isNewContent(file, change, before)) {
+          // So it is not an equal file that was renamed, which only the event can tell.
+          file = file.withCreatedAt(at);
+        }
         listener.accept(changed(file, completeness(file, change, left), at));
       } else if (left ? !latest.isEmpty() : !latest.equals(namespace.latestIn(before))) {
         // Not at the version's own event: until this one, a lookup still finds the version before.
@@ -57,6 +61,11 @@ final class Changes {
         listener.accept(new StoreEvent.Lost(at, at));
       }
     }
+  }
+
+  private static boolean isNewContent(StoredFile file, Wire.Change change, FilerEntry before) {
+    return file.size() > 0
+        && !(change.hasBefore() && before.asFile(file.path()).version().equals(file.version()));
   }
 
   private void reportObject(String key, String latest, Instant at, Consumer<StoreEvent> listener)

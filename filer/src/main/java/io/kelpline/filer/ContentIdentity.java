@@ -2,6 +2,7 @@ package io.kelpline.filer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.Comparators;
 import com.google.common.hash.Hasher;
 import com.google.protobuf.ByteString;
@@ -16,6 +17,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What identifies a file's content. Chunks are never rewritten, so their keys do; their volume is
@@ -84,10 +86,20 @@ final class ContentIdentity {
         version(),
         origin(path),
         md5,
-        null,
+        md5Holds ? createdAtIfOverwritten() : null,
         entry.modifiedAt(),
         changedAt(),
-        completeness);
+        completeness,
+        Strings.emptyToNull(entry.label(Versions.ID)),
+        /* isRevised= */ false);
+  }
+
+  /** An upload takes over the creation time of the file that it replaces, and a rename keeps it. */
+  private @Nullable Instant createdAtIfOverwritten() {
+    long created = node.getAttributes().getCreatedSeconds();
+    return size > 0 && created > 0 && created < changedAt().getEpochSecond()
+        ? FilerEntry.instant(created)
+        : null;
   }
 
   /** A mirrored object is the same whether or not it is cached, until it is written to here. */
@@ -147,16 +159,12 @@ final class ContentIdentity {
     return Fingerprint.of(hash);
   }
 
-  /**
-   * Without a chunk, nothing tells a renamed file from an equal one under another name. Then the
-   * path is the origin, since taking a new file for a renamed one would lose its rows.
-   */
+  /** Without a chunk, nothing in the entry tells a renamed file from an equal one. */
   private String origin(String path) {
-    Hasher hash = Fingerprint.hasher();
-    return Fingerprint.of(
-        pieces.isEmpty() || isRemote()
-            ? hash.putString(path, UTF_8)
-            : hash.putLong(pieces.get(0).key()).putInt(pieces.get(0).cookie()));
+    return pieces.isEmpty() || isRemote()
+        ? Fingerprint.ofPath(path)
+        : Fingerprint.of(
+            Fingerprint.hasher().putLong(pieces.get(0).key()).putInt(pieces.get(0).cookie()));
   }
 
   /** Not the mtime where chunks have their own times: a writer can set it to anything. */

@@ -3,6 +3,7 @@ package io.kelpline.filer;
 import com.google.common.collect.MapMaker;
 import io.kelpline.core.KelplineException;
 import io.kelpline.core.options.Options;
+import io.kelpline.core.store.Bin;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
 import io.kelpline.core.store.MoveTargets;
@@ -12,7 +13,9 @@ import io.kelpline.core.store.VersionGoneException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,6 +26,7 @@ public final class FilerStore implements FileStore {
   private final Location source;
   private final Options options;
   private final Filers filers;
+  private final FilerRemovals removals;
   private final Map<Consumer<StoreEvent>, RecentEvents> heard = new MapMaker().weakKeys().makeMap();
 
   /** Connects at the first use. */
@@ -30,6 +34,7 @@ public final class FilerStore implements FileStore {
     this.source = source;
     this.options = options;
     this.filers = new Filers(source.addresses(), options);
+    this.removals = new FilerRemovals(this, filers);
   }
 
   @Override
@@ -70,6 +75,14 @@ public final class FilerStore implements FileStore {
       return Optional.empty();
     }
     return filers.any(filer -> filer.lookup(path)).flatMap(FilerEntry::insteadOfFile);
+  }
+
+  @Override
+  public List<StoredFile> versions(String path, Instant since) throws IOException {
+    Namespace namespace = namespace();
+    return source.contains(path) && !namespace.isHidden(path)
+        ? filers.any(filer -> new Versions(filer, namespace, path).since(since))
+        : List.of();
   }
 
   @Override
@@ -124,8 +137,15 @@ public final class FilerStore implements FileStore {
     if (small.isPresent()) {
       return small.get();
     }
-    FilerEntry entry = Reads.require(resolve(filer, file.path()), file, pin);
-    return Reads.range(filer, entry, file, from, to, pin);
+    Optional<FilerEntry> found = resolve(filer, file.path());
+    boolean isOverwritten =
+        found.filter(now -> !now.asFile(file.path()).version().equals(file.version())).isPresent();
+    if (isOverwritten && file.versionId() != null) {
+      Optional<FilerEntry> kept =
+          new Versions(filer, namespace(), file.path()).withId(file.versionId());
+      found = kept.isPresent() ? kept : found;
+    }
+    return Reads.range(filer, Reads.require(found, file, pin), file, from, to, pin);
   }
 
   @Override
@@ -145,15 +165,7 @@ public final class FilerStore implements FileStore {
 
   @Override
   public boolean delete(StoredFile file) throws IOException {
-    Optional<FilerEntry> entry = removable(file);
-    if (entry.isEmpty()) {
-      return false;
-    }
-    // The only condition that the filer can check; it says nothing when it does not hold.
-    long modified = entry.get().node().getAttributes().getModifiedSeconds();
-    new Mutations(filers.current())
-        .delete(Mutations.deletion(file.path()).setUnlessModifiedAfterSeconds(modified));
-    return stat(file.path()).isEmpty();
+    return isRemovable(file) && removals.remove(file, null);
   }
 
   @Override
@@ -166,15 +178,15 @@ public final class FilerStore implements FileStore {
     String free =
         MoveTargets.firstFree(
             target, file.version(), path -> filers.any(filer -> filer.lookup(path)).isPresent());
-    if (removable(file).isEmpty()) {
-      return false;
-    }
-    new Mutations(filers.current()).rename(file.path(), free);
-    return true;
+    return isRemovable(file) && removals.remove(file, free);
   }
 
-  /** The file's entry, if it is still this version. */
-  private Optional<FilerEntry> removable(StoredFile file) throws IOException {
+  @Override
+  public Bin.Tidied tidyBin(String folder, Duration grace) throws IOException {
+    return removals.tidyBin(folder);
+  }
+
+  private boolean isRemovable(StoredFile file) throws IOException {
     Optional<FilerEntry> entry =
         filers
             .any(filer -> resolve(filer, file.path()))
@@ -184,7 +196,7 @@ public final class FilerStore implements FileStore {
           "%s is in a versioned bucket, whose objects only S3 may remove: set cleanSource=off."
               .formatted(file.path()));
     }
-    return entry;
+    return entry.isPresent();
   }
 
   @Override

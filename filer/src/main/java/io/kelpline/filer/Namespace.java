@@ -60,9 +60,9 @@ final class Namespace {
     return entry.isFile() && !isHidden(entry.path()) && !isVersion(entry);
   }
 
-  private boolean isVersion(FilerEntry entry) {
+  boolean isVersion(FilerEntry entry) {
     return isVersionsFolder(FilerPaths.folder(entry.path()))
-        && !entry.label("Seaweed-X-Amz-Version-Id").isEmpty()
+        && !entry.label(Versions.ID).isEmpty()
         && FilerPaths.name(entry.path()).startsWith("v_");
   }
 
@@ -97,7 +97,7 @@ final class Namespace {
     if (version.isEmpty() || (plain.isPresent() && isNewer(plain.get(), version.get()))) {
       return plain;
     }
-    return version.filter(entry -> !entry.label("Seaweed-X-Amz-Delete-Marker").equals("true"));
+    return version.filter(entry -> !Versions.isDeleteMarker(entry));
   }
 
   // Not by chunk times, which an S3 copy takes from its source.

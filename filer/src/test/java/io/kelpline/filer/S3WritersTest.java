@@ -21,6 +21,7 @@ import io.kelpline.testkit.RecordedWatch;
 import io.kelpline.testkit.SharedSeaweed;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -141,7 +142,9 @@ class S3WritersTest {
     assertThat(text(store, first)).isEqualTo("11");
     String secondId = put("day/a.csv", "222");
     assertThat(text(store, proven("day/a.csv", 3))).isEqualTo("222");
-    assertThatThrownBy(() -> text(store, first)).isInstanceOf(VersionGoneException.class);
+    assertThat(store.versions(first.path(), Instant.MIN))
+        .extracting(kept -> text(store, kept))
+        .containsExactly("0", "11", "222");
 
     s3.deleteObject(request -> request.bucket(bucket).key("day/a.csv").versionId(secondId));
     assertThat(store.stat(first.path()).orElseThrow().version()).isEqualTo(first.version());
@@ -153,6 +156,8 @@ class S3WritersTest {
     watch.awaitRemoval(first.path());
     assertThat(store.stat(first.path())).isEmpty();
     assertThat(list(store, zone.path("day"))).isEmpty();
+    assertThat(store.versions(first.path(), Instant.MIN)).isEmpty();
+    assertThatThrownBy(() -> text(store, first)).isInstanceOf(VersionGoneException.class);
     assertThat(watch.changes()).extracting(StoredFile::path).containsOnly(unversioned.path());
 
     versioning(BucketVersioningStatus.SUSPENDED);

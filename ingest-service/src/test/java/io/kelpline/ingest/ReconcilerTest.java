@@ -1,20 +1,31 @@
 package io.kelpline.ingest;
 
 import static io.kelpline.ingest.Rig.ids;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kelpline.checkpoint.Change;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.LocalCheckpointStorage;
 import io.kelpline.core.metrics.Series;
+import io.kelpline.core.store.Entry;
+import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
 import io.kelpline.engine.operate.Request;
+import io.kelpline.testkit.FileStoreContract;
+import io.kelpline.testkit.LandingZone;
+import io.kelpline.testkit.NeedsSeaweedFs;
 import java.io.File;
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -65,6 +76,10 @@ class ReconcilerTest {
     Files.setLastModifiedTime(Path.of(rig.zone.path("new.json")), FileTime.fromMillis(1_000));
 
     assertThat(rig.once()).containsExactly("new.json loaded");
+    Files.setPosixFilePermissions(Path.of(rig.zone.path("old.json")), Set.of(OWNER_READ));
+    assertThat(rig.once()).isEmpty();
+    rig.zone.rename("old.json", "renamed.json");
+    assertThat(rig.once()).containsExactly("renamed.json skipped");
     assertThat(rig.tableIds()).containsExactly(2);
   }
 
@@ -95,6 +110,123 @@ class ReconcilerTest {
         .extracting(FileRecord::path)
         .containsExactly(rig.zone.path("stays.json"));
     assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2);
+  }
+
+  @Test
+  void byDefaultALoadedFileIsKnownHoweverLongItWasGone() throws IOException {
+    rig.zone.put("stays.json", ids(1));
+    try (Driver driver = rig.driver()) {
+      driver.load("loaded.json", ids(2));
+      driver.load("broken.json", "[{");
+      for (String name : List.of("loaded.json", "broken.json")) {
+        rig.zone.delete(name);
+        FileRecord record = driver.committer.ledger().latest(rig.zone.path(name)).orElseThrow();
+        driver.committer.commitToLedger(
+            () -> List.of(new Change.Put(record.withGoneAt(Instant.EPOCH))));
+      }
+    }
+    rig.once();
+    rig.zone.put("loaded.json", ids(2));
+
+    assertThat(rig.once()).containsExactly("loaded.json unchanged");
+    assertThat(rig.history()).noneMatch(record -> record.path().endsWith("broken.json"));
+  }
+
+  @Test
+  void aRewriteThatKeepsInodeSizeAndTimeIsADeliveryOfItsOwn() throws IOException {
+    Path file = Path.of(rig.zone.path("a.json"));
+    rewrite(file, ids(1, 2));
+    rig.once();
+    rewrite(file, ids(3, 4));
+    assertThat(rig.once()).containsExactly("a.json loaded");
+
+    try (Driver driver = rig.driver()) {
+      assertThat(driver.sync("a.json")).isEmpty();
+      rewrite(file, ids(3, 4));
+      assertThat(driver.sync("a.json")).containsExactly("a.json unchanged");
+      rewrite(file, ids(3, 5));
+      assertThat(driver.sync("a.json")).containsExactly("a.json held");
+      driver.settle("replace");
+      rig.zone.rename("a.json", "b.json");
+      driver.sync("a.json", "b.json");
+    }
+
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2, 3, 5);
+  }
+
+  private static void rewrite(Path file, String content) throws IOException {
+    Files.setLastModifiedTime(Files.writeString(file, content), FileTime.fromMillis(1_000));
+  }
+
+  @Test
+  void cleanSourceLeavesAFileThatAWriterHasOpen() throws IOException {
+    rig.with("cleanSource", "delete").with("schema", "id BIGINT");
+    try (Writer paused = Files.newBufferedWriter(Path.of(rig.zone.path("a.csv")))) {
+      paused.append("id\n1\n").flush();
+      rig.once();
+      paused.append("2\n");
+    }
+
+    assertThat(rig.once()).containsExactly("a.csv loaded");
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 2);
+    assertThat(Path.of(rig.zone.source().path())).isEmptyDirectory();
+  }
+
+  @Test
+  void cleanAfterLeavesAFileForAWriterThatOpensItAgain() throws IOException {
+    rig.with("cleanSource", "delete").with("cleanAfter", "1h").with("schema", "id BIGINT");
+    rig.zone.append("a.csv", "id\n1\n2");
+    rig.once();
+    rig.zone.append("a.csv", "3\n");
+    rig.with("cleanAfter", "0").once();
+
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 23);
+    assertThat(Path.of(rig.zone.source().path())).isEmptyDirectory();
+  }
+
+  @Test
+  void cleanSourceBringsBackWhatAnUnseenWriterAddsTo() throws IOException {
+    rig.with("cleanSource", "move").with("archiveDir", folder.resolve("archive").toString());
+    rig.with("cleanGrace", "1h").with("schema", "id BIGINT");
+    rig.zone.put("a.csv", "id\n1\n2");
+    rig.zone.put("b.csv", "id\n4\n");
+    // A link reaches a file as the descriptor of a writer on another machine does.
+    Path a = Files.createLink(folder.resolve("a"), Path.of(rig.zone.path("a.csv")));
+    Path b = Files.createLink(folder.resolve("b"), Path.of(rig.zone.path("b.csv")));
+    rig.zone.put("c.csv", "id\n7\n");
+    rig.once();
+    assertThat(Path.of(rig.zone.path("a.csv"))).doesNotExist();
+    rig.once();
+
+    Files.writeString(a, "3\n", StandardOpenOption.APPEND);
+    Files.writeString(b, "5\n", StandardOpenOption.APPEND);
+    rig.zone.put("b.csv", "id\n6\n");
+    rig.with("cleanGrace", "0").once();
+
+    assertThat(rig.tableIds()).containsExactlyInAnyOrder(1, 23, 4, 5, 6, 7);
+    assertThat(Path.of(rig.zone.source().path())).isEmptyDirectory();
+    assertThat(folder.resolve("archive/a.csv")).hasContent("id\n1\n23\n");
+  }
+
+  @Test
+  @NeedsSeaweedFs
+  void onAFilerCleanSourceLeavesAFileThatMayGoOnForTheGracePeriod() throws IOException {
+    rig = new Rig(LandingZone.filer(), rig.table).with("schema", "id BIGINT");
+    rig.zone.put("whole.csv", "id\n9\n");
+    rig.zone.append("a.csv", "id\n");
+    rig.zone.append("a.csv", "1\n2");
+    rig.with("cleanSource", "delete").once();
+    try (FileStore store = rig.spec().openStore()) {
+      assertThat(FileStoreContract.list(store, store.source().path()))
+          .extracting(Entry::path)
+          .containsExactly(rig.zone.path("a.csv"));
+
+      rig.zone.append("a.csv", "3\n");
+      rig.with("cleanGrace", "0").once();
+
+      assertThat(rig.tableIds()).containsExactlyInAnyOrder(9, 1, 23);
+      assertThat(FileStoreContract.list(store, store.source().path())).isEmpty();
+    }
   }
 
   @Test

@@ -41,7 +41,7 @@ record QuietRule(Duration quietPeriod, Duration maxWait) {
   Resting seen(Resting old, StoredFile file, Instant now, Instant eventAt) {
     boolean same = file.version().equals(old.file().version());
     return resting(
-        same ? old.file() : file,
+        same && !file.hasChangedSince(old.file().changedAt()) ? old.file() : file,
         same ? old.versionSeenAt() : now,
         old.waitingSince(),
         null,

@@ -161,10 +161,7 @@ public final class StoreSearch {
   }
 
   private void note(StoredFile file) {
-    if (ledger
-        .latest(file.path())
-        .filter(latest -> latest.version().equals(file.version()))
-        .isEmpty()) {
+    if (ledger.latest(file.path()).filter(latest -> file.hasVersion(latest.version())).isEmpty()) {
       found.add(Unrecorded.of(file, spec, filter));
     }
   }

@@ -6,6 +6,7 @@ import static java.nio.file.StandardWatchEventKinds.OVERFLOW;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.kelpline.core.Outages;
+import io.kelpline.core.store.Bin;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoreEvent;
@@ -177,6 +178,10 @@ final class FolderWatch implements Closeable {
       try {
         if (listing == null) {
           folder = pending.pop();
+          // It has a folder for each file, and each would cost a watch.
+          if (Bin.isBin(folder)) {
+            return !pending.isEmpty();
+          }
           before = register(folder);
           listing = store.list(folder);
         }

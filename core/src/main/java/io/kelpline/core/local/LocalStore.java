@@ -2,20 +2,17 @@ package io.kelpline.core.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import io.kelpline.core.Dependency;
 import io.kelpline.core.DownException;
 import io.kelpline.core.KelplineException;
+import io.kelpline.core.store.Bin;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.ListingFailure;
 import io.kelpline.core.store.Location;
-import io.kelpline.core.store.MoveTargets;
 import io.kelpline.core.store.PinnedStream;
 import io.kelpline.core.store.StoreEvent;
 import io.kelpline.core.store.StoredFile;
@@ -25,17 +22,15 @@ import io.kelpline.core.store.VersionGoneException.Fate;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.SecureDirectoryStream;
-import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -54,6 +49,7 @@ public final class LocalStore implements FileStore {
 
   private final Location source;
   private final Path root;
+  private final LocalRemovals removals = new LocalRemovals(this);
 
   public LocalStore(Location source) {
     this.source = source;
@@ -218,7 +214,7 @@ public final class LocalStore implements FileStore {
             .orElseThrow(() -> new VersionGoneException(wanted.path(), Fate.DELETED));
     boolean grown =
         now.mayHaveHad(wanted.origin(), wanted.changedAt()) && now.size() > wanted.size();
-    if (!now.version().equals(wanted.version()) && !(pin == Pin.PREFIX && grown)) {
+    if (!now.hasVersion(wanted.version()) && !(pin == Pin.PREFIX && grown)) {
       throw new VersionGoneException(wanted.path(), Fate.OVERWRITTEN);
     }
   }
@@ -230,50 +226,17 @@ public final class LocalStore implements FileStore {
 
   @Override
   public boolean delete(StoredFile file) throws IOException {
-    return isCurrent(file) && Files.deleteIfExists(Names.resolve(file.path()));
+    return removals.delete(file);
   }
 
   @Override
   public boolean move(StoredFile file, String target) throws IOException {
-    if (!isCurrent(file)) {
-      return false;
-    }
-    Path from = Names.resolve(file.path());
-    Files.createDirectories(requireNonNull(Names.resolve(target).getParent()));
-    Path to =
-        Names.resolve(
-            MoveTargets.firstFree(
-                target, file.version(), path -> Files.exists(Names.resolve(path), NOFOLLOW_LINKS)));
-    try {
-      Files.move(from, to, ATOMIC_MOVE);
-      return true;
-    } catch (AtomicMoveNotSupportedException e) {
-      return moveAcrossVolumes(file, to);
-    }
+    return removals.move(file, target);
   }
 
-  // A copy takes long enough for the file to change, and for a crash to leave half of it.
-  private boolean moveAcrossVolumes(StoredFile file, Path to) throws IOException {
-    Path partial = to.resolveSibling("." + file.version() + ".part");
-    try (InputStream bytes = read(file, 0, file.size(), Pin.EXACT)) {
-      Files.copy(bytes, partial, StandardCopyOption.REPLACE_EXISTING);
-      try (FileChannel copy = FileChannel.open(partial, WRITE)) {
-        copy.force(true);
-      }
-      Files.move(partial, to);
-      try (FileChannel folder = FileChannel.open(requireNonNull(to.getParent()), READ)) {
-        folder.force(true);
-      }
-    } catch (VersionGoneException e) {
-      return false;
-    } finally {
-      Files.deleteIfExists(partial);
-    }
-    return delete(file);
-  }
-
-  private boolean isCurrent(StoredFile file) throws IOException {
-    return stat(file.path()).filter(now -> now.version().equals(file.version())).isPresent();
+  @Override
+  public Bin.Tidied tidyBin(String folder, Duration grace) throws IOException {
+    return removals.tidyBin(folder, grace);
   }
 
   @Override

@@ -28,6 +28,11 @@ public sealed interface Notice extends Serializable {
     public String path() {
       return file.path();
     }
+
+    /** The same news, of another version. */
+    public File about(StoredFile other) {
+      return new File(store, other, foundBy, growing, publishedAt);
+    }
   }
 
   /** The file at a path is gone. */

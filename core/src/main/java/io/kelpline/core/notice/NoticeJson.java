@@ -60,6 +60,9 @@ public final class NoticeJson {
     if (file.md5() != null) {
       json.writeStringField("md5", file.md5());
     }
+    if (file.versionId() != null) {
+      json.writeStringField("versionId", file.versionId());
+    }
     if (file.createdAt() != null) {
       json.writeNumberField("createdAt", inRange(file.createdAt()));
     }
@@ -118,7 +121,9 @@ public final class NoticeJson {
             json.has("createdAt") ? time(json, "createdAt") : null,
             time(json, "modifiedAt"),
             time(json, "completedAt"),
-            StoredFile.Completeness.PROVEN);
+            StoredFile.Completeness.PROVEN,
+            json.path("versionId").textValue(),
+            /* isRevised= */ false);
     return new Notice.File(
         store,
         file,

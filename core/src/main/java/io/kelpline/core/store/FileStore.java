@@ -3,7 +3,9 @@ package io.kelpline.core.store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +56,15 @@ public interface FileStore extends Closeable {
   }
 
   /**
+   * The versions that the store keeps of a file, oldest first and with the current one, each with a
+   * {@link StoredFile#versionId}. It leaves out those from before the file was last deleted, and
+   * may leave out those modified before a time.
+   */
+  default List<StoredFile> versions(String path, Instant since) throws IOException {
+    return List.of();
+  }
+
+  /**
    * A folder that does not exist is empty. If one cannot be listed, wholly or in part, this or
    * {@link Listing#next} throws after the entries that can be had, and names the folder and the
    * cause. {@link #check} tells that from an outage of the whole store.
@@ -75,7 +86,7 @@ public interface FileStore extends Closeable {
    * Bytes {@code from} (inclusive) to {@code to} (exclusive) of a version. They are proven only
    * once all have been read: if they were not that version's, the read that would deliver the last
    * of them throws {@link VersionGoneException}, as may any earlier call. A short transfer is an
-   * outage, never an early end.
+   * outage, never an early end. A version with an id is not gone just by being overwritten.
    *
    * @throws UnreadableFileException if the content is withheld, as under server-side encryption
    */
@@ -89,16 +100,27 @@ public interface FileStore extends Closeable {
     return false;
   }
 
-  /** Deletes the file if it is still this version, and says whether it did. */
+  /**
+   * Deletes the file if it is still this version and no writer is known to have it open, and says
+   * whether it did. It may stay in its folder's {@link Bin} until {@link #tidyBin}.
+   */
   boolean delete(StoredFile file) throws IOException;
 
   /**
-   * Moves the file if it is still this version, and says whether it did. Missing folders are made,
-   * and nothing at the target is overwritten: a taken name gets the version added to it.
+   * As {@link #delete}, but keeps the file elsewhere. Missing folders are made, and nothing at the
+   * target is overwritten: a taken name gets the version added to it.
    *
    * @param target an absolute path in the same store, which may lie outside the root
    */
   boolean move(StoredFile file, String target) throws IOException;
+
+  /**
+   * Puts back what was written to in a folder's {@link Bin}, or is there by mistake, and deletes
+   * what no writer has come back to within the grace period.
+   */
+  default Bin.Tidied tidyBin(String folder, Duration grace) throws IOException {
+    return new Bin.Tidied(List.of(), /* isEmpty= */ true);
+  }
 
   @Override
   void close();

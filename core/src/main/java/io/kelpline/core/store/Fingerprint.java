@@ -1,5 +1,7 @@
 package io.kelpline.core.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -21,6 +23,11 @@ public final class Fingerprint {
 
   public static String of(long bits) {
     return HexFormat.of().toHexDigits(bits);
+  }
+
+  /** The origin of a file that has nothing else to be known by. */
+  public static String ofPath(String path) {
+    return of(hasher().putString(path, UTF_8));
   }
 
   public static long bits(String fingerprint) {

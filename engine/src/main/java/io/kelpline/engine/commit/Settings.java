@@ -1,6 +1,7 @@
 package io.kelpline.engine.commit;
 
 import io.kelpline.checkpoint.LedgerView;
+import java.time.Instant;
 
 /** The keys of what the ledger keeps beside files. Stored, so they must never change. */
 public final class Settings {
@@ -45,6 +46,11 @@ public final class Settings {
       committer.note(CLEANED_THROUGH, Long.toString(through));
     }
     return through;
+  }
+
+  /** {@link Instant#MIN} if the ledger never was. */
+  public static Instant rebuiltAt(LedgerView ledger) {
+    return ledger.setting(REBUILT_AT).map(Instant::parse).orElse(Instant.MIN);
   }
 
   /** Set for a folder that has had a {@code _SUCCESS}. */

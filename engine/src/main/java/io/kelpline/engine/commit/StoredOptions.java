@@ -50,6 +50,8 @@ public final class StoredOptions {
                   IngestOptions.MAX_BYTES_PER_TRIGGER,
                   IngestOptions.MIN_COMMIT_INTERVAL,
                   IngestOptions.BACKFILL_INTERVAL,
+                  IngestOptions.CLEAN_AFTER,
+                  IngestOptions.CLEAN_GRACE,
                   IngestOptions.LEDGER_RETENTION,
                   ShapingOptions.TRANSFORM,
                   ShapingOptions.MERGE_KEYS,

@@ -10,6 +10,7 @@ import io.kelpline.checkpoint.Reason;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.VersionGoneException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,6 +42,14 @@ public final class Consequences {
     long sequence = firstSequence;
     for (Notice.File notice : choice.stale()) {
       update.add(notice, Entries.gone(notice, sequence++, choice.fate()));
+    }
+  }
+
+  /** A file needs no reading. See {@link RecordRules#traceable}. */
+  public static void ofKnown(FileRecord latest, StoredFile file, LedgerUpdate update) {
+    FileRecord traceable = RecordRules.traceable(latest, file);
+    if (!traceable.equals(latest)) {
+      update.amend(traceable);
     }
   }
 
@@ -171,7 +180,7 @@ public final class Consequences {
     return switch (plan.kind()) {
       case NEW -> withRows(load, read, List.of(), whyNew(load, plan));
       case IGNORED -> Entries.of(load.notice(), load.sequence(), Status.SKIPPED, plan.reason());
-      case SAME -> same(load, requireNonNull(earlier), update);
+      case SAME -> same(load.unrevised(), requireNonNull(earlier), update);
       case TAIL, RESUMED ->
           withRows(
               load,

@@ -35,7 +35,7 @@ final class Entries {
         file.path(),
         sequence,
         file.version(),
-        file.origin(),
+        file.lastingOrigin(),
         file.size(),
         status,
         rows,

@@ -59,29 +59,63 @@ public record Lineage(
       return new Lineage(latest, samePath, isOvertaken ? null : holder, merges);
     }
 
-    /**
-     * Inodes are reused at once, and not every file system has the birth times that show it. So
-     * where the other file is known to have been deleted, equal bytes alone do not make this one
-     * that file.
-     */
     private @Nullable FileRecord holder(StoredFile file) {
-      Optional<FileRecord> standIn =
-          rebuilt
-              ? ledger.holderOf(file.version()).filter(RecordRules::isStandIn)
-              : Optional.empty();
-      if (standIn.isPresent()) {
-        return standIn.get();
-      }
-      return ledger
-          .holderOf(file.origin())
-          .filter(holder -> RecordRules.mayBeOf(holder, file))
-          .filter(
-              holder ->
-                  holder.path().equals(file.path())
-                      || holder.version().equals(file.version())
-                      || (!freesInodes && (holder.goneAt() == null || holder.size() < file.size())))
+      return standIn(file)
+          .or(() -> holderOf(file.origin()).filter(holder -> mayContinue(holder, file)))
           .orElse(null);
     }
+
+    /** One that was left out unread cannot be continued, so any other comes first. */
+    private Optional<FileRecord> holderOf(String origin) {
+      Optional<FileRecord> last = ledger.holderOf(origin);
+      return last.isEmpty() || RecordRules.hadContent(last.get())
+          ? last
+          : ledger.holdersOf(origin).stream()
+              .filter(RecordRules::hadContent)
+              .findFirst()
+              .or(() -> last);
+    }
+
+    /** Equal files without an origin of their own share a version, so their names must agree. */
+    private Optional<FileRecord> standIn(StoredFile file) {
+      if (!rebuilt) {
+        return Optional.empty();
+      }
+      return file.hasOwnOrigin()
+          ? ledger.holderOf(file.version()).filter(RecordRules::isStandIn)
+          : holdersAt(ledger, file.path()).stream()
+              .filter(each -> RecordRules.isStandIn(each) && each.version().equals(file.version()))
+              .findFirst();
+    }
+
+    /**
+     * Inodes are reused at once. Birth times show that, but not within a tick of the kernel's
+     * clock, and not every file system has them. Without one, where the other file is known to have
+     * been deleted, equal bytes alone do not make this one that file.
+     */
+    private boolean mayContinue(FileRecord holder, StoredFile file) {
+      if (!RecordRules.mayBeOf(holder, file)) {
+        return false;
+      }
+      if (holder.path().equals(file.path()) || holder.version().equals(file.version())) {
+        return true;
+      }
+      boolean grew = holder.size() < file.size();
+      return file.createdAt() != null
+          ? grew || !freesInodes
+          : !freesInodes && (grew || holder.goneAt() == null);
+    }
+  }
+
+  /** Whether content that it may continue has that version. */
+  public boolean hasLoaded(String version) {
+    return (samePath != null && samePath.version().equals(version))
+        || (sameOrigin != null && sameOrigin.version().equals(version));
+  }
+
+  /** With what the file was renamed from, where its origin does not say. */
+  public Lineage renamedFrom(@Nullable FileRecord former) {
+    return former == null ? this : new Lineage(latest, samePath, former, merges);
   }
 
   /** The other name that this version's content was loaded under, if it may have moved from one. */

@@ -77,6 +77,13 @@ public record Load(
         .filter(earlier -> requireNonNull(earlier.content()).lastBlockSeed() != null);
   }
 
+  /** For bytes that proved to be loaded ones: they need no version of their own. */
+  Load unrevised() {
+    Notice.File plain = notice.about(file().unrevised());
+    return new Load(
+        plain, sequence, sameOrigin, samePath, intent, refusal, prefixProven, terms, plan);
+  }
+
   public Load withPrefixProven() {
     return new Load(notice, sequence, sameOrigin, samePath, intent, refusal, true, terms, plan);
   }

@@ -112,6 +112,10 @@ public record Plan(
     if (earlier.goneAt() == null || content.resumable() || earlier.size() == load.file().size()) {
       return true;
     }
+    // By its birth time it is that very file, which has come back.
+    if (load.file().createdAt() != null && RecordRules.mayBeOf(earlier, load.file())) {
+      return true;
+    }
     // A new file may happen to begin like a deleted one. But a rotated log's old name can be
     // recorded as deleted before its new one rests, and its origin and whole rows give it away.
     return !earlier.path().equals(load.file().path())

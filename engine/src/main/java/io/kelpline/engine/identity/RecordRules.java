@@ -7,6 +7,7 @@ import io.kelpline.checkpoint.Hold;
 import io.kelpline.checkpoint.RowSet;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.core.notice.Notice;
+import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoredFile;
 import java.time.Instant;
 import java.util.List;
@@ -27,8 +28,51 @@ public final class RecordRules {
     return latest.status() != Status.SUPERSEDED && latest.status() != Status.MISSING;
   }
 
+  /** As {@link #settles}, for a file whose version may have been revised, or may have to be. */
+  public static boolean covers(FileRecord latest, StoredFile file, Location source) {
+    return file.hasVersion(latest.version())
+        && settles(latest, latest.version())
+        && !mayBeRewritten(latest, file, source);
+  }
+
+  /**
+   * Whether a local file may have been written since, although it has the record's version. A
+   * {@code chmod} looks the same, and must not bring in a file that was skipped unread.
+   */
+  public static boolean mayBeRewritten(FileRecord record, StoredFile file, Location source) {
+    Instant completed = record.times().completedAt();
+    if (!source.isLocal()
+        || !record.version().equals(file.version())
+        || wasMissed(record)
+        || isStandIn(record)) {
+      return false;
+    }
+    boolean isUnread = record.status() == Status.SKIPPED && !hadContent(record);
+    return isUnread ? !file.mayHaveExistedAt(completed) : file.hasChangedSince(completed);
+  }
+
+  /** Whether the store no longer gave that version when it was to be read. */
+  public static boolean wasMissed(FileRecord record) {
+    return record.status() == Status.MISSING
+        || (record.status() == Status.SUPERSEDED && !hasCause(record, Cause.HELD_AGAIN));
+  }
+
+  /**
+   * The record that {@link #settles} a file, as it must be to be found once the file is renamed. A
+   * {@code touch} changes a lasting origin, and only a record with content is found by its origin.
+   */
+  public static FileRecord traceable(FileRecord latest, StoredFile file) {
+    FileRecord record =
+        latest.content() == null && hasCause(latest, Cause.LEFT_OUT) && latest.size() > 0
+            ? latest.withContent(new Content(0, null, false, List.of()))
+            : latest;
+    return record.content() == null || file.hasOwnOrigin()
+        ? record
+        : record.withOrigin(file.lastingOrigin());
+  }
+
   /** Whether a record stands for rows whose file has not been seen since the ledger was rebuilt. */
-  static boolean isStandIn(FileRecord record) {
+  public static boolean isStandIn(FileRecord record) {
     return record.content() != null && record.size() == 0;
   }
 

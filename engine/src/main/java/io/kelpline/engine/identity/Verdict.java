@@ -35,7 +35,7 @@ public sealed interface Verdict {
 
   /** Whether {@link #of} needs to know if the version is also still under its former name. */
   static boolean mayBeHardLink(StoredFile file, Lineage lineage, Occasion occasion) {
-    return isRepeated(file, lineage, occasion)
+    return isRepeated(file.unrevised(), lineage, occasion)
         && requireNonNull(lineage.latest()).goneAt() == null
         && lineage.formerName(file.path()).isPresent();
   }
@@ -59,7 +59,7 @@ public sealed interface Verdict {
     FileRecord latest = lineage.latest();
     if (latest != null
         && isRepeated(file, lineage, occasion)
-        && latest.content() == null
+        && (latest.content() == null || RecordRules.hasCause(latest, Cause.LEFT_OUT))
         && RecordRules.settles(latest.withGoneAt(null), latest.version())) {
       return new Returned(latest.withGoneAt(null));
     }
@@ -67,6 +67,9 @@ public sealed interface Verdict {
       return new Known();
     }
     FileRecord sameOrigin = lineage.sameOrigin();
+    if (sameOrigin != null && occasion == Occasion.ANNOUNCED && isLeftOut(sameOrigin, file)) {
+      return new Skipped(requireNonNull(sameOrigin.reason()));
+    }
     // A loaded file may get any name, such as app.json.1, and is still that file if its bytes say
     // so.
     boolean mayBeRenamed = sameOrigin != null && sameOrigin.size() <= file.size() && fit.chosen();
@@ -124,6 +127,20 @@ public sealed interface Verdict {
         new Reason(
             Cause.UNEXPLAINED,
             "it has no row in the table and is older than ledgerRetention, so the rebuilt ledger cannot tell whether it was merged. Merging it again could bring deleted keys back. If it never was, run `kelpline retry --path`."));
+  }
+
+  /** For an earlier version of a part of a job's folder. */
+  static Verdict isOfAnEarlierRun() {
+    return new Skipped(
+        new Reason(
+            Cause.OVERWRITTEN_UNREAD,
+            "a later run of its job overwrote it before it was read, and may repeat its rows in other parts. If it does not, copy this version to a new name."));
+  }
+
+  private static boolean isLeftOut(FileRecord record, StoredFile file) {
+    return RecordRules.hasCause(record, Cause.LEFT_OUT)
+        && record.version().equals(file.unrevised().version())
+        && file.mayHaveExistedAt(record.times().completedAt());
   }
 
   private static boolean isRepeated(StoredFile file, Lineage lineage, Occasion occasion) {

@@ -48,8 +48,7 @@ public record VersionChoice(
           && current.mayHaveHad(file.origin(), file.changedAt())
           && !seen.contains(file.version())) {
         // It never rests, so no notice can be current. Take it as it is now.
-        wanted =
-            new Notice.File(notice.store(), current, notice.foundBy(), true, notice.publishedAt());
+        wanted = notice.about(current);
       } else if (file.size() > 0 && !seen.contains(file.version())) {
         stale.add(notice);
       }
@@ -62,10 +61,18 @@ public record VersionChoice(
             : VersionGoneException.Fate.OVERWRITTEN);
   }
 
+  /** With the current version {@link StoredFile#revised}, if it is wanted. */
+  public VersionChoice revised(StoredFile current) {
+    return wanted == null ? this : new VersionChoice(wanted.about(current.revised()), stale, fate);
+  }
+
   /**
    * Of two notices of one version. A file that a scan saw too is not one that only the scan found.
    */
   public static Notice.File better(Notice.File first, Notice.File again) {
-    return first.foundBy() == Notice.FoundBy.SCAN || first.growing() ? again : first;
+    boolean isLater =
+        again.foundBy() == Notice.FoundBy.EVENT
+            && again.file().hasChangedSince(first.file().changedAt());
+    return first.foundBy() == Notice.FoundBy.SCAN || first.growing() || isLater ? again : first;
   }
 }

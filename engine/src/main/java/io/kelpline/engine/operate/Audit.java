@@ -101,7 +101,10 @@ public final class Audit {
   public static boolean isKnown(LedgerView ledger, StoredFile file) {
     return ledger
             .latest(file.path())
-            .filter(latest -> RecordRules.settles(latest, file.version()))
+            .filter(
+                latest ->
+                    file.hasVersion(latest.version())
+                        && RecordRules.settles(latest, latest.version()))
             .isPresent()
         || ledger
             .holderOf(file.origin())

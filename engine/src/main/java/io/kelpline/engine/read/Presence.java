@@ -14,7 +14,7 @@ public final class Presence {
   public static Optional<StoredFile> ofVersion(FileStore store, String path, String version)
       throws IOException {
     try {
-      return store.stat(path).filter(file -> file.version().equals(version));
+      return store.stat(path).filter(file -> file.hasVersion(version));
     } catch (RefusedException e) {
       return Optional.empty();
     }
@@ -24,6 +24,22 @@ public final class Presence {
   public static boolean isGone(FileStore store, String path) throws IOException {
     try {
       return store.stat(path).isEmpty();
+    } catch (RefusedException e) {
+      return false;
+    }
+  }
+
+  /**
+   * Whether a file without an origin of its own may have come from that path: the equal one that
+   * was there has left it, and was not just written over.
+   */
+  public static boolean mayHaveLeft(FileStore store, String path, StoredFile file)
+      throws IOException {
+    try {
+      StoredFile now = store.stat(path).orElse(null);
+      return now == null
+          || !(now.lastingOrigin().equals(file.lastingOrigin())
+              || (now.createdAt() != null && now.mayHaveExistedAt(file.modifiedAt())));
     } catch (RefusedException e) {
       return false;
     }

@@ -10,6 +10,7 @@ import io.kelpline.core.Outages;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.commit.Committer;
 import io.kelpline.engine.commit.Settings;
+import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.read.TaskResources;
 import io.kelpline.engine.spec.IngestOptions;
 import java.time.Instant;
@@ -58,20 +59,22 @@ public final class Baseline {
   }
 
   private static FileRecord leftOut(StoredFile file, Instant at, long tableVersion) {
-    return new FileRecord(
-        file.path(),
-        0,
-        file.version(),
-        file.origin(),
-        file.size(),
-        Status.SKIPPED,
-        0,
-        0,
-        new Reason(
-            Cause.LEFT_OUT, "it was there before the first start (includeExistingFiles=false)"),
-        new Times(file.changedAt(), at, at, at, at),
-        tableVersion,
-        null,
-        null);
+    var record =
+        new FileRecord(
+            file.path(),
+            0,
+            file.version(),
+            file.origin(),
+            file.size(),
+            Status.SKIPPED,
+            0,
+            0,
+            new Reason(
+                Cause.LEFT_OUT, "it was there before the first start (includeExistingFiles=false)"),
+            new Times(file.changedAt(), at, at, at, at),
+            tableVersion,
+            null,
+            null);
+    return RecordRules.traceable(record, file);
   }
 }

@@ -207,6 +207,7 @@ public final class Reconciler {
     Instant began = Instant.now();
     String from = committer.ledger().setting(Settings.SCAN_POSITION).orElse(store.source().path());
     new Walk(store, resources.spec().filter(), outages, scan).all(mostActiveFirst(), from);
+    scan.commitAmendments();
     found = List.of(own);
     committer.note(Settings.SCAN_POSITION, null);
     scheduler.jobFolders().awaitScan(false);
@@ -235,8 +236,7 @@ public final class Reconciler {
   }
 
   private void findDeletions(Scan scan, FileStore store, Options options) throws IOException {
-    if (!scan.findDeletions(options.get(IngestOptions.LEDGER_RETENTION))
-        && resources.spec().removesDeletedRows()) {
+    if (!scan.findDeletions(options) && resources.spec().removesDeletedRows()) {
       owesDeletions.set(true);
       if (!Presence.isEmpty(store)) {
         request();

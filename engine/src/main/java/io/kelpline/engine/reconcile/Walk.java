@@ -1,6 +1,7 @@
 package io.kelpline.engine.reconcile;
 
 import io.kelpline.core.Outages;
+import io.kelpline.core.store.Bin;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.StoredFile;
@@ -37,6 +38,9 @@ public final class Walk {
 
     /** A folder has a {@code _SUCCESS}. */
     default void marked(String folder) {}
+
+    /** A folder has a {@link Bin}. */
+    default void sawBinIn(String folder) throws IOException {}
 
     /** The store is up, but did not list this folder whole. The walk goes on. */
     default void unlistable(String folder, IOException cause) {}
@@ -143,6 +147,10 @@ public final class Walk {
           } else if (MarkerPaths.isMarker(file.path())) {
             files.marked(MarkerPaths.folderOf(file.path()));
           }
+        } else if (Bin.isBin(entry.path())) {
+          visiting = true;
+          files.sawBinIn(Bin.folderOf(entry.path()));
+          visiting = false;
         } else if (filter.enters(entry.path())
             && (step.after == null || entry.path().compareTo(step.after) > 0)
             && folders.add(entry.path())

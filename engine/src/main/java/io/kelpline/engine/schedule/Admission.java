@@ -2,9 +2,12 @@ package io.kelpline.engine.schedule;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Hold;
 import io.kelpline.checkpoint.LedgerView;
+import io.kelpline.checkpoint.Status;
+import io.kelpline.core.Outages;
 import io.kelpline.core.RefusedException;
 import io.kelpline.core.notice.Notice;
 import io.kelpline.core.options.Options;
@@ -48,12 +51,16 @@ final class Admission {
    *
    * @param open its notices that the ledger has not dealt with, each with its lineage
    * @param held the version that it is to settle, if that is still held
+   * @param awaited the paths of files in flight that it may have been renamed from
+   * @param failure set if the store did not say whether it was renamed
    */
   record Inquiry(
       Claim claim,
       @Nullable FileRecord latest,
       Map<Notice.File, Lineage> open,
-      @Nullable FileRecord held) {
+      @Nullable FileRecord held,
+      List<String> awaited,
+      @Nullable IOException failure) {
     boolean leavesNothingToDo() {
       if (claim.subject().occasion() == Occasion.UNLOAD) {
         return latest == null;
@@ -65,7 +72,9 @@ final class Admission {
 
     /** The names that its content may be moving away from. */
     Stream<String> formerNames() {
-      return open.values().stream().flatMap(lineage -> lineage.formerName(claim.path()).stream());
+      return Stream.concat(
+          open.values().stream().flatMap(lineage -> lineage.formerName(claim.path()).stream()),
+          awaited.stream());
     }
 
     /** The paths and origins whose records deciding it may change. */
@@ -92,25 +101,29 @@ final class Admission {
   private final boolean removesDeletedRows;
   private final IngestOptions.OnChange onChange;
   private final Twins twins;
+  private final Renames renames;
+  private final UnreadVersions unreadVersions;
   private final Scheduler.Surroundings around;
   private final Instant rebuiltAt;
   private @Nullable Instant roundThatSawFiles;
 
-  Admission(Scheduler.Surroundings around, Twins twins) {
+  Admission(Scheduler.Surroundings around, Twins twins, Renames renames, JobFolders jobFolders) {
     this.around = around;
+    this.renames = renames;
     this.twins = twins;
     PipelineSpec spec = around.resources().spec();
     ledger = around.committer().ledger();
     store = around.resources().store();
     onChange = spec.onChange();
     removesDeletedRows = spec.removesDeletedRows();
-    rebuiltAt = ledger.setting(Settings.REBUILT_AT).map(Instant::parse).orElse(Instant.MIN);
+    rebuiltAt = Settings.rebuiltAt(ledger);
     lookup =
         new Lineage.Lookup(
             ledger,
             spec.source().isLocal() && spec.cleansSource(),
             ledger.setting(Settings.REBUILT).isPresent(),
             ShapingOptions.keys(spec.options()).isPresent());
+    unreadVersions = new UnreadVersions(lookup, store, spec.filter(), jobFolders);
   }
 
   Inquiry inquire(Claim claim) {
@@ -128,21 +141,64 @@ final class Admission {
             .forEach(
                 notice -> open.put(notice, new Lineage(latest, null, null, /* merges= */ false)));
       }
-      return new Inquiry(claim, latest, open, held.orElse(null));
+      return new Inquiry(claim, latest, open, held.orElse(null), List.of(), null);
     }
+    List<String> awaited = new ArrayList<>(0);
+    IOException failure = null;
     for (Notice.File notice : claim.notices()) {
-      if (!isSettled(claim.subject().occasion(), latest, notice.file())) {
-        open.put(notice, lookup.of(notice.file(), latest));
+      StoredFile file = notice.file();
+      if (isSettled(claim.subject().occasion(), latest, file)
+          && RecordRules.traceable(requireNonNull(latest), file).equals(latest)) {
+        continue;
       }
+      Lineage lineage = lookup.of(file, latest);
+      try {
+        lineage = withFormerName(lineage, file, awaited);
+      } catch (IOException e) {
+        failure = e;
+      }
+      open.put(notice, lineage);
     }
-    return new Inquiry(claim, latest, open, null);
+    return new Inquiry(claim, latest, open, null, awaited, failure);
   }
 
-  private static boolean isSettled(
-      Occasion occasion, @Nullable FileRecord latest, StoredFile file) {
+  private Lineage withFormerName(Lineage lineage, StoredFile file, List<String> awaited)
+      throws IOException {
+    boolean isTraced = lineage.sameOrigin() != null && file.hasOwnOrigin();
+    if (isTraced || lineage.hasLoaded(file.version())) {
+      return lineage;
+    }
+    Renames.Former former = pastAnOutage(() -> renames.formerOf(file)).orElse(null);
+    if (former == null) {
+      return lineage;
+    }
+    if (former.record() == null) {
+      awaited.add(former.path());
+    }
+    return lineage.renamedFrom(former.record());
+  }
+
+  private boolean isSettled(Occasion occasion, @Nullable FileRecord latest, StoredFile file) {
     return latest != null
         && (occasion == Occasion.ANNOUNCED || latest.hold() != null)
-        && RecordRules.settles(latest, file.version());
+        && RecordRules.covers(latest, file, store.source());
+  }
+
+  /** Whether rows may already stand under a local file's version, and not be those it has now. */
+  private boolean needsRevision(StoredFile file, Occasion occasion, @Nullable FileRecord latest) {
+    // An operator asks for a version by name, and a reload replaces the rows that it brought.
+    boolean isAskedFor =
+        occasion != Occasion.ANNOUNCED
+            && latest != null
+            && latest.version().equals(file.version())
+            && latest.status() != Status.UNCHANGED;
+    return store.source().isLocal()
+        && !isAskedFor
+        && Lineage.inHistory(
+            ledger,
+            file.path(),
+            all ->
+                all.anyMatch(record -> RecordRules.mayBeRewritten(record, file, store.source())));
   }
 
   /** A file of a job's folder that is delivered again, if it is still to land. From any thread. */
@@ -154,15 +210,17 @@ final class Admission {
     if (latest != null
         && latest.hold() != null
         && latest.folderDelivery() != 0
-        && latest.version().equals(file.version())) {
-      return Optional.of(Load.ofHeld(notice, null, Terms.ofPart(order, latest, folderDelivery)));
+        && RecordRules.covers(latest.withGoneAt(null), file, store.source())) {
+      StoredFile held = latest.version().equals(file.version()) ? file : file.revised();
+      return Optional.of(
+          Load.ofHeld(notice.about(held), null, Terms.ofPart(order, latest, folderDelivery)));
     }
     if (isSettled(order.occasion(), latest, file)) {
       return Optional.empty();
     }
     Verdict verdict =
         Verdict.of(
-            notice,
+            needsRevision(file, order.occasion(), latest) ? notice.about(file.revised()) : notice,
             latest == null ? 0 : latest.sequence() + 1,
             lineage,
             order,
@@ -178,12 +236,66 @@ final class Admission {
    * @throws IOException if the store is up, and has no answer about this one path for now
    */
   Admitted decide(Inquiry inquiry, FormatChoice format, Instant now) throws IOException {
+    if (inquiry.failure() != null) {
+      throw inquiry.failure();
+    }
+    return pastAnOutage(() -> decideOnce(inquiry, format, now));
+  }
+
+  /** As {@link #decide}, for overwritten versions that have to land before the claim's own. */
+  Optional<Admitted> decideEarlier(Inquiry inquiry, FormatChoice format, Instant now)
+      throws IOException {
+    Claim claim = inquiry.claim();
+    if (claim.subject().occasion() != Occasion.ANNOUNCED || format.format() == null) {
+      return Optional.empty();
+    }
+    Optional<Notice.File> news =
+        claim.notices().stream().filter(notice -> notice.file().versionId() != null).findFirst();
+    return news.isEmpty() || format.refusal(claim.path()).isPresent()
+        ? Optional.empty()
+        : pastAnOutage(() -> decideEarlierOnce(inquiry, news.get(), format, now));
+  }
+
+  private <T> T pastAnOutage(Outages.Call<T> question) throws IOException {
     try {
-      return decideOnce(inquiry, format, now);
+      return question.call();
     } catch (IOException first) {
       around.outages().run("load files from the store", store.source(), store::check);
-      return decideOnce(inquiry, format, now);
+      return question.call();
     }
+  }
+
+  private Optional<Admitted> decideEarlierOnce(
+      Inquiry inquiry, Notice.File news, FormatChoice format, Instant now) throws IOException {
+    Claim claim = inquiry.claim();
+    List<StoredFile> unread =
+        unreadVersions.of(claim.path()).stream()
+            .filter(file -> !claim.hasLandedEarlier(file.version()))
+            .toList();
+    if (unread.isEmpty()) {
+      return Optional.empty();
+    }
+    FileRecord latest = inquiry.latest();
+    long sequence = latest == null ? 0 : latest.sequence() + 1;
+    var update = new LedgerUpdate(Occasion.ANNOUNCED, now);
+    Notice.File oldest = news.about(unread.get(0));
+    Lineage lineage = lookup.of(oldest.file(), latest);
+    if (lineage.sameOrigin() != null || !unreadVersions.isPartOfAJob(claim.path())) {
+      claim.takeEarlier(List.of(oldest.file().version()));
+      return Optional.of(decideVersion(claim, oldest, sequence, lineage, format, update));
+    }
+    for (StoredFile part : unread) {
+      Consequences.ofVerdict(news.about(part), sequence++, Verdict.isOfAnEarlierRun(), update);
+    }
+    claim.takeEarlier(Lists.transform(unread, StoredFile::version));
+    return Optional.of(withoutRead(inquiry, update));
+  }
+
+  private Admitted withoutRead(Inquiry inquiry, LedgerUpdate update) {
+    Claim claim = inquiry.claim();
+    Optional<FileRecord> latest = Optional.ofNullable(inquiry.latest());
+    return new Admitted(
+        claim, new Decision(update, () -> ledger.latest(claim.path()).equals(latest)), null);
   }
 
   private Admitted decideOnce(Inquiry inquiry, FormatChoice format, Instant now)
@@ -191,12 +303,7 @@ final class Admission {
     Claim claim = inquiry.claim();
     FileRecord latest = inquiry.latest();
     var update = new LedgerUpdate(claim.subject().occasion(), now);
-    var withoutRead =
-        new Admitted(
-            claim,
-            new Decision(
-                update, () -> ledger.latest(claim.path()).equals(Optional.ofNullable(latest))),
-            null);
+    Admitted withoutRead = withoutRead(inquiry, update);
     if (inquiry.leavesNothingToDo()) {
       return withoutRead;
     }
@@ -216,7 +323,7 @@ final class Admission {
       // A move may take an earlier delivery's rows elsewhere, and reserves nothing here.
       return new Admitted(claim, withoutRead.decision().restingOn(losingRows, ledger), null);
     }
-    VersionChoice choice = choose(inquiry);
+    VersionChoice choice = choose(inquiry, update);
     long first = latest == null ? 0 : latest.sequence() + 1;
     Consequences.ofStale(choice, first, update);
     Notice.File notice = choice.wanted();
@@ -228,14 +335,34 @@ final class Admission {
       return withoutRead;
     }
     StoredFile file = notice.file();
-    Lineage lineage = inquiry.open().computeIfAbsent(notice, taken -> lookup.of(file, latest));
-    Occasion occasion = claim.subject().occasion();
+    Lineage lineage = inquiry.open().get(notice);
+    return decideVersion(
+        claim,
+        notice,
+        first + choice.stale().size(),
+        lineage != null ? lineage : lookup.of(file.unrevised(), latest),
+        format,
+        update);
+  }
+
+  private Admitted decideVersion(
+      Claim claim,
+      Notice.File notice,
+      long sequence,
+      Lineage lineage,
+      FormatChoice format,
+      LedgerUpdate update)
+      throws IOException {
+    StoredFile file = notice.file();
+    Order order = claim.subject().order();
+    Occasion occasion = order.occasion();
     boolean isHardLink =
         Verdict.mayBeHardLink(file, lineage, occasion)
             && Presence.ofVersion(
-                    store, lineage.formerName(file.path()).orElseThrow(), file.version())
+                    store,
+                    lineage.formerName(file.path()).orElseThrow(),
+                    file.unrevised().version())
                 .isPresent();
-    long sequence = first + choice.stale().size();
     var fit = new Verdict.Fit(format.format() != null, format.refusal(file.path()).orElse(null));
     Verdict verdict =
         Verdict.of(
@@ -257,9 +384,14 @@ final class Admission {
       verdict = Verdict.mayUndoDeletions();
     }
     Consequences.ofVerdict(notice, sequence, verdict, update);
+    // The ledger alone does not lead to this one. If the file continues it, its plan rests on it.
+    FileRecord former =
+        Optional.ofNullable(lineage.sameOrigin())
+            .filter(record -> !record.origin().equals(file.origin()))
+            .orElse(null);
     return new Admitted(
         claim,
-        new Decision(update, () -> lookup.of(file).equals(lineage)),
+        new Decision(update, () -> lookup.of(file.unrevised()).renamedFrom(former).equals(lineage)),
         verdict instanceof Verdict.ToRead toRead ? withProof(toRead.load()) : null);
   }
 
@@ -321,7 +453,7 @@ final class Admission {
     return RecordRules.noticeOf(record, store.source().store(), now);
   }
 
-  private VersionChoice choose(Inquiry inquiry) throws IOException {
+  private VersionChoice choose(Inquiry inquiry, LedgerUpdate update) throws IOException {
     List<Notice.File> notices = List.copyOf(inquiry.open().keySet());
     if (!VersionChoice.isNeeded(inquiry.latest(), notices)) {
       return VersionChoice.only(notices.get(0));
@@ -334,10 +466,16 @@ final class Admission {
       // Reading will fail alike, and so put the reason in the history.
       current = notices.get(notices.size() - 1).file();
     }
-    return current != null
-            && isSettled(inquiry.claim().subject().occasion(), inquiry.latest(), current)
-        ? VersionChoice.among(List.of(), current, Set.of())
-        : VersionChoice.among(notices, current, Lineage.recentVersions(ledger, path));
+    FileRecord latest = inquiry.latest();
+    Occasion occasion = inquiry.claim().subject().occasion();
+    if (current != null && isSettled(occasion, latest, current)) {
+      Consequences.ofKnown(requireNonNull(latest), current, update);
+      return VersionChoice.among(List.of(), current, Set.of());
+    }
+    var choice = VersionChoice.among(notices, current, Lineage.recentVersions(ledger, path));
+    return current != null && needsRevision(current, occasion, latest)
+        ? choice.revised(current)
+        : choice;
   }
 
   private Load withProof(Load load) throws IOException {

@@ -6,6 +6,7 @@ import io.kelpline.engine.identity.Order;
 import io.kelpline.engine.identity.VersionChoice;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,8 @@ final class Claim {
   private final Map<String, Notice.File> byVersion = new LinkedHashMap<>(2);
   private final AtomicInteger timesPutOff = new AtomicInteger();
   private final Set<String> passedFolder = ConcurrentHashMap.newKeySet(0);
+  private final Set<String> earlierLanded = new HashSet<>(0);
+  private List<String> earlierInFlight = List.of();
   private boolean ofFirstBatch;
 
   Claim(Subject subject) {
@@ -85,6 +88,26 @@ final class Claim {
 
   boolean hasPassedFolder() {
     return passedFolder.containsAll(byVersion.keySet());
+  }
+
+  /** Its next commit is of these overwritten versions, and is not its last. */
+  void takeEarlier(List<String> versions) {
+    earlierInFlight = versions;
+  }
+
+  /** Ends a flight, and says whether that was only for overwritten versions. */
+  boolean endEarlier(boolean committed) {
+    boolean any = !earlierInFlight.isEmpty();
+    if (committed) {
+      earlierLanded.addAll(earlierInFlight);
+    }
+    earlierInFlight = List.of();
+    return any;
+  }
+
+  /** Whatever became of it, so that no version is tried for ever. */
+  boolean hasLandedEarlier(String version) {
+    return earlierLanded.contains(version);
   }
 
   int timesPutOff() {

@@ -184,7 +184,7 @@ final class FolderLook {
               && file.size() > record.size()
               && (!store.source().isLocal()
                   || markedAt.filter(file.modifiedAt()::isAfter).isPresent());
-      if (grew || (file != null && file.version().equals(record.version()))) {
+      if (grew || (file != null && file.hasVersion(record.version()))) {
         witnesses.put(folder, record.path());
         return new Ordinary();
       }

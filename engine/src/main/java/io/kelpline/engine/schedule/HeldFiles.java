@@ -17,6 +17,7 @@ import io.kelpline.engine.identity.Deliveries;
 import io.kelpline.engine.identity.Landed;
 import io.kelpline.engine.identity.RecordRules;
 import io.kelpline.engine.read.KeptFiles;
+import io.kelpline.engine.read.Presence;
 import io.kelpline.engine.read.TaskResources;
 import java.io.IOException;
 import java.time.Duration;
@@ -87,22 +88,36 @@ final class HeldFiles implements CommitListener {
   }
 
   /** The held version of which this file is the renamed, moved or copied content. */
-  Optional<FileRecord> elsewhere(StoredFile file, long digest) {
+  Optional<FileRecord> elsewhere(StoredFile file, long digest) throws IOException {
     if (!mayHave(digest)) {
       return Optional.empty();
     }
     Likeness likeness = Likeness.of(file.path(), file.size(), digest);
     try (var held = ledger.held()) {
-      return Streams.stream(held)
-          .filter(each -> RecordRules.hasBytes(each, file.size(), digest))
-          .filter(each -> !each.path().equals(file.path()))
-          .filter(
-              each ->
-                  RecordRules.mayBeOf(each, file)
-                      || (likeness.equals(Likeness.of(each.path(), each.size(), digest))
-                          && !Likeness.shape(each.path()).equals(Likeness.shape(file.path()))))
-          .findFirst();
+      while (held.hasNext()) {
+        FileRecord each = held.next();
+        if (RecordRules.hasBytes(each, file.size(), digest)
+            && !each.path().equals(file.path())
+            && (isCopy(likeness, file, each) || isRenamed(file, each))) {
+          return Optional.of(each);
+        }
+      }
     }
+    return Optional.empty();
+  }
+
+  private static boolean isCopy(Likeness likeness, StoredFile file, FileRecord held) {
+    return likeness.equals(Likeness.of(held.path(), held.size(), likeness.digest()))
+        && !Likeness.shape(held.path()).equals(Likeness.shape(file.path()));
+  }
+
+  private boolean isRenamed(StoredFile file, FileRecord held) throws IOException {
+    if (file.hasOwnOrigin()) {
+      return RecordRules.mayBeOf(held, file);
+    }
+    return held.origin().equals(file.lastingOrigin())
+        && file.mayHaveExistedAt(held.times().completedAt())
+        && Presence.mayHaveLeft(resources.store(), held.path(), file);
   }
 
   /** Whether {@link #copiesToLookAt} or {@link #clearUp} has anything to do. It never blocks. */

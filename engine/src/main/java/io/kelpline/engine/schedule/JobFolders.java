@@ -60,6 +60,10 @@ public final class JobFolders implements CommitListener {
     this.isOn = isOn;
   }
 
+  boolean isOn() {
+    return isOn;
+  }
+
   private List<String> upFrom(String folder) {
     return MarkerPaths.upFrom(folder, store.source());
   }

@@ -257,9 +257,10 @@ final class Lanes {
 
   private void decide(List<Read> batch) {
     List<Read> toRead = new ArrayList<>();
+    SentAgain.Candidates candidates = triage.prepare(batch);
     for (Read read : batch) {
       try {
-        Triage.Step step = triage.decide(read);
+        Triage.Step step = triage.decide(read, candidates);
         if (step instanceof Triage.Wait wait) {
           around.workers().after(wait.time(), () -> undecided.add(List.of(wait.read())));
         } else if (step instanceof Triage.Go go && go.read().load().needsBytes()) {

@@ -261,7 +261,11 @@ public final class Scheduler {
 
   private void admit(List<Claim> claims) {
     List<Admission.Inquiry> inquiries = new ArrayList<>(claims.size());
-    claims.forEach(claim -> inquiries.add(stages.admission.inquire(claim)));
+    stages.renames.beginRound();
+    for (Claim claim : claims) {
+      inbox.noteProgress();
+      inquiries.add(stages.admission.inquire(claim));
+    }
     FormatChoice format =
         formats.choose(
             inquiries.stream()
@@ -291,6 +295,7 @@ public final class Scheduler {
       }
       if (admitted.load() != null) {
         formats.isRead(claim);
+        stages.renames.enter(claim, admitted.load().file());
         reads.add(
             new Lanes.Read(
                 claim,
@@ -326,6 +331,10 @@ public final class Scheduler {
     Claim claim = inquiry.claim();
     try {
       formats.checkSeen(claim);
+      Optional<Admission.Admitted> earlier = stages.admission.decideEarlier(inquiry, format, now);
+      if (earlier.isPresent()) {
+        return earlier.get();
+      }
       if (stages.folders.holds(inquiry, format)) {
         turns.release(claim);
         // A folder may have more parts than there is room for.
@@ -363,9 +372,12 @@ public final class Scheduler {
   private void release(Release release) {
     Claim claim = release.claim();
     stages.twins.leave(claim);
-    if (release.kind() == Release.Kind.SETTLED) {
+    stages.renames.leave(claim);
+    boolean isSettled = release.kind() == Release.Kind.SETTLED;
+    boolean goesOn = claim.endEarlier(isSettled);
+    if (isSettled && !goesOn) {
       end(claim, true);
-    } else if (release.kind() == Release.Kind.OUTDATED) {
+    } else if (release.kind() != Release.Kind.PUT_OFF) {
       open.putIfAbsent(claim.subject(), claim);
       round.add(claim);
     } else if (retries.add(claim, release.reason())) {

@@ -21,6 +21,7 @@ final class Stages {
   final Lanes lanes;
   final GroupCommit commits;
   final Twins twins;
+  final Renames renames;
   final HeldFiles held;
   final JobFolders jobFolders;
   private final Scheduler.Surroundings around;
@@ -43,7 +44,8 @@ final class Stages {
             spec.onChange() == IngestOptions.OnChange.AUTO
                 && !spec.removesDeletedRows()
                 && !around.resources().spec().cleansSource());
-    admission = new Admission(around, twins);
+    renames = new Renames(ledger, resources.store(), cleanedThrough, Settings.rebuiltAt(ledger));
+    admission = new Admission(around, twins, renames, jobFolders);
     var drafts = new SchemaDrafts(spec.options(), around.committer().table());
     commits =
         new GroupCommit(
@@ -53,7 +55,7 @@ final class Stages {
             around.slots(),
             around.outages(),
             around.interval(),
-            held.andThen(jobFolders).andThen(around.listener()));
+            held.andThen(jobFolders).andThen(renames).andThen(around.listener()));
     var reader = new BatchReader(around.slots(), resources, drafts);
     var tools =
         new Tools(
@@ -68,7 +70,16 @@ final class Stages {
             commits);
     lanes =
         new Lanes(
-            around, tools, new Triage(ledger, twins, held, spec, around.keepsRows()), release);
+            around,
+            tools,
+            new Triage(
+                ledger,
+                twins,
+                held,
+                new SentAgain(ledger, resources.store(), cleanedThrough),
+                spec,
+                around.keepsRows()),
+            release);
     var look = new FolderLook(ledger, resources, jobFolders, cleanedThrough);
     folders =
         new FolderGate(around, look, new FolderJob(around, look, admission, twins, tools), release);

@@ -39,11 +39,19 @@ final class Triage {
   private final LedgerView ledger;
   private final Twins twins;
   private final HeldFiles held;
+  private final SentAgain sentAgain;
   private final PipelineSpec spec;
   private final Duration quietPeriod;
   private final boolean keepsRows;
 
-  Triage(LedgerView ledger, Twins twins, HeldFiles held, PipelineSpec spec, boolean keepsRows) {
+  Triage(
+      LedgerView ledger,
+      Twins twins,
+      HeldFiles held,
+      SentAgain sentAgain,
+      PipelineSpec spec,
+      boolean keepsRows) {
+    this.sentAgain = sentAgain;
     this.keepsRows = keepsRows;
     this.ledger = ledger;
     this.twins = twins;
@@ -56,11 +64,17 @@ final class Triage {
   boolean mayRepeat(Claim claim, Load load, Plan plan) {
     return !twins.enter(claim, load.file(), plan.digest())
         || held.mayHave(plan.digest())
+        || sentAgain.mayBe(load)
         || !twins.of(load.file(), plan.digest()).isEmpty();
   }
 
+  /** What {@link #decide} needs for these reads, and is too costly to ask for each. */
+  SentAgain.Candidates prepare(List<Lanes.Read> batch) {
+    return sentAgain.among(batch.stream().map(Lanes.Read::load).toList());
+  }
+
   /** For a read whose plan is undecided. */
-  Step decide(Lanes.Read read) throws IOException {
+  Step decide(Lanes.Read read, SentAgain.Candidates candidates) throws IOException {
     Load load = read.load();
     Plan plan = requireNonNull(load.plan());
     StoredFile file = load.file();
@@ -75,6 +89,10 @@ final class Triage {
     List<FileRecord> originals = twins.of(file, plan.digest());
     if (!originals.isEmpty()) {
       return ofTwin(read, plan, originals);
+    }
+    Optional<FileRecord> renamed = candidates.originalOf(load);
+    if (renamed.isPresent()) {
+      return new Go(read.under(plan.continuing(load, renamed.get())));
     }
     FileRecord itself = load.terms().held();
     String wasCopyOf = itself != null ? requireNonNull(itself.hold()).copyOf() : read.copyOf();

@@ -69,9 +69,23 @@ public final class IngestOptions {
   public static final Option<String> ARCHIVE_DIR =
       Option.text(
           "archiveDir", null, "For cleanSource=move: a folder of the same store, outside SOURCE.");
+  public static final Option<Duration> CLEAN_AFTER =
+      Option.duration(
+          "cleanAfter",
+          "0",
+          "cleanSource leaves a file in place until a scan finds it unchanged for this long. Set it for writers that open a file again to append.");
+
+  public static final Option<Duration> CLEAN_GRACE =
+      Option.duration(
+          "cleanGrace",
+          "1h",
+          "How long cleanSource allows for a paused writer that has a file open, unless the file is proven complete. Unset, it is 0 in a local folder with quietPeriod=0.");
+
   public static final Option<Duration> LEDGER_RETENTION =
       Option.duration(
-          "ledgerRetention", "30d", "How long a file that is gone from the store is remembered.");
+          "ledgerRetention",
+          "30d",
+          "How long a file that is gone from the store is remembered. Unset, one whose rows are in the table is never forgotten.");
   public static final Option<List<String>> PARTITION_BY =
       new Option<>(
           "partitionBy",
@@ -142,6 +156,8 @@ public final class IngestOptions {
           BACKFILL_INTERVAL,
           CLEAN_SOURCE,
           ARCHIVE_DIR,
+          CLEAN_AFTER,
+          CLEAN_GRACE,
           LEDGER_RETENTION,
           ShapingOptions.TRANSFORM,
           ShapingOptions.MERGE_KEYS,

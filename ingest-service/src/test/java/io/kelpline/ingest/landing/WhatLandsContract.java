@@ -343,6 +343,19 @@ abstract class WhatLandsContract {
   }
 
   @Test
+  void aFileThatIsSentAgainAndRenamedBeforeItIsReadAddsNothing() throws IOException {
+    start();
+    driver.load("a.json", ids(1));
+    zone.put("a.json", ids(1));
+    Notice.File again = driver.notice("a.json");
+    zone.rename("a.json", "b.json");
+
+    driver.ingest(again, driver.notice("b.json"));
+
+    assertThat(rig.tableIds()).containsExactly(1);
+  }
+
+  @Test
   void anOldNoticeAfterANewerVersionChangesNothing() throws IOException {
     start("onChange", "replace");
     driver.load("a.json", ids(1));

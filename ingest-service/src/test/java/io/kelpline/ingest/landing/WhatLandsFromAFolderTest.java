@@ -69,13 +69,28 @@ class WhatLandsFromAFolderTest extends WhatLandsContract {
   void theSameBytesInTheInodeOfADeletedFileAreANewFile() throws IOException {
     start();
     driver.load("a.json", ids(1));
+    Path reused = deleteAndReuseInode("a.json");
+    driver.sync("a.json");
+
+    Files.move(Files.writeString(reused, ids(1)), Path.of(zone.path("b.json")));
+    driver.sync("b.json");
+
+    assertThat(rig.tableIds()).containsExactly(1, 1);
+  }
+
+  @Test
+  void aFileThatLeftAndComesBackTouchedUnderAnotherNameAddsNothing() throws IOException {
+    start();
+    driver.load("a.json", ids(1));
+    assumeBirthTimes();
     Path aside = Files.move(Path.of(zone.path("a.json")), folder.resolve("aside"));
     driver.sync("a.json");
+
     Files.move(
         Files.setLastModifiedTime(aside, FileTime.fromMillis(0)), Path.of(zone.path("b.json")));
     driver.sync("b.json");
 
-    assertThat(rig.tableIds()).containsExactly(1, 1);
+    assertThat(rig.tableIds()).containsExactly(1);
   }
 
   @ParameterizedTest

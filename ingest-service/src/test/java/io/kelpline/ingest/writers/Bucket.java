@@ -34,17 +34,24 @@ final class Bucket {
   Bucket(SeaweedServer server) {
     this.server = server;
     endpoint = "http://" + SeaweedServer.HOST + ":" + server.s3Port();
-    try (S3Client s3 =
-        S3Client.builder()
-            .endpointOverride(URI.create(endpoint))
-            .region(Region.of(REGION))
-            .forcePathStyle(true)
-            .credentialsProvider(
-                StaticCredentialsProvider.create(
-                    AwsBasicCredentials.create(S3_ACCESS_KEY, S3_SECRET_KEY)))
-            .build()) {
+    try (S3Client s3 = client()) {
       s3.createBucket(bucket -> bucket.bucket(name));
     }
+  }
+
+  String name() {
+    return name;
+  }
+
+  S3Client client() {
+    return S3Client.builder()
+        .endpointOverride(URI.create(endpoint))
+        .region(Region.of(REGION))
+        .forcePathStyle(true)
+        .credentialsProvider(
+            StaticCredentialsProvider.create(
+                AwsBasicCredentials.create(S3_ACCESS_KEY, S3_SECRET_KEY)))
+        .build();
   }
 
   LandingZone zone() {
