@@ -57,7 +57,7 @@
     <!-- For dev/fuzz. No code imports it, and no other module gets it. -->
     <dependency>
       <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer-junit</artifactId>
+      <artifactId>jazzer</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
