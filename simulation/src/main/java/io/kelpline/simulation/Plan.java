@@ -1,5 +1,6 @@
 package io.kelpline.simulation;
 
+import io.kelpline.simulation.world.Storage;
 import io.kelpline.simulation.model.Mode;
 import io.kelpline.simulation.model.Rows;
 import io.kelpline.simulation.world.Fault;
@@ -17,6 +18,7 @@ import java.util.TreeMap;
  */
 record Plan(
     Mode mode,
+    Storage storage,
     Rows format,
     boolean isIceberg,
     Map<String, String> options,
@@ -35,6 +37,11 @@ record Plan(
             Mode.KEYS,
             Mode.DELETE,
             Mode.ARCHIVE);
+    Storage storage = oneOf(random, Storage.CHUNKS, Storage.CHUNKS, Storage.INLINE, Storage.VERSIONS);
+    if (storage == Storage.VERSIONS && mode.options.containsKey("cleanSource")) {
+      // Only S3 may remove such objects.
+      storage = Storage.CHUNKS;
+    }
     boolean isIceberg = random.nextInt(3) == 0;
     Set<Fault> faults = EnumSet.of(oneOf(random, Fault.values()));
     for (Fault fault : Fault.values()) {
@@ -62,6 +69,7 @@ record Plan(
     }
     return new Plan(
         mode,
+        storage,
         oneOf(random, Rows.values()),
         isIceberg,
         options,

@@ -43,7 +43,7 @@ final class Run {
     this.scheduler = scheduler;
     plan = Plan.draw(random);
     trace.add(plan.toString());
-    world = new World(scheduler, random, plan.faults(), folder, trace);
+    world = new World(scheduler, random, plan.faults(), plan.storage(), folder, trace);
     Path table = world.disk().root().resolve("table");
     Location location = Location.parse("TABLE", table.toString());
     Options options = Options.of(plan.options());
@@ -112,7 +112,7 @@ final class Run {
     Dealer dealer = world.dealer();
     return new Outcome(
         seed,
-        plan.format() + " " + plan.options(),
+        plan.format() + " " + plan.storage() + " " + plan.options(),
         world.trace().digest() * 31 + scheduler.digest(),
         world.failure().orElse(null),
         dealer.struck(),

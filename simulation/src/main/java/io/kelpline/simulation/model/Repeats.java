@@ -12,7 +12,7 @@ import java.util.UUID;
 final class Repeats {
   private Repeats() {}
 
-  /** The last day may overwrite the one before it unread. */
+  /** The last day may overwrite the one before it unread, which only a versioned bucket keeps. */
   static void dailyFile(Story story) throws InterruptedException {
     String path = story.newPath();
     List<Long> all = List.of();
@@ -27,9 +27,8 @@ final class Repeats {
     story.table().then(RowLists.both(all, doubtful));
     story.upload(path, story.format.file(doubtful));
     story.pause();
-    story
-        .table()
-        .thenOneOf(List.of(RowLists.both(all, last), RowLists.all(List.of(all, doubtful, last))));
+    List<Long> everyDay = RowLists.all(List.of(all, doubtful, last));
+    story.table().thenOneOf(story.isOnS3() ? List.of(everyDay) : List.of(RowLists.both(all, last), everyDay));
     story.upload(path, story.format.file(last));
   }
 

@@ -1,6 +1,6 @@
 package io.kelpline.simulation.model;
 
-import io.kelpline.checkpoint.Status;
+import io.kelpline.core.store.StoredFile;
 import java.util.Arrays;
 import java.util.List;
 
@@ -12,14 +12,14 @@ final class RestlessFile {
 
   // Since Kelpline was last known to have the file. With both, nothing tells it from a copy.
   private boolean renamed;
-  private boolean sentAgain;
+  private boolean hasLostIdentity;
 
   private RestlessFile(Story story) throws InterruptedException {
     this.story = story;
     path = story.newPath();
     rows = story.newRows(3, 20);
     story.table().then(rows);
-    if (story.flip()) {
+    if (story.isOnS3() || story.flip()) {
       story.upload(path, story.format.file(rows));
     } else {
       write(story.format.file(rows));
@@ -62,7 +62,16 @@ final class RestlessFile {
   }
 
   private void change() throws InterruptedException {
-    switch (story.between(1, 6)) {
+    if (story.isOnS3()) {
+      sendAgain();
+      return;
+    }
+    int change = story.between(1, 6);
+    if (change != 4 && !story.filer.stat(path).orElseThrow().hasOwnOrigin()) {
+      // All that a rename leaves of an inline file is its bytes and its time.
+      loseIdentity();
+    }
+    switch (change) {
       case 1, 2 -> grow();
       case 3 -> growAndPauseInARow();
       case 4 -> rename();
@@ -94,7 +103,7 @@ final class RestlessFile {
   }
 
   private void rename() throws InterruptedException {
-    if (sentAgain) {
+    if (hasLostIdentity) {
       awaitKelpline();
     }
     renamed = true;
@@ -105,11 +114,15 @@ final class RestlessFile {
   }
 
   private void sendAgain() throws InterruptedException {
+    loseIdentity();
+    story.upload(path, story.format.file(rows));
+  }
+
+  private void loseIdentity() throws InterruptedException {
     if (renamed) {
       awaitKelpline();
     }
-    sentAgain = true;
-    story.upload(path, story.format.file(rows));
+    hasLostIdentity = true;
   }
 
   private void overwrite() throws InterruptedException {
@@ -118,9 +131,16 @@ final class RestlessFile {
   }
 
   private void awaitKelpline() throws InterruptedException {
-    story.awaitStatus(path, Status.LOADED, Status.UNCHANGED);
+    StoredFile file = story.filer.stat(path).orElseThrow();
+    story.awaitRecord(
+        path,
+        "loaded as it is now",
+        record ->
+            record.content() != null
+                && record.version().equals(file.version())
+                && record.origin().equals(file.lastingOrigin()));
     renamed = false;
-    sentAgain = false;
+    hasLostIdentity = false;
   }
 
   private void delete() {

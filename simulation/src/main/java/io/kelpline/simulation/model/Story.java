@@ -1,5 +1,7 @@
 package io.kelpline.simulation.model;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.kelpline.simulation.world.Storage;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.core.store.StoredFile;
@@ -125,10 +127,15 @@ final class Story {
     return "." + format.name().toLowerCase(Locale.ROOT);
   }
 
+  /** Its files are then neither renamed nor appended to, and overwritten versions stay. */
+  boolean isOnS3() {
+    return filer.storage() == Storage.VERSIONS;
+  }
+
   /** Uploads a file, directly or under a staging name. */
   void upload(String path, byte[] bytes) throws InterruptedException {
     note("uploads " + path);
-    if (flip()) {
+    if (isOnS3() || flip()) {
       filer.put(path, bytes);
     } else {
       filer.put(path + ".part", bytes);
@@ -166,6 +173,7 @@ final class Story {
         record -> record.version().equals(version) && List.of(statuses).contains(record.status()));
   }
 
+  @CanIgnoreReturnValue
   FileRecord awaitRecord(String path, String what, Predicate<FileRecord> wanted)
       throws InterruptedException {
     while (true) {

@@ -3,6 +3,8 @@ package io.kelpline.simulation.world;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.primitives.Bytes;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.Fingerprint;
@@ -25,83 +27,52 @@ public final class Filer {
   /** No connection is ever made to it. */
   public static final Location SOURCE = Location.of(List.of("filer.invalid:8888"), "/landing");
 
-  /**
-   * A version.
-   *
-   * @param grewFrom the versions that its chunks prove it to begin with, by their length
-   */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Content(
-      byte[] bytes,
-      long version,
-      long origin,
-      Map<Long, String> grewFrom,
-      Completeness completeness,
-      Instant modifiedAt,
-      Instant writtenAt) {
-    StoredFile at(String path) {
-      boolean hasChunks = bytes.length > 0;
-      return new StoredFile(
-          path,
-          bytes.length,
-          Fingerprint.of(hasChunks ? version : 0),
-          hasChunks
-              ? Fingerprint.of(origin)
-              : Fingerprint.of(Fingerprint.hasher().putString(path, UTF_8)),
-          null,
-          null,
-          modifiedAt.truncatedTo(ChronoUnit.SECONDS),
-          writtenAt,
-          completeness);
-    }
-  }
-
+  private final Storage storage;
   private final NavigableMap<String, Content> files = new TreeMap<>();
+  // Oldest first, since the path was last deleted.
+  private final ListMultimap<String, Content> versions = ArrayListMultimap.create();
   private final List<StoreEvent> log = new ArrayList<>();
   private long chunks;
 
+  Filer(Storage storage) {
+    this.storage = storage;
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
   /** As an upload does. */
   public synchronized void put(String path, byte[] bytes) {
-    create(path, bytes, Completeness.PROVEN);
-  }
-
-  private void create(String path, byte[] bytes, Completeness completeness) {
-    long chunk = ++chunks;
-    Instant now = Instant.now();
-    store(path, new Content(bytes, chunk, chunk, Map.of(), completeness, now, now));
-  }
-
-  /** As a mount does, which never shows that a file is complete. */
-  public synchronized void append(String path, byte[] more) {
-    Content old = files.get(path);
-    if (old == null || old.bytes.length == 0) {
-      create(path, more, Completeness.UNKNOWN);
-      return;
+    Instant created =
+        content(path).filter(old -> storage != Storage.VERSIONS).map(Content::createdAt).orElse(Instant.now());
+    Content content = Content.uploaded(bytes, ++chunks, storage, created);
+    if (storage == Storage.VERSIONS) {
+      versions.put(path, content);
     }
-    Map<Long, String> grewFrom = new HashMap<>(old.grewFrom);
-    grewFrom.put((long) old.bytes.length, Fingerprint.of(old.version));
-    byte[] all = Bytes.concat(old.bytes, more);
-    Instant now = Instant.now();
-    store(path, new Content(all, ++chunks, old.origin, grewFrom, Completeness.UNKNOWN, now, now));
+    store(path, content);
+  }
+
+  /** As a mount does. */
+  public synchronized void append(String path, byte[] more) {
+    Content old = content(path).orElse(Content.uploaded(new byte[0], 0, storage, Instant.now()));
+    store(path, old.with(more, ++chunks));
   }
 
   public synchronized void touch(String path) {
-    Content old = requireNonNull(files.get(path));
-    store(
-        path,
-        new Content(
-            old.bytes,
-            old.version,
-            old.origin,
-            old.grewFrom,
-            old.completeness,
-            Instant.now(),
-            old.writtenAt));
+    store(path, content(path).orElseThrow().touched());
   }
 
   private void store(String path, Content content) {
-    files.put(path, content);
-    report(new StoreEvent.Changed(content.at(path), Instant.now()));
+    Content old = files.put(path, content);
+    StoredFile file = content.at(path);
+    boolean isNew = file.size() > 0 && (old == null || !old.version().equals(file.version()));
+    // Only the event shows that an inline file was written here, and not renamed.
+    changed(isNew && !file.hasOwnOrigin() ? file.withCreatedAt(Instant.now()) : file, file.completeness());
+  }
+
+  private void changed(StoredFile file, Completeness completeness) {
+    report(new StoreEvent.Changed(file.completedAt(Instant.now(), completeness), Instant.now()));
   }
 
   /** Of a file or a folder. */
@@ -110,8 +81,7 @@ public final class Filer {
       String target = to + path.substring(from.length());
       Content content = requireNonNull(files.get(path));
       files.put(target, content);
-      Instant now = Instant.now();
-      report(new StoreEvent.Changed(content.at(target).completedAt(now, Completeness.PROVEN), now));
+      changed(content.at(target), Completeness.PROVEN);
       delete(path);
     }
   }
@@ -120,6 +90,7 @@ public final class Filer {
   public synchronized void delete(String name) {
     for (String path : pathsAt(name)) {
       files.remove(path);
+      versions.removeAll(path);
       report(new StoreEvent.Removed(path, Instant.now()));
     }
   }
@@ -139,6 +110,10 @@ public final class Filer {
 
   synchronized Optional<Content> content(String path) {
     return Optional.ofNullable(files.get(path));
+  }
+
+  synchronized List<Content> versionsAt(String path) {
+    return List.copyOf(versions.get(path));
   }
 
   synchronized List<Entry> list(String folder) {

@@ -1,5 +1,6 @@
 package io.kelpline.simulation.world;
 
+import java.util.List;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
@@ -149,19 +150,27 @@ final class FilerClient implements FileStore {
         });
   }
 
-  private Filer.Content pinned(StoredFile file, Pin pin) throws VersionGoneException {
-    Filer.Content content = filer.content(file.path()).orElse(null);
-    if (content == null || !source.contains(file.path())) {
+  private Content pinned(StoredFile file, Pin pin) throws VersionGoneException {
+    Content current = filer.content(file.path()).orElse(null);
+    if (current == null || !source.contains(file.path())) {
       throw new VersionGoneException(file.path(), VersionGoneException.Fate.DELETED);
     }
-    if (!isStill(file) && !(pin == Pin.PREFIX && grewFrom(content, file.size(), file.version()))) {
-      throw new VersionGoneException(file.path(), VersionGoneException.Fate.OVERWRITTEN);
+    if (isStill(file) || (pin == Pin.PREFIX && current.startsWith(file.size(), file.version()))) {
+      return current;
     }
-    return content;
+    return filer.versionsAt(file.path()).stream()
+        .filter(kept -> kept.version().equals(file.versionId()))
+        .findFirst()
+        .orElseThrow(() -> new VersionGoneException(file.path(), VersionGoneException.Fate.OVERWRITTEN));
   }
 
-  private static boolean grewFrom(Filer.Content content, long length, String version) {
-    return version.equals(content.grewFrom().get(length));
+  @Override
+  public List<StoredFile> versions(String path, Instant since) throws IOException {
+    call(Action.ASK_FILER, "versions of " + path);
+    return filer.versionsAt(path).stream()
+        .map(kept -> kept.at(path))
+        .filter(file -> !file.modifiedAt().isBefore(since))
+        .toList();
   }
 
   private boolean isStill(StoredFile file) {
@@ -171,9 +180,7 @@ final class FilerClient implements FileStore {
   @Override
   public boolean provesPrefix(StoredFile file, long length, String version) throws IOException {
     call(Action.ASK_FILER, "chunks of " + file.path());
-    return isStill(file)
-        && ((length == file.size() && version.equals(file.version()))
-            || grewFrom(filer.content(file.path()).orElseThrow(), length, version));
+    return isStill(file) && filer.content(file.path()).orElseThrow().startsWith(length, version);
   }
 
   @Override

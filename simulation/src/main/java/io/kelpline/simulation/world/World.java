@@ -34,7 +34,7 @@ public final class World {
   private final Trace trace;
   private final Dealer dealer;
   private final Disk disk;
-  private final Filer filer = new Filer();
+  private final Filer filer;
   private final FileStore store;
   private final Broker broker;
   private final List<SimulatedProcess> processes = new ArrayList<>();
@@ -44,12 +44,13 @@ public final class World {
   private @Nullable String failure;
 
   public World(
-      Scheduler scheduler, SplittableRandom random, Set<Fault> faults, Path folder, Trace trace)
+      Scheduler scheduler, SplittableRandom random, Set<Fault> faults, Storage storage, Path folder, Trace trace)
       throws IOException {
     this.scheduler = scheduler;
     this.random = random;
     this.trace = trace;
     dealer = new Dealer(random.split(), faults);
+    filer = new Filer(storage);
     disk = new Disk(this, folder);
     store = new FilerClient(filer, this::step, random.split());
     broker = new Broker(this);

@@ -31,7 +31,7 @@ class FilerClientTest extends FileStoreContract {
     }
   }
 
-  private final Filer filer = new Filer();
+  private final Filer filer = new Filer(Storage.CHUNKS);
 
   @Override
   protected FileStore open(Location source) {
