@@ -1,9 +1,9 @@
 package io.kelpline.simulation;
 
-import io.kelpline.simulation.world.Storage;
 import io.kelpline.simulation.model.Mode;
 import io.kelpline.simulation.model.Rows;
 import io.kelpline.simulation.world.Fault;
+import io.kelpline.simulation.world.Storage;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
@@ -37,7 +37,8 @@ record Plan(
             Mode.KEYS,
             Mode.DELETE,
             Mode.ARCHIVE);
-    Storage storage = oneOf(random, Storage.CHUNKS, Storage.CHUNKS, Storage.INLINE, Storage.VERSIONS);
+    Storage storage =
+        oneOf(random, Storage.CHUNKS, Storage.CHUNKS, Storage.INLINE, Storage.VERSIONS);
     if (storage == Storage.VERSIONS && mode.options.containsKey("cleanSource")) {
       // Only S3 may remove such objects.
       storage = Storage.CHUNKS;

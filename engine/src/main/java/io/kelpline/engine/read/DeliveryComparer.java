@@ -14,6 +14,7 @@ import io.kelpline.engine.identity.Load;
 import io.kelpline.engine.identity.Overlap;
 import io.kelpline.formats.Phase;
 import io.kelpline.tables.DataFile;
+import io.kelpline.tables.TableLayout;
 import io.kelpline.tables.TableSink;
 import io.kelpline.tables.TableState;
 import java.io.IOException;
@@ -25,6 +26,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.function.Function;
@@ -81,16 +83,21 @@ public final class DeliveryComparer {
    * Compares deliveries whose rows are among those written.
    *
    * @param batch how they were read
+   * @return empty if a column has changed its type since, so that they must be read again
    * @throws TaskCrashedException for which any of them may be to blame
    */
-  public Findings compare(BatchReader.Batch batch, Written written, List<Delivery> deliveries)
+  public Optional<Findings> compare(
+      BatchReader.Batch batch, Written written, List<Delivery> deliveries)
       throws InterruptedException {
     if (!written.layout().keepsRows()) {
-      return new Findings(
-          deliveries.stream()
-              .map(each -> Comparison.withoutRows(!each.loaded.isEmpty() || !each.held.isEmpty()))
-              .toList(),
-          Collections.nCopies(written.files().size(), new BitSet()));
+      return Optional.of(
+          new Findings(
+              deliveries.stream()
+                  .map(
+                      each ->
+                          Comparison.withoutRows(!each.loaded.isEmpty() || !each.held.isEmpty()))
+                  .toList(),
+              Collections.nCopies(written.files().size(), new BitSet())));
     }
     while (true) {
       TableState state = table.current();
@@ -102,7 +109,8 @@ public final class DeliveryComparer {
     }
   }
 
-  private Findings compareRows(BatchReader.Batch batch, Written written, List<Delivery> deliveries)
+  private Optional<Findings> compareRows(
+      BatchReader.Batch batch, Written written, List<Delivery> deliveries)
       throws InterruptedException {
     var fresh = CompareTask.Side.of(written, numbered(deliveries, each -> rowSets(each.parts)));
     Map<RowSet, Integer> loaded = numbered(deliveries, Delivery::loaded);
@@ -111,6 +119,10 @@ public final class DeliveryComparer {
             "read the table",
             table.location(),
             () -> VanishedFileException.endingIt(() -> inTable(loaded)));
+    TableLayout readUnder = written.base();
+    if (!inTable.layout().equals(readUnder) && !inTable.layout().takesFilesOf(readUnder)) {
+      return Optional.empty();
+    }
     CompareTask.Result first = run(batch, deliveries.size(), fresh, inTable, Set.of());
     List<Comparison> comparisons =
         new ArrayList<>(Lists.transform(first.overlaps(), Comparison::of));
@@ -138,7 +150,7 @@ public final class DeliveryComparer {
                   comparisons.set(
                       i, Comparison.without(List.copyOf(doubt.getKey()), overlaps.get(i))));
     }
-    return new Findings(comparisons, first.shared());
+    return Optional.of(new Findings(comparisons, first.shared()));
   }
 
   private Set<String> partlyVarying(BatchReader.Batch batch, Written written) {

@@ -203,7 +203,11 @@ final class FolderRun {
       return commit(null);
     }
     List<FileRecord> last = earlier.lastLoaded();
-    Comparison comparison = compare(batch, written, withRows, last, earlier);
+    Comparison comparison = compare(batch, written, withRows, last, earlier).orElse(null);
+    if (comparison == null) {
+      comparer.discard(written);
+      return false;
+    }
     boolean replaces = comparison.result() == Comparison.Result.EXTENDS;
     // A part that has failed may have the earlier rows, and by itself would be a new file.
     Optional<Reason> incomplete =
@@ -273,7 +277,7 @@ final class FolderRun {
     return fresh;
   }
 
-  private Comparison compare(
+  private Optional<Comparison> compare(
       BatchReader.Batch batch,
       Written written,
       List<Load> withRows,
@@ -287,7 +291,9 @@ final class FolderRun {
             earlier.heldNewestFirst().stream()
                 .map(held -> Redeliveries.heldLoads(held, store))
                 .toList());
-    return comparer.compare(batch, written, List.of(delivery)).comparisons().get(0);
+    return comparer
+        .compare(batch, written, List.of(delivery))
+        .map(found -> found.comparisons().get(0));
   }
 
   private void repeat(Load part, FileRecord same) {

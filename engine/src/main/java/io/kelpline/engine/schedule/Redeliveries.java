@@ -65,22 +65,14 @@ final class Redeliveries {
     Map<String, Progress> progress = new LinkedHashMap<>(result.progress());
     Written written = result.appended();
     try {
-      var findings = comparer.compare(batch, written, reads.stream().map(this::delivery).toList());
-      List<Load> held = new ArrayList<>();
-      List<Load> extending = new ArrayList<>();
-      for (int i = 0; i < reads.size(); i++) {
-        Lanes.Read read = reads.get(i);
-        Comparison comparison = findings.comparisons().get(i);
-        progress.compute(
-            read.claim().path(), (path, was) -> after(read, requireNonNull(was), comparison));
-        if (comparison.result() != Comparison.Result.ADDED) {
-          (comparison.result() == Comparison.Result.HELD ? held : extending).add(read.load());
-        }
-      }
-      // A held file adds no column, so the others are read again without it.
-      if (held.isEmpty() || written.layout().equals(written.base())) {
-        return new BatchReader.Result(
-            progress, comparer.sift(batch, written, findings, held, extending), result.replacing());
+      Optional<DeliveryComparer.Findings> findings =
+          comparer.compare(batch, written, reads.stream().map(this::delivery).toList());
+      Optional<Written> landing =
+          findings.isEmpty()
+              ? Optional.empty()
+              : apply(findings.get(), batch, written, reads, progress);
+      if (landing.isPresent()) {
+        return new BatchReader.Result(progress, landing.get(), result.replacing());
       }
     } catch (TaskCrashedException e) {
       reads.forEach(read -> progress.put(read.claim().path(), e.crash()));
@@ -89,6 +81,31 @@ final class Redeliveries {
     comparer.discard(result.replacing());
     progress.replaceAll((path, each) -> Progress.hasRows(each) ? new Progress.NotTried() : each);
     return new BatchReader.Result(progress, written.with(List.of()), written.with(List.of()));
+  }
+
+  /** Notes what becomes of each file, and gives the rows that land; none if all are read again. */
+  private Optional<Written> apply(
+      DeliveryComparer.Findings findings,
+      BatchReader.Batch batch,
+      Written written,
+      List<Lanes.Read> reads,
+      Map<String, Progress> progress)
+      throws InterruptedException {
+    List<Load> held = new ArrayList<>();
+    List<Load> extending = new ArrayList<>();
+    for (int i = 0; i < reads.size(); i++) {
+      Lanes.Read read = reads.get(i);
+      Comparison comparison = findings.comparisons().get(i);
+      progress.compute(
+          read.claim().path(), (path, was) -> after(read, requireNonNull(was), comparison));
+      if (comparison.result() != Comparison.Result.ADDED) {
+        (comparison.result() == Comparison.Result.HELD ? held : extending).add(read.load());
+      }
+    }
+    // A held file adds no column, so the others are read again without it.
+    return held.isEmpty() || written.layout().equals(written.base())
+        ? Optional.of(comparer.sift(batch, written, findings, held, extending))
+        : Optional.empty();
   }
 
   private DeliveryComparer.Delivery delivery(Lanes.Read read) {

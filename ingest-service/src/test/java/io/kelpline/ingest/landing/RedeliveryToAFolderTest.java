@@ -8,10 +8,12 @@ import com.google.common.collect.Iterables;
 import com.google.common.reflect.Reflection;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.core.store.FileStore;
+import io.kelpline.engine.commit.EditedColumns;
 import io.kelpline.engine.commit.Settings;
 import io.kelpline.engine.operate.FileOrder;
 import io.kelpline.engine.read.KeptFiles;
 import io.kelpline.engine.schedule.Handover;
+import io.kelpline.tables.ReaderCase;
 import io.kelpline.testkit.LandingZone;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +22,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -396,6 +399,31 @@ class RedeliveryToAFolderTest extends RedeliveryContract {
 
     assertThat(driver.load("job/part-1-bb.json", ids(1))).hasSize(2);
     assertThat(driver.held()).isEmpty();
+    assertIds(1, 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void anExportStillExtendsIfAColumnIsRetypedWhileItIsRead(int retypingRead) throws IOException {
+    var reads = new AtomicInteger(Integer.MIN_VALUE);
+    rig.storeFaults =
+        store ->
+            Reflection.newProxy(
+                FileStore.class,
+                (proxy, method, arguments) -> {
+                  if (method.getName().equals("read") && reads.incrementAndGet() == retypingRead) {
+                    ReaderCase.retype(rig, driver, "n STRING");
+                    EditedColumns.note(rig.storage(), List.of("n"));
+                  }
+                  return method.invoke(store, arguments);
+                });
+    start("format", "json");
+    driver.load("export.json", "{\"id\":1,\"n\":1}\n");
+    reads.set(0);
+
+    driver.load("export.json", "{\"id\":2,\"n\":2}\n{\"id\":1,\"n\":1}\n");
+
+    assertThat(reads).hasValueGreaterThanOrEqualTo(retypingRead);
     assertIds(1, 2);
   }
 

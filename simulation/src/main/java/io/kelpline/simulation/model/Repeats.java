@@ -28,7 +28,10 @@ final class Repeats {
     story.upload(path, story.format.file(doubtful));
     story.pause();
     List<Long> everyDay = RowLists.all(List.of(all, doubtful, last));
-    story.table().thenOneOf(story.isOnS3() ? List.of(everyDay) : List.of(RowLists.both(all, last), everyDay));
+    story
+        .table()
+        .thenOneOf(
+            story.isOnS3() ? List.of(everyDay) : List.of(RowLists.both(all, last), everyDay));
     story.upload(path, story.format.file(last));
   }
 

@@ -1,13 +1,13 @@
 package io.kelpline.simulation.model;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.kelpline.simulation.world.Storage;
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.engine.operate.Request;
 import io.kelpline.simulation.product.Cluster;
 import io.kelpline.simulation.world.Filer;
+import io.kelpline.simulation.world.Storage;
 import io.kelpline.simulation.world.World;
 import java.util.ArrayList;
 import java.util.Collections;

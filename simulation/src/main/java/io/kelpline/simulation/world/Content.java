@@ -62,7 +62,8 @@ record Content(
   StoredFile at(String path) {
     Instant created = seconds(createdAt);
     Instant changed = chunks.isEmpty() && bytes.length > 0 ? seconds(modifiedAt) : writtenAt;
-    boolean wasOverwritten = completeness == Completeness.PROVEN && created.isBefore(seconds(changed));
+    boolean wasOverwritten =
+        completeness == Completeness.PROVEN && created.isBefore(seconds(changed));
     var file =
         new StoredFile(
             path,

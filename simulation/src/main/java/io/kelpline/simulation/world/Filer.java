@@ -1,23 +1,17 @@
 package io.kelpline.simulation.world;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ListMultimap;
 import com.google.common.collect.ArrayListMultimap;
-import com.google.common.primitives.Bytes;
+import com.google.common.collect.ListMultimap;
 import io.kelpline.core.store.Entry;
-import io.kelpline.core.store.Fingerprint;
 import io.kelpline.core.store.Location;
 import io.kelpline.core.store.StoreEvent;
 import io.kelpline.core.store.StoredFile;
 import io.kelpline.core.store.StoredFile.Completeness;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -45,7 +39,10 @@ public final class Filer {
   /** As an upload does. */
   public synchronized void put(String path, byte[] bytes) {
     Instant created =
-        content(path).filter(old -> storage != Storage.VERSIONS).map(Content::createdAt).orElse(Instant.now());
+        content(path)
+            .filter(old -> storage != Storage.VERSIONS)
+            .map(Content::createdAt)
+            .orElse(Instant.now());
     Content content = Content.uploaded(bytes, ++chunks, storage, created);
     if (storage == Storage.VERSIONS) {
       versions.put(path, content);
@@ -68,7 +65,9 @@ public final class Filer {
     StoredFile file = content.at(path);
     boolean isNew = file.size() > 0 && (old == null || !old.version().equals(file.version()));
     // Only the event shows that an inline file was written here, and not renamed.
-    changed(isNew && !file.hasOwnOrigin() ? file.withCreatedAt(Instant.now()) : file, file.completeness());
+    changed(
+        isNew && !file.hasOwnOrigin() ? file.withCreatedAt(Instant.now()) : file,
+        file.completeness());
   }
 
   private void changed(StoredFile file, Completeness completeness) {

@@ -1,6 +1,5 @@
 package io.kelpline.simulation.world;
 
-import java.util.List;
 import io.kelpline.core.store.Entry;
 import io.kelpline.core.store.FileStore;
 import io.kelpline.core.store.Location;
@@ -16,6 +15,7 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
@@ -161,7 +161,8 @@ final class FilerClient implements FileStore {
     return filer.versionsAt(file.path()).stream()
         .filter(kept -> kept.version().equals(file.versionId()))
         .findFirst()
-        .orElseThrow(() -> new VersionGoneException(file.path(), VersionGoneException.Fate.OVERWRITTEN));
+        .orElseThrow(
+            () -> new VersionGoneException(file.path(), VersionGoneException.Fate.OVERWRITTEN));
   }
 
   @Override

@@ -44,7 +44,12 @@ public final class World {
   private @Nullable String failure;
 
   public World(
-      Scheduler scheduler, SplittableRandom random, Set<Fault> faults, Storage storage, Path folder, Trace trace)
+      Scheduler scheduler,
+      SplittableRandom random,
+      Set<Fault> faults,
+      Storage storage,
+      Path folder,
+      Trace trace)
       throws IOException {
     this.scheduler = scheduler;
     this.random = random;
