@@ -120,3 +120,17 @@ need_seaweedfs() {
   fi
   need_x86_program weed seaweedfs=4.18 && export KELPLINE_WEED=$tools/weed
 }
+
+# need_first_release CHECKOUT: sets KELPLINE_RELEASE to the distribution of release 0.1.0, which it
+# builds once from that checkout's history.
+need_first_release() {
+  export KELPLINE_RELEASE=$tools/release-0.1.0
+  [[ ! -d $KELPLINE_RELEASE ]] || return 0
+  local source=$KELPLINE_RELEASE.partial
+  echo "Building release 0.1.0 into $KELPLINE_RELEASE." >&2
+  rm -rf "$source" && mkdir -p "$source" &&
+    git -C "$1" archive d9e9842 | tar -x -C "$source" &&
+    (cd "$source" && mvn -B -q -Dquick -Dmaven.test.skip -pl cli -am package) >&2 &&
+    mv "$source/cli/target/kelpline" "$KELPLINE_RELEASE" &&
+    rm -rf "$source"
+}

@@ -65,10 +65,16 @@ final class Commands {
    */
   Jvm attempt(int id, String command, String... arguments)
       throws IOException, InterruptedException {
+    List<String> all = new ArrayList<>(tables.arguments(tables.numberOf(id)));
+    all.addAll(List.of(arguments));
+    return attempt(command, all, command + " " + String.join(" ", arguments));
+  }
+
+  /** The same with all of its arguments, and the line that stands for it in the timeline. */
+  Jvm attempt(String command, List<String> arguments, String line)
+      throws IOException, InterruptedException {
     List<String> words = new ArrayList<>(List.of(Main.class.getName(), command));
-    words.addAll(tables.arguments(tables.numberOf(id)));
-    words.addAll(List.of(arguments));
-    String line = command + " " + String.join(" ", arguments);
+    words.addAll(arguments);
     if (isNextToBeKilled()) {
       kill(launch(command, words, line), command);
     }

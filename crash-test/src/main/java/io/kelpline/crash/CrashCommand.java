@@ -1,5 +1,7 @@
 package io.kelpline.crash;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.kelpline.servers.SeaweedServer;
@@ -10,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,8 +33,11 @@ public final class CrashCommand implements Callable<Integer> {
   @Option(
       names = "--minutes",
       paramLabel = "M",
-      description = "How long faults are begun; 0 for each once.")
-  double minutes = 5;
+      description = "How long faults are begun; 0 for each once. 5 unless --faults is given.")
+  @Nullable Double minutes;
+
+  @Option(names = "--faults", paramLabel = "N", description = "Begins no more once N have struck.")
+  @Nullable Integer mostFaults;
 
   @Option(
       names = "--mode",
@@ -53,6 +59,21 @@ public final class CrashCommand implements Callable<Integer> {
 
   @Option(names = "--table-on-filer", description = "Puts table and checkpoint on the filer too.")
   boolean tableOnFiler;
+
+  @Option(
+      names = "--filers",
+      paramLabel = "N",
+      description = "More than one are each a process, and are struck in turn.")
+  int filers = 1;
+
+  @Option(
+      names = "--clean",
+      paramLabel = "off|delete|move",
+      description = "The pipeline's cleanSource.")
+  Cleaning cleaning = Cleaning.OFF;
+
+  @Option(names = "--upgrade", description = "Begins with release 0.1.0, and upgrades under load.")
+  boolean upgrade;
 
   @Option(
       names = "--source",
@@ -81,45 +102,74 @@ public final class CrashCommand implements Callable<Integer> {
             .execute(args));
   }
 
-  @Override
-  public Integer call() throws Exception {
-    if (source
-        && (mode != Mode.PLAIN
-            || kind != TableKind.DELTA
-            || tables > 1
-            || tableOnFiler
-            || sabotage)) {
-      throw new CommandLine.ParameterException(
-          new CommandLine(this), "--source goes only with --seed, --minutes and --only.");
-    }
+  Plan plan() {
+    var deployment = new Deployment(filers, cleaning, upgrade);
+    Extent extent = extent();
+    boolean isOnePlainTable =
+        mode == Mode.PLAIN && kind == TableKind.DELTA && tables == 1 && !sabotage;
+    require(tables > 0 && filers > 0, "--tables and --filers must be at least 1.");
+    require(
+        !source || (isOnePlainTable && !tableOnFiler && deployment.equals(Deployment.USUAL)),
+        "--source goes only with --seed, --minutes, --faults and --only.");
+    require(
+        !upgrade || (isOnePlainTable && !extent.isOneDeal()),
+        "--upgrade goes with none of --mode, --table, --tables, --sabotage and --minutes 0.");
+    require(
+        filers == 1 || !cleaning.isOn(),
+        "--clean needs one filer: with several, one that restarts brings removed files back.");
+    // A sabotaged driver holds no file, so a scenario would only wait.
+    List<Scenario> scenarios =
+        Arrays.stream(Scenario.values())
+            .filter(each -> !sabotage && !source && mode.allows(each) && deployment.allows(each))
+            .toList();
     List<Fault> possible =
         source
             ? Fault.ofQueries()
-            : Fault.all().stream().filter(fault -> fault.canComeIn(mode, kind)).toList();
+            : Fault.all(deployment).stream()
+                .filter(fault -> fault.canComeIn(scenarios, kind, cleaning))
+                .toList();
     List<Fault> faults =
         possible.stream().filter(fault -> only.matcher(fault.toString()).find()).toList();
-    if (faults.isEmpty() || minutes < 0 || tables < 1) {
-      throw new CommandLine.ParameterException(
-          new CommandLine(this),
-          faults.isEmpty()
-              ? "--only matches none of: " + possible.stream().distinct().toList()
-              : "--minutes cannot be negative, nor --tables under 1.");
+    require(!faults.isEmpty(), "--only matches none of: " + possible.stream().distinct().toList());
+    require(
+        !upgrade
+            || faults.stream()
+                .map(Fault::part)
+                .toList()
+                .containsAll(List.of(Fault.Part.NOTIFIER, Fault.Part.DRIVER)),
+        "--upgrade replaces notifier and driver at a fault, so --only must leave each of them one.");
+    return new Plan(
+        seed,
+        mode,
+        kind,
+        tables,
+        deployment,
+        extent,
+        faults,
+        /* heavyFiles= */ true,
+        scenarios,
+        tableOnFiler,
+        sabotage);
+  }
+
+  private Extent extent() {
+    double limit = requireNonNullElse(minutes, mostFaults == null ? 5.0 : 0.0);
+    require(
+        limit >= 0 && (mostFaults == null || mostFaults > 0),
+        "--minutes cannot be negative, nor --faults under 1.");
+    return new Extent(
+        Duration.ofSeconds(Math.round(limit * 60)), requireNonNullElse(mostFaults, 0));
+  }
+
+  private static void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new CommandLine.ParameterException(new CommandLine(new CrashCommand()), otherwise);
     }
-    var plan =
-        new Plan(
-            seed,
-            mode,
-            kind,
-            tables,
-            Duration.ofSeconds(Math.round(minutes * 60)),
-            faults,
-            /* heavyFiles= */ true,
-            // A sabotaged driver holds no file, so a scenario would only wait.
-            sabotage || source
-                ? List.of()
-                : Arrays.stream(Scenario.values()).filter(mode::allows).toList(),
-            tableOnFiler,
-            sabotage);
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Plan plan = plan();
     Path program =
         SeaweedServer.find()
             .orElseThrow(() -> new IllegalStateException("KELPLINE_WEED names no program"));
@@ -128,16 +178,13 @@ public final class CrashCommand implements Callable<Integer> {
     report.note("logs and data are in %s, which stays if the run fails".formatted(folder));
     var filer = SeaweedServer.Settings.filerOnly();
     try (var weed =
-        SeaweedServer.start(
-            program,
-            folder.resolve("seaweedfs"),
-            kind == TableKind.CATALOG ? filer.withS3() : filer)) {
+            SeaweedServer.start(
+                program,
+                folder.resolve("seaweedfs"),
+                kind == TableKind.CATALOG ? filer.withS3() : filer);
+        var rig = new Rig(plan, weed, folder, report)) {
       report.print(
-          System.out,
-          plan,
-          source
-              ? new SourceRun(plan, weed, folder, report).perform()
-              : new Run(plan, weed, folder, report).perform());
+          System.out, plan, source ? new SourceRun(rig).perform() : new Run(rig).perform());
     }
     if (!report.problems().isEmpty()) {
       return 1;

@@ -10,14 +10,17 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.BooleanSupplier;
 
-/** Strikes each victim, on a thread of its own, until a run's time is up. */
+/** Strikes each victim, on a thread of its own, until the faults are over. */
 final class Dealer {
   private final Plan plan;
   private final Random seeds;
+  private final BooleanSupplier isOver;
   private final CountDownLatch healed;
 
-  Dealer(Plan plan, Random seeds, int lanes) {
+  Dealer(Plan plan, Random seeds, int lanes, BooleanSupplier isOver) {
+    this.isOver = isOver;
     this.plan = plan;
     this.seeds = seeds;
     healed = new CountDownLatch(lanes);
@@ -28,7 +31,7 @@ final class Dealer {
   }
 
   /** Deals a victim its faults like cards, so that each comes once before any comes again. */
-  Threads.Job lane(Victim victim, Instant deadline, Fault.Part... parts) {
+  Threads.Job lane(Victim victim, Fault.Part... parts) {
     List<Fault> deck = new ArrayList<>(plan.faults());
     deck.removeIf(fault -> !Set.of(parts).contains(fault.part()));
     var order = new Random(seeds.nextLong());
@@ -36,34 +39,34 @@ final class Dealer {
     return () -> {
       try {
         Queue<Fault> hand = new ArrayDeque<>();
-        while (!deck.isEmpty() && rest(victim, victim.restMillis(timing), deadline)) {
+        while (!deck.isEmpty() && rest(victim, victim.restMillis(timing), isOver)) {
           if (hand.isEmpty()) {
             Collections.shuffle(deck, order);
             hand.addAll(deck);
           }
-          victim.suffer(hand.remove(), timing, deadline);
-          if (hand.isEmpty() && plan.length().isZero()) {
+          victim.suffer(hand.remove(), timing, isOver);
+          if (hand.isEmpty() && plan.extent().isOneDeal()) {
             break;
           }
         }
-        rest(victim, plan.length().toMillis(), deadline);
+        rest(victim, plan.extent().isOneDeal() ? 0 : Long.MAX_VALUE, isOver);
       } finally {
         healed.countDown();
       }
-      rest(victim, Long.MAX_VALUE, Instant.MAX);
+      rest(victim, Long.MAX_VALUE, () -> false);
     };
   }
 
-  /** Keeps a victim running for a while; false if the deadline comes first. */
-  private static boolean rest(Victim victim, long millis, Instant deadline)
+  /** Keeps a victim running for a while; false if the faults are over first. */
+  private static boolean rest(Victim victim, long millis, BooleanSupplier isOver)
       throws IOException, InterruptedException {
     Instant end = Instant.now().plusMillis(millis);
     Patience.until(
-        deadline,
+        Instant.MAX,
         () -> {
           victim.keepUp();
-          return !Instant.now().isBefore(end);
+          return isOver.getAsBoolean() || !Instant.now().isBefore(end);
         });
-    return Instant.now().isBefore(deadline);
+    return !isOver.getAsBoolean();
   }
 }

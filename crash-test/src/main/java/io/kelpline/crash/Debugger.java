@@ -35,6 +35,7 @@ final class Debugger {
   private final VirtualMachine vm;
   private final boolean sabotage;
   private final Mode mode;
+  private final Release release;
   // Only the thread that handles events uses this.
   private final Map<ThreadReference, Optional<Activity>> activities = new HashMap<>();
   private @Nullable Step wanted;
@@ -42,7 +43,8 @@ final class Debugger {
   private @Nullable EventSet held;
   private volatile boolean committed;
 
-  private Debugger(Jvm jvm, VirtualMachine vm, Plan plan) {
+  private Debugger(Jvm jvm, VirtualMachine vm, Plan plan, Release release) {
+    this.release = release;
     this.jvm = jvm;
     this.vm = vm;
     sabotage = plan.sabotage();
@@ -50,7 +52,7 @@ final class Debugger {
   }
 
   /** The JVM calls back on a loopback port, which is closed again before any of its code runs. */
-  static Debugger start(Launcher launcher, Plan plan) throws IOException {
+  static Debugger start(Launcher launcher, Plan plan, Release release) throws IOException {
     ListeningConnector connector =
         Bootstrap.virtualMachineManager().listeningConnectors().stream()
             .filter(each -> each.name().equals("com.sun.jdi.SocketListen"))
@@ -63,7 +65,7 @@ final class Debugger {
       String port = connector.startListening(settings).replaceFirst(".*:", "");
       try {
         Jvm jvm = launcher.launch("-agentlib:jdwp=transport=dt_socket,address=127.0.0.1:" + port);
-        var debugger = new Debugger(jvm, connector.accept(settings), plan);
+        var debugger = new Debugger(jvm, connector.accept(settings), plan, release);
         debugger.follow();
         return debugger;
       } finally {
@@ -105,14 +107,18 @@ final class Debugger {
   private void follow() {
     for (Site site : Site.values()) {
       if (sabotage || !site.isForSabotage()) {
-        var request = vm.eventRequestManager().createClassPrepareRequest();
-        request.addClassFilter(site.className);
-        enable(request, site);
+        site.in(release).ifPresent(entry -> awaitClass(entry.className(), site));
       }
     }
     var thread = new Thread(this::handleEvents, "debugger");
     thread.setDaemon(true);
     thread.start();
+  }
+
+  private void awaitClass(String name, Site site) {
+    var request = vm.eventRequestManager().createClassPrepareRequest();
+    request.addClassFilter(name);
+    enable(request, site);
   }
 
   private static void enable(EventRequest request, Site site) {
@@ -129,7 +135,8 @@ final class Debugger {
         for (Event event : events) {
           if (event instanceof ClassPrepareEvent prepared) {
             Site site = (Site) event.request().getProperty(Site.class);
-            var entry = prepared.referenceType().methodsByName(site.method).get(0).location();
+            String method = site.in(release).orElseThrow().method();
+            var entry = prepared.referenceType().methodsByName(method).get(0).location();
             enable(vm.eventRequestManager().createBreakpointRequest(entry), site);
           } else if (event instanceof BreakpointEvent stop) {
             Site site = (Site) event.request().getProperty(Site.class);
@@ -148,6 +155,10 @@ final class Debugger {
   }
 
   private @Nullable Activity activity(Site site, ThreadReference thread) {
+    if (release == Release.FIRST) {
+      // Its first commit is the epoch claim. Those after its first batch are taken for batches.
+      return committed ? Activity.COMMITTING_ROWS : null;
+    }
     if (Activity.isDecidedAt(site)) {
       activities.put(thread, Activity.of(thread, site).map(found -> found.in(mode)));
     }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code kelpline ingest} after another, and two at once when a frozen one is replaced. */
@@ -13,6 +14,7 @@ final class Drivers implements Victim {
   private final Product product;
   private final Report report;
   private final Plan plan;
+  private final Upgrade upgrade;
   private @Nullable Debugger current;
   private volatile @Nullable Step awaited;
   private int kills;
@@ -21,6 +23,7 @@ final class Drivers implements Victim {
     this.product = product;
     this.report = product.report();
     this.plan = plan;
+    upgrade = product.upgrade();
   }
 
   /** The scenario that would bring a driver to the step of the next fault. */
@@ -35,7 +38,7 @@ final class Drivers implements Victim {
       current = null;
     }
     if (current == null && product.servers().areServing()) {
-      current = Debugger.start(product::driver, plan);
+      current = Debugger.start(product::driver, plan, release());
     }
   }
 
@@ -46,10 +49,47 @@ final class Drivers implements Victim {
   }
 
   @Override
-  public void suffer(Fault fault, Random random, Instant deadline)
+  public void suffer(Fault dealt, Random random, BooleanSupplier isOver)
+      throws IOException, InterruptedException {
+    if (upgrade.isDueFor(Fault.Part.DRIVER)) {
+      takeOverFromFirstRelease(isOver);
+    } else {
+      inflict(canReach(dealt.step()) ? dealt : dealt.atRandom(), random, isOver);
+    }
+  }
+
+  /** The steps are the checkout's, and no scenario begins before an upgrade is complete. */
+  private boolean canReach(@Nullable Step step) {
+    return step == null
+        || (step.scenario().isPresent() ? upgrade.isComplete() : release() == Release.CHECKOUT);
+  }
+
+  private Release release() {
+    return upgrade.releaseOf(Fault.Part.DRIVER);
+  }
+
+  /** The old driver wakes with a commit in hand, on a checkpoint that it can no longer read. */
+  private void takeOverFromFirstRelease(BooleanSupplier isOver)
+      throws IOException, InterruptedException {
+    product.check();
+    if (!holdAt(Step.AFTER_JOURNAL, isOver)) {
+      return;
+    }
+    Debugger old = requireNonNull(current);
+    if (old.jvm().freeze()) {
+      report.fired(new Fault(Fault.Part.DRIVER, Fault.Blow.REPLACED, Step.AFTER_JOURNAL));
+      upgrade.advance();
+      replace(old);
+      if (old.equals(current)) {
+        report.problem("the driver of 0.1.0 kept the table from the upgraded one");
+      }
+    }
+  }
+
+  private void inflict(Fault fault, Random random, BooleanSupplier isOver)
       throws IOException, InterruptedException {
     awaited = fault.step();
-    boolean hasCome = awaitMoment(fault.step(), random, deadline);
+    boolean hasCome = awaitMoment(fault.step(), random, isOver);
     awaited = null;
     if (!hasCome) {
       return;
@@ -68,38 +108,39 @@ final class Drivers implements Victim {
     }
   }
 
-  private boolean awaitMoment(@Nullable Step step, Random random, Instant deadline)
+  private boolean awaitMoment(@Nullable Step step, Random random, BooleanSupplier isOver)
       throws IOException, InterruptedException {
     boolean early = random.nextInt(3) == 0 && (step == null || !step.awaitsCommit());
     long delay = random.nextLong(early ? 6_000 : 2_000);
     if (step != null && step.isOnlyAtStart()) {
       // One that was launched a moment ago has its claim before it. Any other must make way.
       if (current != null && current.jvm().startedAt().plusMillis(500).isBefore(Instant.now())) {
-        suffer(new Fault(Fault.Part.DRIVER, Fault.Blow.KILLED, null), random, deadline);
+        inflict(new Fault(Fault.Part.DRIVER, Fault.Blow.KILLED, null), random, isOver);
       }
-      return holdAt(step, deadline);
+      return holdAt(step, isOver);
     }
     if (step != null && step.scenario().isPresent()) {
       // Such a step is rare, and must not pass during a delay.
-      return holdAt(step, deadline);
+      return holdAt(step, isOver);
     }
     // An early fault falls in the start, or in the first batch after a recovery.
-    if (!early && !await("a commit", deadline, this::hasCommitted)) {
+    if (!early && !await("a commit", isOver, this::hasCommitted)) {
       return false;
     }
     if (step == null || !early) {
       Thread.sleep(delay);
     }
-    return step == null ? await("a driver", deadline, () -> true) : holdAt(step, deadline);
+    return step == null ? await("a driver", isOver, () -> true) : holdAt(step, isOver);
   }
 
   private boolean hasCommitted() {
     return requireNonNull(current).hasCommitted();
   }
 
-  private boolean holdAt(Step step, Instant deadline) throws IOException, InterruptedException {
+  private boolean holdAt(Step step, BooleanSupplier isOver)
+      throws IOException, InterruptedException {
     if (await(
-        "a driver to be " + step.words, deadline, () -> requireNonNull(current).holdsAt(step))) {
+        "a driver to be " + step.words, isOver, () -> requireNonNull(current).holdsAt(step))) {
       return true;
     }
     if (current != null) {
@@ -108,17 +149,17 @@ final class Drivers implements Victim {
     return false;
   }
 
-  /** Keeps a driver running until the condition holds of it; false if the deadline comes first. */
-  private boolean await(String what, Instant deadline, Patience.Condition condition)
+  /** Keeps a driver running until the condition holds of it; false if the faults are over first. */
+  private boolean await(String what, BooleanSupplier isOver, Patience.Condition condition)
       throws IOException, InterruptedException {
     Patience.await(
         what,
         wantedScenario().isPresent() ? Patience.LIMIT_FOR_A_SCENARIO : Patience.LIMIT,
         () -> {
           keepUp();
-          return Instant.now().isAfter(deadline) || (current != null && condition.holds());
+          return isOver.getAsBoolean() || (current != null && condition.holds());
         });
-    return !Instant.now().isAfter(deadline);
+    return !isOver.getAsBoolean();
   }
 
   private void kill(Fault fault) throws IOException {
@@ -135,7 +176,7 @@ final class Drivers implements Victim {
   private void replace(Debugger frozen) throws IOException, InterruptedException {
     current = null;
     try {
-      await("the second driver's commit", Instant.MAX, this::hasCommitted);
+      await("the second driver's commit", () -> false, this::hasCommitted);
       Jvm second = requireNonNull(current).jvm();
       frozen.jvm().wake();
       frozen.release();

@@ -2,9 +2,6 @@ package io.kelpline.crash;
 
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -37,47 +34,6 @@ record Expectation(List<Rows> files, List<RowStates> scenarios) {
           doubled + other.doubled,
           stray + other.stray);
     }
-  }
-
-  /** Reads every file back, so that what the filer lost is not blamed on Kelpline. */
-  static Expectation settle(Writings writings, Zone zone, Report report)
-      throws InterruptedException {
-    List<Rows> files = new ArrayList<>();
-    for (WrittenFile file : writings.all()) {
-      int found = -1;
-      for (String name : file.names()) {
-        found = Math.max(found, storedRows(file, writings.lines(), zone.of(file.id()), name));
-      }
-      int stored = Math.max(0, found);
-      if (file.isInDoubt()) {
-        report.tally("requests in doubt, settled by the store");
-      }
-      boolean kept = stored >= file.acknowledgedRows();
-      if (!kept && !file.isWithdrawn()) {
-        report.lostByFiler(file + " has " + stored);
-      }
-      files.add(new Rows(file, stored, kept ? stored : file.offeredRows(), kept && found >= 0));
-    }
-    return new Expectation(files, writings.scenarios());
-  }
-
-  /** -1 unless the store gives the right bytes. */
-  private static int storedRows(WrittenFile file, Lines lines, Zone zone, String name)
-      throws InterruptedException {
-    for (int attempt = 0; attempt < 10; attempt++) {
-      try {
-        byte[] stored = zone.get(name);
-        Kind kind = file.kind();
-        int rows = kind == Kind.PLAIN ? lines.count(stored) : kind.rows;
-        return stored.length > 0 && Arrays.equals(stored, kind.content(lines, file.id(), rows))
-            ? rows
-            : -1;
-      } catch (IOException e) {
-        // A filer that has just started may not know its volumes yet.
-        Thread.sleep(1_000);
-      }
-    }
-    return -1;
   }
 
   Difference against(TableRows table) {

@@ -37,9 +37,15 @@ record Fault(Part part, Blow blow, @Nullable Step step, @Nullable Moment moment)
     this(part, blow, step, null);
   }
 
-  /** Every fault of a pipeline. */
-  static List<Fault> all() {
-    List<Fault> all = atRandom();
+  /** Every fault of a pipeline. One that it is deployed for comes more often. */
+  static List<Fault> all(Deployment deployment) {
+    List<Fault> all = allAtRandom();
+    if (deployment.filers() > 1) {
+      all.addAll(nCopies(2 * deployment.filers(), new Fault(Part.FILER, Blow.KILLED, null)));
+    }
+    for (Blow blow : List.of(Blow.KILLED, Blow.REPLACED)) {
+      all.addAll(nCopies(2, new Fault(Part.DRIVER, blow, Step.BEFORE_CLEANING)));
+    }
     for (Step step : Step.values()) {
       all.add(new Fault(Part.DRIVER, Blow.KILLED, step));
       all.add(new Fault(Part.DRIVER, Blow.REPLACED, step));
@@ -50,7 +56,7 @@ record Fault(Part part, Blow blow, @Nullable Step step, @Nullable Moment moment)
 
   /** Every fault of a job with the Spark source. */
   static List<Fault> ofQueries() {
-    List<Fault> all = atRandom();
+    List<Fault> all = allAtRandom();
     for (Moment moment : Moment.values()) {
       all.add(new Fault(Part.DRIVER, Blow.KILLED, null, moment));
     }
@@ -61,7 +67,7 @@ record Fault(Part part, Blow blow, @Nullable Step step, @Nullable Moment moment)
   }
 
   /** A server takes long to start, so it is frozen more often than killed. */
-  private static List<Fault> atRandom() {
+  private static List<Fault> allAtRandom() {
     List<Fault> all = new ArrayList<>();
     for (Part part : List.of(Part.FILER, Part.BROKER, Part.NOTIFIER, Part.DRIVER)) {
       all.add(new Fault(part, Blow.KILLED, null));
@@ -71,11 +77,15 @@ record Fault(Part part, Blow blow, @Nullable Step step, @Nullable Moment moment)
     return all;
   }
 
-  /**
-   * False if only a scenario that the mode lacks leads to its step, or the table has no such step.
-   */
-  boolean canComeIn(Mode mode, TableKind kind) {
-    return step == null || (step.isStepOf(kind) && step.scenario().map(mode::allows).orElse(true));
+  /** False if only a scenario that is not played leads to its step, or there is no such step. */
+  boolean canComeIn(List<Scenario> played, TableKind kind, Cleaning cleaning) {
+    return step == null
+        || (step.isStepOf(kind, cleaning) && step.scenario().map(played::contains).orElse(true));
+  }
+
+  /** The same blow, at any moment. */
+  Fault atRandom() {
+    return new Fault(part, blow, null);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.kelpline.crash;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -26,7 +27,16 @@ final class Jvm implements AutoCloseable {
    * @param words flags for the JVM, the main class, then its arguments
    */
   Jvm(Path log, Path temporary, List<String> words) throws IOException {
-    this(log, temporary, System.getProperty("java.class.path"), Map.of(), words);
+    this(log, temporary, System.getProperty("java.class.path"), Map.of(), withClassArchive(words));
+  }
+
+  /** This JVM's archive, if it has one, fits its class path, and shortens every start. */
+  private static List<String> withClassArchive(List<String> words) {
+    return Stream.concat(
+            ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .filter(flag -> flag.matches("-XX:SharedArchiveFile=.*|-Xlog:cds.*")),
+            words.stream())
+        .toList();
   }
 
   /** On a class path of its own. */
@@ -70,6 +80,15 @@ final class Jvm implements AutoCloseable {
   static void signal(String name, long pid) throws IOException, InterruptedException {
     if (new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid).start().waitFor() != 0) {
       throw new IOException("cannot send SIG%s to process %d".formatted(name, pid));
+    }
+  }
+
+  static void freezeFor(long millis, long pid) throws IOException, InterruptedException {
+    signal("STOP", pid);
+    try {
+      Thread.sleep(millis);
+    } finally {
+      signal("CONT", pid);
     }
   }
 

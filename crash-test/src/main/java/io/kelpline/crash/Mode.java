@@ -38,7 +38,7 @@ enum Mode {
   /** With keys no delivery is held, and no file's rows can be taken out. */
   boolean allows(Scenario scenario) {
     return switch (scenario) {
-      case EXPORT, RETYPE -> true;
+      case EXPORT, NAME_REUSED, RETYPE -> true;
       case CORRECTION_MERGES -> this == KEYS;
       default -> this != KEYS;
     };

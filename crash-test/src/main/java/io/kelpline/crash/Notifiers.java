@@ -1,8 +1,8 @@
 package io.kelpline.crash;
 
 import java.io.IOException;
-import java.time.Instant;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code kelpline notify} after another. */
@@ -31,7 +31,7 @@ final class Notifiers implements Victim {
   }
 
   @Override
-  public void suffer(Fault fault, Random random, Instant deadline)
+  public void suffer(Fault fault, Random random, BooleanSupplier isOver)
       throws IOException, InterruptedException {
     Patience.await(
         "a notifier",
@@ -40,7 +40,11 @@ final class Notifiers implements Victim {
           return current != null;
         });
     Jvm notifier = java.util.Objects.requireNonNull(current);
-    if (fault.blow() == Fault.Blow.KILLED) {
+    if (product.upgrade().isDueFor(Fault.Part.NOTIFIER)) {
+      close();
+      product.report().fired(new Fault(Fault.Part.NOTIFIER, Fault.Blow.KILLED, null));
+      product.upgrade().advance();
+    } else if (fault.blow() == Fault.Blow.KILLED) {
       close();
       product.report().fired(fault);
     } else if (notifier.freeze()) {

@@ -1,12 +1,10 @@
 package io.kelpline.crash;
 
-import java.time.Duration;
 import java.util.List;
 
 /**
  * What one run is to do.
  *
- * @param length how long new faults are begun; zero for each of them once
  * @param faults those to draw from; one that is there twice comes twice as often
  * @param heavyFiles whether large and bad files are written too
  * @param scenarios those that are played beside the writers
@@ -17,7 +15,8 @@ record Plan(
     Mode mode,
     TableKind kind,
     int tables,
-    Duration length,
+    Deployment deployment,
+    Extent extent,
     List<Fault> faults,
     boolean heavyFiles,
     List<Scenario> scenarios,

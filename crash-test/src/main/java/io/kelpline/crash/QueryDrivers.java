@@ -3,11 +3,11 @@ package io.kelpline.crash;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of {@link QueryJob} after another, and the executors of each. */
@@ -45,7 +45,7 @@ final class QueryDrivers implements Victim {
   }
 
   @Override
-  public void suffer(Fault fault, Random random, Instant deadline)
+  public void suffer(Fault fault, Random random, BooleanSupplier isOver)
       throws IOException, InterruptedException {
     // Some kills fall in a start or a recovery. All else waits until both sinks have gone on.
     boolean early =
@@ -55,13 +55,13 @@ final class QueryDrivers implements Victim {
     }
     Thread.sleep(random.nextLong(early ? 25_000 : 1_500));
     Patience.await("an executor", () -> executor().isPresent());
-    if (Instant.now().isAfter(deadline)) {
+    if (isOver.getAsBoolean()) {
       return;
     }
     Jvm driver = requireNonNull(current);
     ProcessHandle executor = executor().orElseThrow();
     long pid = fault.part() == Fault.Part.DRIVER ? driver.pid() : executor.pid();
-    if (!freezeAt(fault.moment(), pid, deadline)) {
+    if (!freezeAt(fault.moment(), pid, isOver)) {
       return;
     }
     report.fired(fault);
@@ -99,9 +99,9 @@ final class QueryDrivers implements Victim {
   }
 
   /** A moment lasts milliseconds, so it is looked for again once the process stands still. */
-  private boolean freezeAt(@Nullable Moment moment, long pid, Instant deadline)
+  private boolean freezeAt(@Nullable Moment moment, long pid, BooleanSupplier isOver)
       throws IOException, InterruptedException {
-    while (Instant.now().isBefore(deadline)) {
+    while (!isOver.getAsBoolean()) {
       if (moment == null || moment.hasCome(parquet, delta)) {
         Jvm.signal("STOP", pid);
         if (moment == null || moment.hasCome(parquet, delta)) {

@@ -10,6 +10,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** What happens in a run: told as it happens, and added up at the end. */
 final class Report {
@@ -70,7 +71,11 @@ final class Report {
   }
 
   synchronized void tally(String kind) {
-    others.add(kind);
+    tally(kind, 1);
+  }
+
+  synchronized void tally(String kind, int count) {
+    others.add(kind, count);
   }
 
   synchronized void count(String kind, String detail) {
@@ -94,14 +99,24 @@ final class Report {
     return List.copyOf(problems);
   }
 
+  synchronized int faultsFired() {
+    return faults.size();
+  }
+
   synchronized int timesFired(Fault fault) {
     return faults.count(fault);
   }
 
   synchronized void print(PrintStream out, Plan plan, Expectation.Difference rows) {
     out.println("Faults");
-    plan.faults().stream().distinct().forEach(fault -> line(out, faults.count(fault), fault));
+    Stream.concat(plan.faults().stream(), faults.stream())
+        .distinct()
+        .forEach(fault -> line(out, faults.count(fault), fault));
     line(out, faults.size(), "in all");
+    line(
+        out,
+        faults.stream().filter(fault -> fault.part() == Fault.Part.DRIVER).count(),
+        "of them on a driver");
     out.println("Acknowledged writes");
     writes.forEachEntry((kind, count) -> line(out, count, kind));
     out.println("Scenarios played to their end");
@@ -111,7 +126,7 @@ final class Report {
     commands.forEachEntry((command, count) -> line(out, count, command));
     out.println("On the way");
     others.forEachEntry((kind, count) -> line(out, count, kind));
-    line(out, lostByFiler.size(), "acknowledged files that the filer itself lost");
+    line(out, lostByFiler.size(), "acknowledged files that a filer itself lost");
     list(out, lostByFiler);
     out.println("Rows");
     line(out, rows.expected(), "expected");

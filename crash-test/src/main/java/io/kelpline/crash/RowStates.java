@@ -2,9 +2,12 @@ package io.kelpline.crash;
 
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
+import com.google.common.hash.HashCode;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * The rows that a scenario may have in the table: those last seen, then those that its steps lead
@@ -15,6 +18,7 @@ final class RowStates {
   private final Scenario scenario;
   private final Instant begunAt = Instant.now();
   private final List<Multiset<Integer>> states = new ArrayList<>(List.of(ImmutableMultiset.of()));
+  private final Set<HashCode> deliveries = new HashSet<>();
 
   RowStates(int id, Scenario scenario) {
     this.id = id;
@@ -32,6 +36,15 @@ final class RowStates {
 
   Instant begunAt() {
     return begunAt;
+  }
+
+  synchronized void sends(byte[] content) {
+    deliveries.add(Whereabouts.digest(content));
+  }
+
+  /** The digests of all that it has sent. */
+  synchronized Set<HashCode> deliveries() {
+    return Set.copyOf(deliveries);
   }
 
   /** Before the step that leads to these rows. */

@@ -9,6 +9,7 @@ enum Scenario {
   TWO_CORRECTIONS_APPENDED("held file overwritten, then `retry --as append`"),
   CORRECTION_MERGES("corrected file, merged by key"),
   EXPORT("cumulative export, sent three times"),
+  NAME_REUSED("name used for three days, each once the last has left"),
   MOVE("move by copy and delete"),
   JOB_RERUN("job rerun, then its next day"),
   JOB_CORRECTED("job corrected, held, then `retry --as replace`"),

@@ -4,6 +4,8 @@ import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.checkpoint.Status;
 import io.kelpline.crash.Operator.Order;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +24,9 @@ final class ScenarioRun {
   private static final Span LONGER = new Span(0, 30);
   private static final Span LONGEST = new Span(0, 45);
   private static final Span NEXT_DAY = new Span(100, 120);
+  private static final Span THIRD_DAY = new Span(200, 210);
+  // Sooner, three kills can hardly have been blamed on it, and a look at the history is costly.
+  private static final Duration BLAME_POSSIBLE_AFTER = Duration.ofSeconds(20);
 
   private final Stage stage;
   private final RowStates rows;
@@ -53,6 +58,7 @@ final class ScenarioRun {
       case TWO_CORRECTIONS_APPENDED -> correct(Order.APPEND, CORRECTED, CORRECTED_AGAIN);
       case CORRECTION_MERGES -> mergeCorrection();
       case EXPORT -> exportTwiceMore();
+      case NAME_REUSED -> reuseName();
       case MOVE -> move();
       case JOB_RERUN -> rerunJob();
       case JOB_CORRECTED -> correctJob();
@@ -66,8 +72,25 @@ final class ScenarioRun {
   /** Sends the file, whose rows are then to be just these. */
   private void load(Span span) throws IOException, InterruptedException {
     rows.expect(span);
+    deliver(span);
+  }
+
+  /** With {@code cleanSource}, a name is free for the next delivery once the file has left. */
+  private void deliver(Span span) throws IOException, InterruptedException {
     send(name, span);
     awaitRows();
+    if (stage.cleaning().isOn()) {
+      await("its file to leave", () -> !stage.zone().of(rows.id()).hasForCertain(name));
+    }
+  }
+
+  /** The second day's file comes twice, as from a sender that misses it in SOURCE. */
+  private void reuseName() throws IOException, InterruptedException {
+    rows.expect(FIRST, NEXT_DAY);
+    deliver(NEXT_DAY);
+    deliver(NEXT_DAY);
+    rows.expect(FIRST, NEXT_DAY, THIRD_DAY);
+    deliver(THIRD_DAY);
   }
 
   private void correct(Order order, Span... corrections) throws IOException, InterruptedException {
@@ -211,7 +234,9 @@ final class ScenarioRun {
   }
 
   private void send(String target, Span span) throws IOException, InterruptedException {
-    stage.zone().of(rows.id()).putForCertain(target, span.content(stage.lines(), rows.id()));
+    byte[] content = span.content(stage.lines(), rows.id());
+    rows.sends(content);
+    stage.zone().of(rows.id()).putForCertain(target, content);
   }
 
   private void carryOut(Order order, Runnable expectation)
@@ -237,12 +262,15 @@ final class ScenarioRun {
 
   private void await(String what, Patience.Condition condition)
       throws IOException, InterruptedException {
+    Instant suspectFrom = Instant.now().plus(BLAME_POSSIBLE_AFTER);
     Patience.awaitPastFaults(
         "%s: %s".formatted(rows, what),
         stage.faultsGoOn(),
         () -> {
           Thread.sleep(200);
-          retryIfBlamedForKills();
+          if (Instant.now().isAfter(suspectFrom)) {
+            retryIfBlamedForKills();
+          }
           return condition.holds();
         });
   }

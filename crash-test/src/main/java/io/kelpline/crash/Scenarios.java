@@ -1,5 +1,7 @@
 package io.kelpline.crash;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -11,8 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** Begins scenarios while the faults go on, each on a thread of its own. */
@@ -25,7 +25,7 @@ final class Scenarios {
   private final Writings writings;
   private final Random random;
   private final Map<Scenario, Instant> lastBegun = new EnumMap<>(Scenario.class);
-  private final Set<Scenario> tableWideInProgress = ConcurrentHashMap.newKeySet();
+  private final Multiset<Scenario> inProgress = ConcurrentHashMultiset.create();
   private final Queue<Scenario> hand = new ArrayDeque<>();
 
   Scenarios(Plan plan, Stage stage, Writings writings, Random random) {
@@ -45,7 +45,7 @@ final class Scenarios {
     try (var threads = new Threads(stage.report())) {
       plan.scenarios().forEach(scenario -> begin(scenario, threads));
       Instant nextDeal =
-          plan.length().isZero() || plan.scenarios().isEmpty()
+          plan.extent().isOneDeal() || plan.scenarios().isEmpty()
               ? Instant.MAX
               : Instant.now().plus(BETWEEN_DEALS);
       while (stage.faultsGoOn().getAsBoolean()) {
@@ -61,9 +61,10 @@ final class Scenarios {
   }
 
   private boolean hasHadItsTime(Scenario scenario) {
-    return lastBegun
-        .getOrDefault(scenario, Instant.MIN)
-        .isBefore(Instant.now().minus(TIME_TO_REACH_A_STEP));
+    return !inProgress.contains(scenario)
+        || lastBegun
+            .getOrDefault(scenario, Instant.MIN)
+            .isBefore(Instant.now().minus(TIME_TO_REACH_A_STEP));
   }
 
   private Scenario deal() {
@@ -76,9 +77,10 @@ final class Scenarios {
   }
 
   private void begin(Scenario scenario, Threads threads) {
-    if (scenario.isTableWide() && !tableWideInProgress.add(scenario)) {
+    if (scenario.isTableWide() && inProgress.contains(scenario)) {
       return;
     }
+    inProgress.add(scenario);
     lastBegun.put(scenario, Instant.now());
     RowStates rows = writings.begin(scenario);
     var run = new ScenarioRun(stage, rows, new Random(random.nextLong()));
@@ -86,7 +88,7 @@ final class Scenarios {
         rows.toString(),
         () -> {
           run.play();
-          tableWideInProgress.remove(scenario);
+          inProgress.remove(scenario);
           stage.report().played(rows);
         });
   }

@@ -6,18 +6,21 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 
-/** The filer and the broker. Were both struck at once, the pipeline would hardly ever move. */
+/** The filers and the broker. Were both struck at once, the pipeline would hardly ever move. */
 final class Servers implements Victim {
-  private final SeaweedServer weed;
+  private final FilerSet filers;
   private final WorkFolder folder;
   private final Report report;
   private final int brokerPort = EmbeddedKafka.Ports.free().broker();
   private volatile Jvm broker;
   private volatile Instant lastOutage = Instant.MIN;
+  private volatile boolean serving = true;
+  private boolean brokerIsReady;
 
-  Servers(SeaweedServer weed, WorkFolder folder, Report report) throws IOException {
-    this.weed = weed;
+  Servers(FilerSet filers, WorkFolder folder, Report report) throws IOException {
+    this.filers = filers;
     this.folder = folder;
     this.report = report;
     broker = launchBroker();
@@ -31,9 +34,9 @@ final class Servers implements Victim {
     return lastOutage.isBefore(time);
   }
 
-  /** Kelpline refuses to start without them. */
+  /** Kelpline refuses to start without the broker and one filer. */
   boolean areServing() {
-    return !lastOutage.equals(Instant.MAX);
+    return serving;
   }
 
   @Override
@@ -44,7 +47,8 @@ final class Servers implements Victim {
           if (!broker.isAlive()) {
             throw new IOException("the broker ended by itself: " + broker.lastWords());
           }
-          return broker.hasSaid(Broker.READY);
+          brokerIsReady = brokerIsReady || broker.hasSaid(Broker.READY);
+          return brokerIsReady;
         });
   }
 
@@ -54,27 +58,24 @@ final class Servers implements Victim {
   }
 
   @Override
-  public void suffer(Fault fault, Random random, Instant deadline)
+  public void suffer(Fault fault, Random random, BooleanSupplier isOver)
       throws IOException, InterruptedException {
-    lastOutage = Instant.MAX;
-    report.fired(fault);
     boolean filer = fault.part() == Fault.Part.FILER;
-    if (fault.blow() == Fault.Blow.FROZEN) {
-      long pid = filer ? weed.pid() : broker.pid();
-      Jvm.signal("STOP", pid);
-      try {
-        Thread.sleep(Victim.freezeMillis(random));
-      } finally {
-        Jvm.signal("CONT", pid);
-      }
-    } else if (filer) {
-      weed.restart();
+    lastOutage = Instant.MAX;
+    serving = filer && filers.areMany();
+    report.fired(fault);
+    if (filer) {
+      filers.suffer(fault.blow(), random);
+    } else if (fault.blow() == Fault.Blow.FROZEN) {
+      Jvm.freezeFor(Victim.freezeMillis(random), broker.pid());
     } else {
       broker.close();
       broker = launchBroker();
+      brokerIsReady = false;
       keepUp();
     }
     lastOutage = Instant.now();
+    serving = true;
     report.note(filer ? "the filer is back" : "the broker is back");
   }
 
@@ -87,7 +88,7 @@ final class Servers implements Victim {
             String.valueOf(brokerPort)));
   }
 
-  /** Leaves SeaweedFS to its owner. */
+  /** Leaves the filers to their owner. */
   @Override
   public void close() {
     broker.close();

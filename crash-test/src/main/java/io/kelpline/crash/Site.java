@@ -1,6 +1,7 @@
 package io.kelpline.crash;
 
 import java.util.Arrays;
+import java.util.Optional;
 
 /** The entry of one of the product's methods, where a debugger can stop a thread. */
 enum Site {
@@ -21,16 +22,31 @@ enum Site {
   FOLDER_COMMIT("engine.schedule.FolderRun", "commit"),
   REQUEST_END("engine.operate.RequestNotes", "end"),
   REWRITE_END("engine.commit.TableRewriter$Rewrite", "tryFinish"),
+  CLEAN_FILE("engine.reconcile.Cleaner", "clean"),
   COMES_AGAIN("engine.identity.Terms", "comesAgain"),
   IS_VERSION_KNOWN("engine.identity.RecordRules", "settles"),
   EARLIER_CONTENT("engine.identity.Load", "predecessors");
 
+  record Entry(String className, String method) {}
+
   final String className;
-  final String method;
+  private final String method;
 
   Site(String className, String method) {
     this.className = "io.kelpline." + className;
     this.method = method;
+  }
+
+  /** Of release 0.1.0, only the two that its replacement needs. */
+  Optional<Entry> in(Release release) {
+    if (release == Release.CHECKOUT) {
+      return Optional.of(new Entry(className, method));
+    }
+    return switch (this) {
+      case TABLE_COMMIT -> Optional.of(new Entry("io.kelpline.ingest.table.DeltaLog", "commit"));
+      case COMMIT_DONE -> Optional.of(new Entry("io.kelpline.ingest.IngestMetrics", "committed"));
+      default -> Optional.empty();
+    };
   }
 
   boolean isForSabotage() {

@@ -2,15 +2,9 @@ package io.kelpline.crash;
 
 import io.kelpline.checkpoint.FileRecord;
 import io.kelpline.core.store.Location;
-import io.kelpline.servers.SeaweedServer;
 import io.kelpline.tables.stage.Stages;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Random;
-import java.util.Set;
 
 /**
  * One run with the Spark source: as {@link Run}, but each of two sinks must have every row once.
@@ -18,14 +12,8 @@ import java.util.Set;
 final class SourceRun {
   private static final int WRITERS = 2;
 
-  private final Plan plan;
-  private final SeaweedServer weed;
-  private final WorkFolder folder;
+  private final Rig rig;
   private final Report report;
-  private final Random seeds;
-  private final Dealer dealer;
-  private final Zone zone;
-  private final Writings writings = new Writings(Lines.PLAIN);
   private final Sink parquet;
   private final Sink delta;
 
@@ -33,12 +21,12 @@ final class SourceRun {
   private final class Sink {
     final Query query;
     final TableSet checkpoint;
-    final Judge judge = new Watcher(writings, report);
+    final Judge judge = new Watcher(rig.writings, report);
     final TableReader reader;
     volatile TableRows latest = new TableRows(-1);
 
     Sink(String name) {
-      query = new Query(name, folder.resolve("queries"));
+      query = new Query(name, rig.folder.resolve("queries"));
       checkpoint = new TableSet(query.checkpoint().toString(), 1);
       reader = new TableReader(new TableSet(query.table().toString(), 1), Mode.PLAIN);
     }
@@ -58,89 +46,45 @@ final class SourceRun {
     }
   }
 
-  SourceRun(Plan plan, SeaweedServer weed, Path root, Report report) throws IOException {
-    this.plan = plan;
-    this.weed = weed;
-    this.report = report;
-    folder = new WorkFolder(root);
-    seeds = new Random(plan.seed());
-    dealer = new Dealer(plan, seeds, 3);
-    zone = new Zone(weed.filerAddress(), "/" + root.getFileName() + "/in", new TableSet("", 1));
+  SourceRun(Rig rig) {
+    this.rig = rig;
+    report = rig.report;
     parquet = new Sink("parquet");
     delta = new Sink("delta");
   }
 
   /** Gives the sum over both sinks. The run has passed if the report has no problems. */
   Expectation.Difference perform() throws IOException, InterruptedException {
-    try (var servers = new Servers(weed, folder, report)) {
-      zone.put("_staging/.keep", new byte[1]);
-      servers.keepUp();
-      var spark = new StockSpark(folder, zone.source(), servers.kafka());
-      Expectation expectation = loadUnderFaults(servers, spark);
-      if (report.problems().isEmpty()) {
-        report.note("every row has loaded; a last start must add none");
-        try (Jvm last = spark.launch(/* ends= */ true)) {
-          Patience.await("the last start to end", () -> !last.isAlive());
-          Commands.requireSuccess(last);
-        }
+    rig.awaitServers();
+    var spark = new StockSpark(rig.folder, rig.zone.source(), rig.servers.kafka());
+    Expectation expectation = loadUnderFaults(spark);
+    if (report.problems().isEmpty()) {
+      report.note("every row has loaded; a last start must add none");
+      try (Jvm last = spark.launch(/* ends= */ true)) {
+        Patience.await("the last start to end", () -> !last.isAlive());
+        Commands.requireSuccess(last);
       }
-      return count(parquet, expectation).plus(count(delta, expectation));
     }
+    return count(parquet, expectation).plus(count(delta, expectation));
   }
 
-  private Commands commands(Sink sink, Servers servers) {
-    return new Commands(sink.checkpoint, servers, folder, report, dealer::faultsGoOn, plan);
-  }
-
-  private Expectation loadUnderFaults(Servers servers, StockSpark spark)
-      throws IOException, InterruptedException {
-    Instant deadline = plan.length().isZero() ? Instant.MAX : Instant.now().plus(plan.length());
-    var product =
-        new Product(
-            zone.source(),
-            delta.checkpoint,
-            Mode.PLAIN,
-            servers,
-            commands(delta, servers),
-            folder,
-            report);
+  private Expectation loadUnderFaults(StockSpark spark) throws IOException, InterruptedException {
+    var product = new Product(rig, delta.checkpoint, rig.commandsOn(delta.checkpoint));
     try (var notifiers = new Notifiers(product);
         var drivers = new QueryDrivers(spark, parquet.query, delta.query, report);
         var writers = new Threads(report);
         var threads = new Threads(report)) {
-      for (int i = 0; i < WRITERS; i++) {
-        var writer =
-            new Writer(
-                zone, writings, parquet.judge::hasSeen, report, new Random(seeds.nextLong()));
-        writers.start("writer", whileFaultsGoOn(writer::step));
-      }
-      writers.start(
-          "fickle writer",
-          whileFaultsGoOn(
-              new FickleWriter(zone, writings, report, new Random(seeds.nextLong()))::step));
-      var heavy = new HeavyWriter(zone, writings, report, new Random(seeds.nextLong()));
-      writers.start("heavy writer", () -> heavy.writeWhile(dealer::faultsGoOn));
+      rig.startWriters(writers, WRITERS, parquet.judge::hasSeen);
+      var fickle = new FickleWriter(rig.zone, rig.writings, report, rig.nextRandom());
+      writers.start("fickle writer", rig.whileFaultsGoOn(fickle::step));
       threads.start("reader", this::readOnAndOn);
-      threads.start("servers", dealer.lane(servers, deadline, Fault.Part.FILER, Fault.Part.BROKER));
-      threads.start("notifiers", dealer.lane(notifiers, deadline, Fault.Part.NOTIFIER));
-      threads.start(
-          "drivers", dealer.lane(drivers, deadline, Fault.Part.DRIVER, Fault.Part.EXECUTOR));
+      rig.startFaults(threads, notifiers, drivers);
       writers.join();
-      report.note("the faults and the writers have ended");
-      Expectation expectation = Expectation.settle(writings, zone, report);
-      for (Sink sink : List.of(parquet, delta)) {
-        awaitEveryFile(sink, expectation, commands(sink, servers));
-      }
+      Expectation expectation = rig.settle();
+      awaitEveryFile(parquet, expectation);
+      awaitEveryFile(delta, expectation);
       return expectation;
     }
-  }
-
-  private Threads.Job whileFaultsGoOn(Threads.Job step) {
-    return () -> {
-      while (dealer.faultsGoOn()) {
-        step.run();
-      }
-    };
   }
 
   private void readOnAndOn() throws IOException, InterruptedException {
@@ -151,17 +95,13 @@ final class SourceRun {
     }
   }
 
-  private void awaitEveryFile(Sink sink, Expectation expectation, Commands commands)
+  private void awaitEveryFile(Sink sink, Expectation expectation)
       throws IOException, InterruptedException {
-    Set<FileRecord> retried = new HashSet<>();
-    Patience.Condition finished =
-        () -> {
-          Thread.sleep(1_000);
-          var statuses = new Statuses(expectation, sink.history(), report);
-          statuses.retryBlamed(retried, commands);
-          return statuses.unfinished().isEmpty() && expectation.missingFrom(sink.latest).isEmpty();
-        };
-    if (!Patience.until(Instant.now().plus(Patience.LIMIT), finished)) {
+    if (!rig.awaitEveryFile(
+        expectation,
+        sink::history,
+        rig.commandsOn(sink.checkpoint),
+        () -> expectation.missingFrom(sink.latest).isEmpty())) {
       report.problem("the running %s query did not finish every file".formatted(sink.query.sink()));
     }
   }

@@ -32,7 +32,11 @@ final class Stage {
   }
 
   Lines lines() {
-    return product.mode().linesOfScenarios();
+    return product.plan().mode().linesOfScenarios();
+  }
+
+  Cleaning cleaning() {
+    return product.plan().deployment().cleaning();
   }
 
   Operator operator() {

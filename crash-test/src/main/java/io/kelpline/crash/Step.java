@@ -17,6 +17,7 @@ enum Step {
       Site.CATALOG_REQUEST),
   AFTER_COMMIT("after the table commit", Activity.COMMITTING_ROWS, Site.LEDGER_APPLY),
   AFTER_APPLY("after the ledger apply", Activity.COMMITTING_ROWS, Site.COMMIT_DONE),
+  BEFORE_CLEANING("after a file's commit, before it is cleaned away", null, Site.CLEAN_FILE),
   IN_LARGE_FILE(
       "in a large file, while others commit", Activity.READING_LARGE_FILE, Site.PARSE_DONE),
   IN_SNAPSHOT("in a snapshot upload", null, Site.MANIFEST_WRITE),
@@ -56,8 +57,9 @@ enum Step {
         });
   }
 
-  boolean isStepOf(TableKind kind) {
+  boolean isStepOf(TableKind kind, Cleaning cleaning) {
     return switch (this) {
+      case BEFORE_CLEANING -> cleaning.isOn();
       case AFTER_CHECKS -> kind != TableKind.DELTA;
       case BEFORE_HINT -> kind == TableKind.ICEBERG;
       case AFTER_NOTE -> kind == TableKind.CATALOG;

@@ -57,6 +57,7 @@ final class TableReader {
   private final Mode mode;
   // Each row as its file's id and its number, in one long.
   private Map<String, long[]> byDataFile = Map.of();
+  private TableRows last = new TableRows(-1);
 
   TableReader(TableSet tables, Mode mode) {
     this.tables = tables;
@@ -65,7 +66,10 @@ final class TableReader {
     engine = DefaultEngine.create(hadoop);
   }
 
-  /** The newest version of each table, under the sum of their numbers. */
+  /**
+   * The newest version of each table, under the sum of their numbers. The same object until one
+   * changes.
+   */
   TableRows read() throws IOException {
     Map<String, long[]> live = new HashMap<>();
     List<long[]> contents = new ArrayList<>();
@@ -78,12 +82,14 @@ final class TableReader {
       textChecks |= found.textChecks;
       contents.addAll(found.contents);
     }
-    byDataFile = live;
-    TableRows rows = unpack(version, contents);
-    if (textChecks) {
-      rows.noteTextChecks();
+    if (version != last.version() || !live.keySet().equals(byDataFile.keySet())) {
+      last = unpack(version, contents);
+      if (textChecks) {
+        last.noteTextChecks();
+      }
     }
-    return rows;
+    byDataFile = live;
+    return last;
   }
 
   private record Version(long number, boolean textChecks, List<long[]> contents) {

@@ -1,8 +1,8 @@
 package io.kelpline.crash;
 
 import java.io.IOException;
-import java.time.Instant;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 
 /** Processes that suffer one fault at a time. */
 interface Victim extends AutoCloseable {
@@ -19,8 +19,8 @@ interface Victim extends AutoCloseable {
   /** How long to leave it in peace before a fault. */
   long restMillis(Random random);
 
-  /** Inflicts a fault and reports it, unless its moment has not come by the deadline. */
-  void suffer(Fault fault, Random random, Instant deadline)
+  /** Inflicts a fault and reports it, unless the faults are over before its moment has come. */
+  void suffer(Fault fault, Random random, BooleanSupplier isOver)
       throws IOException, InterruptedException;
 
   @Override

@@ -3,26 +3,36 @@ package io.kelpline.crash;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.IntPredicate;
 
 /**
- * Writes files and comes back to recent ones. A file whose request fails is never touched again.
+ * Writes files, and may come back to recent ones. A file whose request fails is never touched
+ * again.
  */
 final class Writer {
   private static final int RECENT_FILES = 40;
 
   private final Zone zone;
   private final Writings writings;
+  private final boolean comesBack;
   private final IntPredicate isLoaded;
   private final Report report;
   private final Random random;
   private final List<WrittenFile> recent = new ArrayList<>();
   private int renames;
 
-  Writer(Zone zone, Writings writings, IntPredicate isLoaded, Report report, Random random) {
+  Writer(
+      Zone zone,
+      Writings writings,
+      boolean comesBack,
+      IntPredicate isLoaded,
+      Report report,
+      Random random) {
     this.zone = zone;
     this.writings = writings;
+    this.comesBack = comesBack;
     this.isLoaded = isLoaded;
     this.report = report;
     this.random = random;
@@ -30,11 +40,10 @@ final class Writer {
 
   /** Makes one change, and pauses. */
   void step() throws InterruptedException {
-    boolean fresh = recent.isEmpty() || random.nextBoolean();
-    WrittenFile file =
-        fresh ? writings.begin(Kind.PLAIN) : recent.remove(random.nextInt(recent.size()));
+    Optional<WrittenFile> earlier = pickRecent();
+    WrittenFile file = earlier.orElseGet(() -> writings.begin(Kind.PLAIN));
     try {
-      report.wrote(fresh ? create(file) : revisit(file));
+      report.wrote(earlier.isEmpty() ? create(file) : revisit(file));
       file.acknowledge();
       recent.add(file);
       if (recent.size() > RECENT_FILES) {
@@ -45,6 +54,17 @@ final class Writer {
       Thread.sleep(1_000);
     }
     Thread.sleep(random.nextLong(700));
+  }
+
+  /** None whose filer is down while another serves: waiting for it would stop the load. */
+  private Optional<WrittenFile> pickRecent() {
+    if (!comesBack || recent.isEmpty() || random.nextBoolean()) {
+      return Optional.empty();
+    }
+    int picked = random.nextInt(recent.size());
+    return zone.of(recent.get(picked).id()).isPassedOver()
+        ? Optional.empty()
+        : Optional.of(recent.remove(picked));
   }
 
   private String create(WrittenFile file) throws IOException, InterruptedException {

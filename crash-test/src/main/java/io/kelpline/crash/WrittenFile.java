@@ -22,7 +22,8 @@ final class WrittenFile {
 
   /** The file that a path belongs or belonged to. */
   static int idOf(String path) {
-    return Integer.parseInt(path.substring(path.lastIndexOf('/') + 1, path.lastIndexOf('-')));
+    int start = path.lastIndexOf('/') + 1;
+    return Integer.parseInt(path.substring(start, path.indexOf('-', start)));
   }
 
   String nameIn(int folder, int serial) {

@@ -8,7 +8,6 @@ import io.kelpline.servers.SeaweedServer;
 import io.kelpline.testkit.NeedsSeaweedFs;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
@@ -63,7 +62,8 @@ class ShortRunTest {
                 Mode.TRANSFORM,
                 TableKind.DELTA,
                 1,
-                Duration.ZERO,
+                Deployment.USUAL,
+                Extent.ONE_DEAL,
                 faults,
                 /* heavyFiles= */ true,
                 scenarios,
@@ -92,7 +92,8 @@ class ShortRunTest {
                 Mode.KEYS,
                 TableKind.ICEBERG,
                 3,
-                Duration.ZERO,
+                Deployment.USUAL,
+                Extent.ONE_DEAL,
                 faults,
                 false,
                 List.of(),
@@ -115,7 +116,8 @@ class ShortRunTest {
                 Mode.PLAIN,
                 TableKind.DELTA,
                 1,
-                Duration.ZERO,
+                Deployment.USUAL,
+                Extent.ONE_DEAL,
                 faults,
                 false,
                 List.of(),
@@ -128,8 +130,10 @@ class ShortRunTest {
   }
 
   private Expectation.Difference perform(Plan plan) throws Exception {
-    var rows = new Run(plan, weed, folder, report).perform();
-    report.print(System.out, plan, rows);
-    return rows;
+    try (var rig = new Rig(plan, weed, folder, report)) {
+      var rows = new Run(rig).perform();
+      report.print(System.out, plan, rows);
+      return rows;
+    }
   }
 }
