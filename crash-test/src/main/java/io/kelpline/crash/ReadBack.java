@@ -50,17 +50,17 @@ record ReadBack(Writings writings, Zone zone, Cleaning cleaning, Report report) 
 
   private Rows settleCleaned(WrittenFile file) throws InterruptedException {
     // In the order in which a file moves.
-    boolean isKnownStored =
-        !file.isInDoubt()
-            || storedRows(file, zone.of(file.id())) != ABSENT
-            || storedRows(file, zone.archive().of(file.id())) != ABSENT;
-    return cleaned(file, isKnownStored);
+    boolean isFound =
+        file.isInDoubt()
+            && (storedRows(file, zone.of(file.id())) != ABSENT
+                || storedRows(file, zone.archive().of(file.id())) != ABSENT);
+    return cleaned(file, isFound);
   }
 
   /** That a file is gone excuses nothing here: Kelpline may have taken it too early. */
-  static Rows cleaned(WrittenFile file, boolean isKnownStored) {
-    return new Rows(
-        file, isKnownStored ? file.offeredRows() : 0, file.offeredRows(), isKnownStored);
+  static Rows cleaned(WrittenFile file, boolean isFound) {
+    boolean wasStored = isFound || (!file.isInDoubt() && !file.names().isEmpty());
+    return new Rows(file, wasStored ? file.offeredRows() : 0, file.offeredRows(), wasStored);
   }
 
   private int storedRows(WrittenFile file, Zone place) throws InterruptedException {

@@ -45,8 +45,16 @@ class CleaningJudgementTest {
     WrittenFile file = writings.begin(Kind.PLAIN);
     file.offer(file.nameIn(0, 0), ROWS);
 
-    assertThat(ReadBack.cleaned(file, /* isKnownStored= */ false))
+    assertThat(ReadBack.cleaned(file, /* isFound= */ false))
         .isEqualTo(new Expectation.Rows(file, 0, ROWS, false));
+  }
+
+  @Test
+  void aFileThatNeverGotPastItsStagingNameIsOwedNothing() {
+    WrittenFile file = writings.begin(Kind.PLAIN);
+
+    assertThat(ReadBack.cleaned(file, /* isFound= */ false))
+        .isEqualTo(new Expectation.Rows(file, 0, 0, false));
   }
 
   @Test
@@ -113,7 +121,7 @@ class CleaningJudgementTest {
 
   private Expectation expectation() {
     return new Expectation(
-        writings.all().stream().map(file -> ReadBack.cleaned(file, true)).toList(),
+        writings.all().stream().map(file -> ReadBack.cleaned(file, false)).toList(),
         writings.scenarios());
   }
 
